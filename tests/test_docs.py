@@ -90,7 +90,7 @@ def test_the_commands_and_flags_that_the_manual_lists_are_the_real_ones():
 
 
 def test_the_architecture_s_tree_has_every_package_and_module():
-    tree = (DOCS / "architecture.md").read_text().split("\nreportgen/\n")[1].split("templates/")[0]
+    tree = (DOCS / "architecture.md").read_text().split("\nreportgen/\n")[1].split("```")[0]
     listed = {
         name for line in re.findall(r"^  (\w+(?:, \w+)*)", tree, re.M) for name in line.split(", ")
     }

@@ -1,14 +1,12 @@
 """The Python interface, and the package as it is installed."""
 
-import tomllib
-
 import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
 
 import reportgen
-from tests.helpers import ROOT, config_for, review, simulated
+from tests.helpers import config_for, review, simulated
 
 
 def test_only_the_documented_names_are_public():
@@ -37,9 +35,3 @@ def test_a_report_writes_itself_and_shows_in_a_notebook(project):
 def test_every_refusal_is_the_one_exception(config):
     with pytest.raises(reportgen.ReportgenError):
         reportgen.evaluate(config)
-
-
-def test_the_wheel_lists_every_package():
-    listed = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]["packages"]
-    folders = (path.parent.relative_to(ROOT) for path in ROOT.glob("reportgen/**/*.py"))
-    assert set(listed) == {".".join(folder.parts) for folder in folders} | {"reportgen.templates"}

@@ -26,7 +26,7 @@ CHINESE = re.compile("[\u4e00-\u9fff]")
 
 
 def everything(language):
-    files = (ROOT / "templates" / "locales" / language).iterdir()
+    files = (ROOT / "reportgen" / "templates" / "locales" / language).iterdir()
     return {key: text for file in files for key, text in texts(language, file.stem).items()}
 
 

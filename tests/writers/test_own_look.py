@@ -55,7 +55,9 @@ def test_a_file_replaces_the_built_in_one_of_its_name(result, folder):
 
 
 def test_the_manual_lists_every_block():
-    templates = "".join(path.read_text("utf-8") for path in (ROOT / "templates").glob("*.j2"))
+    templates = "".join(
+        path.read_text("utf-8") for path in (ROOT / "reportgen" / "templates").glob("*.j2")
+    )
     manual = (ROOT / "docs" / "document.md").read_text("utf-8")
     blocks = set(re.findall(r"{% block (\w+)", templates))
     assert len(blocks) > 20 and {name for name in blocks if f"`{name}`" not in manual} == set()

@@ -84,7 +84,7 @@ def test_earlier_files_work_among_the_built_in_ones(results, tmp_path, part):
 
 def test_every_file_name_still_replaces_the_built_in_one(results, tmp_path):
     for name in FILES + STYLES:
-        assert (ROOT / "templates" / name).is_file()
+        assert (ROOT / "reportgen" / "templates" / name).is_file()
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).write_text(f"own {name}")
     pages = "".join(text_in(result, "html", tmp_path) for result in results.values())
