@@ -73,7 +73,6 @@ class Facts:
     clusters: int | None = None  # among the reported rows; None: the rows are independent
     cluster_groups: int | None = None  # set if the clusters were hashed into this many groups
     short_of_memory: bool = False  # see Data.short_of_memory
-    weight_unit: float = 1.0  # the file's weights were divided by this
     hints: ColumnHints = field(default_factory=ColumnHints)
     # Monitoring, by the period's first day.
     gaps: Mapping[date, Gap] = field(default_factory=dict)

@@ -14,7 +14,6 @@ from reportgen.errors import InputError
 from reportgen.evaluation.mistakes import list_mistakes
 from reportgen.evaluation.review import evaluate_sample
 from reportgen.evaluation.suitability import require_suitable
-from reportgen.evaluation.weight_unit import in_file_units
 from reportgen.prepare.load import read_sample
 from reportgen.result.report import Result
 from reportgen.writers import mistakes
@@ -33,7 +32,7 @@ def review(job: Job) -> Result:
     job = replace(job, as_of=job.as_of or now().date())
     sample = read_sample(job)
     require_suitable(job, sample.facts)
-    evaluation = in_file_units(evaluate_sample(sample, job), sample.facts.weight_unit)
+    evaluation = evaluate_sample(sample, job)
     return assemble(job, evaluation, sample.facts.inputs)
 
 

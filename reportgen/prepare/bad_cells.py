@@ -13,6 +13,7 @@ from reportgen.sources.table import SourceColumn, bad_cell
 from reportgen.sources.wording import setting
 
 MAX_WEIGHT = 1e15  # also of a count; sums of squares then stay finite
+MIN_WEIGHT = 1e-60  # other than 0; variances take its fourth power, which is still a float
 
 
 def refuse_bad_numbers(
@@ -35,6 +36,12 @@ def refuse_bad_numbers(
             if what == "count":
                 problem = "the count {value} is not a whole number. For weights, use `weight`."
                 checks.append((column, value % 1 != 0, problem))
+            else:
+                problem = (
+                    "the weight {value} is under the limit of 1e-60. Scale all the weights up, or "
+                    "set the smallest to 0."
+                )
+                checks.append((column, value.is_between(0, MIN_WEIGHT, closed="none"), problem))
     for name, model in plan.models.items():
         if model.table_plan is table_plan and model.score and job.config.models[name].confidence:
             outside = ~nw.col(model.score.alias).is_between(

@@ -38,7 +38,6 @@ from reportgen.prepare.slices import encode_slices
 from reportgen.prepare.spellings import count_class_spellings
 from reportgen.prepare.tuning import mark_tuning_rows
 from reportgen.prepare.usable_rows import drop_unusable_rows, mark_missing, refuse_no_usable_rows
-from reportgen.prepare.weight_unit import refuse_vanishing_weights, weight_unit
 from reportgen.sources.times import PERIOD
 
 
@@ -88,9 +87,6 @@ def prepare(context: PrepareContext, joined: JoinedRows, hint_columns: HintColum
     for mixed in slices.merged:
         if mixed not in merged:  # a column of classes may be a slice column too
             merged.append(mixed)
-    unit = weight_unit(context, usable)
-    groupings = _period(plan) | slices.fields | samples.fields | folds.fields
-    refuse_vanishing_weights(context, frame, unit, groupings.values())
     facts = Facts(
         task=classes.task,
         classes=classes.names,
@@ -116,13 +112,12 @@ def prepare(context: PrepareContext, joined: JoinedRows, hint_columns: HintColum
         cluster_groups=clusters.groups,
         hints=find_hints(context.engine, frame.filter(samples.is_reported), hint_columns),
         features=feature_rows(context, frame, slices, plan.features, plan.version),
-        weight_unit=unit,
         gaps=accounting.gaps() if plan.time else {},
         period_accounts={start: lost.added_to(each, start) for start, each in periods.items()},
     )
     columns = {field: f"field_{at}" for at, field in enumerate(fields)}
     values = {columns[field]: value for field, value in fields.items()}
-    weights = _sample_weights(plan, unit)
+    weights = _sample_weights(plan)
     frame = frame.select(LABEL, *plan.carried, *tuning.values(), **values, **weights)
     return PreparedRows(
         frame,
@@ -139,8 +134,8 @@ def _period(plan: ColumnPlan) -> dict[Field, nw.Expr]:
     return {PeriodStart(): nw.col(PERIOD)} if plan.time else {}
 
 
-def _sample_weights(plan: ColumnPlan, unit: float) -> dict[str, nw.Expr]:
+def _sample_weights(plan: ColumnPlan) -> dict[str, nw.Expr]:
     if not (plan.weight or plan.count):
         return {}
-    weight = nw.col(plan.weight.alias) / unit if plan.weight else nw.lit(1.0)
+    weight = nw.col(plan.weight.alias) if plan.weight else nw.lit(1.0)
     return {ROWS: nw.col(ROWS).cast(nw.Float64), WEIGHT: weight}

@@ -52,23 +52,23 @@ def test_a_few_heavy_rows(heavy, count):
 def test_tiny_weights_change_only_sums_and_costs(tmp_path):
     weights = np.random.default_rng(0).uniform(0.5, 2, 200)
     usual = review(ROWS | {"w": weights}, **SETTINGS)
-    report = reportgen.evaluate(config_for(ROWS | {"w": weights * 1e-170}, **SETTINGS))
+    report = reportgen.evaluate(config_for(ROWS | {"w": weights * 2e-60}, **SETTINGS))
     report.write(tmp_path, formats=["html"])
     tiny = report.to_dict()
     for path in (lambda r: r["models"]["m"]["metrics"], lambda r: r["comparisons"]["new"]):
         for name, estimate in path(usual).items():
-            unit = 1e-170 if name == "cost" else 1
+            unit = 2e-60 if name == "cost" else 1
             for end in ("value", "low", "high"):
                 assert path(tiny)[name][end] / unit == pytest.approx(estimate[end], abs=1e-9)
     matrix = metrics.confusion_matrix(
         ROWS["y"], ROWS["s"] >= 0.5, labels=[1, 0], sample_weight=weights
     )
-    assert np.array(tiny["models"]["m"]["confusion"]["matrix"]) * 1e170 == pytest.approx(matrix)
+    assert np.array(tiny["models"]["m"]["confusion"]["matrix"]) / 2e-60 == pytest.approx(matrix)
 
 
 def test_tiny_weights_among_many_classes():
     rows = simulated_classes(0)
-    tiny = review_classes(rows | {"w": np.full(300, 1e-170)}, labels={"weight": "w"})
+    tiny = review_classes(rows | {"w": np.full(300, 1e-60)}, labels={"weight": "w"})
     for name, estimate in review_classes(rows)["models"]["m"]["metrics"].items():
         assert tiny["models"]["m"]["metrics"][name]["value"] == pytest.approx(estimate["value"])
 
@@ -83,25 +83,23 @@ def test_rows_of_no_weight_use_up_no_capacity():
 
 
 @pytest.mark.usefixtures("engine")
+@pytest.mark.parametrize("light_rows", [1, 200])
+def test_a_weight_under_the_limit_is_refused(light_rows):
+    weights = np.where(np.arange(200) < light_rows, 9e-61, 1)
+    assert "under the limit of 1e-60" in refusal(ROWS | {"w": weights}, **SETTINGS)
+
+
+@pytest.mark.usefixtures("engine")
 @pytest.mark.parametrize("is_light", [ROWS["y"] == 1, ROWS["g"] == "a"], ids=["class", "slice"])
-def test_a_group_too_light_to_square_is_refused(is_light):
-    assert "under 1e-150" in refusal(ROWS | {"w": np.where(is_light, 1e-170, 1)}, **SETTINGS)
+def test_a_group_at_the_limit_is_measured(is_light):
+    weights = np.where(is_light, 1e-60, 1)
+    found = review(ROWS | {"w": weights}, **SETTINGS)["models"]["m"]["metrics"]["recall"]
+    expected = metrics.recall_score(ROWS["y"], ROWS["s"] >= 0.5, sample_weight=weights)
+    assert found["low"] < found["value"] == pytest.approx(expected)
 
 
 def test_a_few_rows_that_weigh_next_to_nothing_count_for_nothing():
     is_light = np.arange(200) < 5
-    report = review(ROWS | {"w": np.where(is_light, 1e-170, 1)}, **SETTINGS)
+    report = review(ROWS | {"w": np.where(is_light, 1e-60, 1)}, **SETTINGS)
     expected = metrics.roc_auc_score(ROWS["y"][5:], ROWS["s"][5:])
     assert report["models"]["m"]["metrics"]["roc_auc"]["value"] == pytest.approx(expected)
-
-
-def test_a_class_named_cost_has_its_counts_in_the_files_unit():
-    rows = {"y": ["cost", "cost|speed", "speed", ""], "p": ["cost", "speed", "speed", "cost"]}
-    report = review_classes(
-        rows | {"w": [1e-170] * 4},
-        task="multilabel",
-        labels={"weight": "w", "split": "|"},
-        models={"m": {"prediction": "p"}},
-    )
-    matrix = report["models"]["m"]["class_confusion"]["cost"]["matrix"]
-    assert np.array(matrix) * 1e170 == pytest.approx(np.ones((2, 2)))
