@@ -1,7 +1,8 @@
 """Items 5 and 6: does imbalance flatter the ROC curve, or an average hide a class?"""
 
 from reportgen.checks.context import CheckContext
-from reportgen.checks.registry import Evidence, Found, check
+from reportgen.checks.echoes import CAUSES_OF_WRONG_DECISIONS
+from reportgen.checks.registry import MANY_CLASSES, Evidence, Found, check
 from reportgen.evaluation.summary import PR_LEADS_FROM, roc_pr_disagreement
 from reportgen.metrics.registry import AVERAGES
 
@@ -55,10 +56,16 @@ def roc_pr_disagree(context: CheckContext) -> Found:
         )
 
 
-@check("average-unstated", item="average", severity="warning", facts=("macro", "micro", "weighted"))
+@check(
+    "average-unstated",
+    item="average",
+    severity="warning",
+    facts=("macro", "micro", "weighted"),
+    tasks=MANY_CLASSES,
+)
 def average_unstated(context: CheckContext) -> Found:
     summary = context.evaluation.summary
-    if summary and not context.is_binary and not context.config.stated_average:
+    if summary and not context.config.stated_average:
         metrics = context.models[summary.best_model].metrics
         yield Evidence(facts={average: metrics[f"f1_{average}"].value for average in AVERAGES})
 
@@ -68,10 +75,12 @@ def average_unstated(context: CheckContext) -> Found:
     item="average",
     severity="warning",
     facts=("average", "f1", "label", "class_f1", "count"),
+    tasks=MANY_CLASSES,
+    echoes=CAUSES_OF_WRONG_DECISIONS,
 )
 def average_hides_class(context: CheckContext) -> Found:
     average = context.config.stated_average
-    if context.is_binary or average in (None, "macro"):
+    if average in (None, "macro"):
         return
     for name, model in context.models.items():
         f1 = context.leading(model, "f1").value or 0.0

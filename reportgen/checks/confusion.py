@@ -1,6 +1,7 @@
 """Items 2 and 3: what the confusion matrix shows, and whether precision or recall hides."""
 
 from reportgen.checks.context import ROUNDING, CheckContext
+from reportgen.checks.echoes import CAUSES_OF_WRONG_DECISIONS
 from reportgen.checks.registry import Evidence, Found, check
 from reportgen.config.threshold import CONSTRAINT_RULES
 from reportgen.evaluation.no_skill import constant_hamming_loss
@@ -18,6 +19,7 @@ def _unless_on_purpose(model: ModelResult) -> Severity | None:
     item="confusion_matrix",
     severity="warning",
     facts=("accuracy", "baseline", "label"),
+    echoes=CAUSES_OF_WRONG_DECISIONS,
 )
 def accuracy_trap(context: CheckContext) -> Found:
     for name, model in context.models.items():
@@ -44,6 +46,7 @@ def _accuracy_and_baseline(
     item="confusion_matrix",
     severity="warning",
     facts=("classes", "count", "rows"),
+    echoes=CAUSES_OF_WRONG_DECISIONS,
 )
 def class_never_predicted(context: CheckContext) -> Found:
     counts = context.data.counts
@@ -63,6 +66,7 @@ def class_never_predicted(context: CheckContext) -> Found:
     item="precision_recall",
     severity="warning",
     facts=("precision", "recall", "label", "count"),
+    echoes=CAUSES_OF_WRONG_DECISIONS,
 )
 def precision_recall_gap(context: CheckContext) -> Found:
     """`label` is the positive class or, among many, the worst of `count` with such a gap."""

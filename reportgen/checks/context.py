@@ -24,10 +24,6 @@ class CheckContext:
         return self.evaluation.data
 
     @property
-    def is_binary(self) -> bool:
-        return self.evaluation.task == "binary"
-
-    @property
     def models(self) -> dict[str, ModelResult]:
         return self.evaluation.models
 
@@ -45,5 +41,7 @@ class CheckContext:
 
     @property
     def other_class(self) -> str | None:
-        others = [name for name in self.data.classes if name != self.data.positive_label]
-        return others[0] if self.is_binary else None
+        """The class that is not the positive one; None where no class is positive."""
+        if (positive := self.data.positive_label) is None:
+            return None
+        return next(name for name in self.data.classes if name != positive)

@@ -1,6 +1,7 @@
 """Findings outside the checklist: lost rows, thin classes, calibration and weak slices."""
 
 from reportgen.checks.context import CheckContext
+from reportgen.checks.echoes import CAUSES_OF_WRONG_SCORES
 from reportgen.checks.registry import Evidence, Found, check
 from reportgen.evaluation.miscalibration import miscalibrated_models
 from reportgen.evaluation.slices import gap
@@ -92,6 +93,7 @@ def few_examples(context: CheckContext) -> Found:
     item=None,
     severity="warning",
     facts=("ece", "predicted", "observed", "ratio"),
+    echoes=CAUSES_OF_WRONG_SCORES,
 )
 def miscalibrated(context: CheckContext) -> Found:
     """`predicted` and `observed` describe the calibration bin that is furthest off.

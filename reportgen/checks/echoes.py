@@ -1,89 +1,37 @@
-"""One diagnosis for one mistake: which findings only echo another."""
+"""One diagnosis for one mistake: leaves out the findings that only follow from another.
 
-from collections.abc import Callable
-from dataclasses import dataclass
+Each check says what it `echoes` and what it `explains`, where it is registered.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from graphlib import TopologicalSorter
+from itertools import product
 
 from reportgen.checks.context import CheckContext
-from reportgen.checks.registry import SEVERITIES
+from reportgen.checks.registry import CHECKS, SEVERITIES, Link
 from reportgen.result.judgement import Finding
 
-WRONG_DECISIONS = (
-    "accuracy-trap",
-    "class-never-predicted",
-    "precision-recall-gap",
-    "average-hides-class",
-)
-WRONG_SCORES = ("no-better-than-chance", "miscalibrated", "prediction-contradicts-score")
-# Columns in the wrong order leave a macro AUC of about 0.25 at the least; negated scores, less.
-AUC_THAT_A_SWAP_EXPLAINS = 0.3
+
+def is_error(context: CheckContext, cause: Finding) -> bool:
+    return cause.severity == "error"
 
 
-@dataclass(frozen=True)
-class RootCause:
-    code: str
-    explains: tuple[str, ...]
-    when: Callable[[CheckContext, Finding], bool] = lambda context, finding: True
+def _decides_by_score(context: CheckContext, cause: Finding) -> bool:
+    settings = context.config.models[str(cause.model)]
+    return not settings.prediction or context.config.threshold_of(str(cause.model)) is not None
 
 
-def _has_predictions(context: CheckContext, finding: Finding) -> bool:
-    """Only they can tell a confidence from the probability of the other class."""
-    return context.models[str(finding.model)].implied_cut is not None
-
-
-def _decides_by_score(context: CheckContext, finding: Finding) -> bool:
-    settings = context.config.models[str(finding.model)]
-    return not settings.prediction or context.config.threshold_of(str(finding.model)) is not None
-
-
-def _swap_fits_better_than_negation(context: CheckContext, finding: Finding) -> bool:
-    model = context.models[str(finding.model)]
-    auc = context.auc(model).value or 0.0
-    return auc > AUC_THAT_A_SWAP_EXPLAINS or bool(model.swap and model.swap.recall_after > 1 - auc)
-
-
-def _is_about_predictions(context: CheckContext, finding: Finding) -> bool:
-    return finding.facts["auc"] is None
-
-
-def _is_error(context: CheckContext, finding: Finding) -> bool:
-    return finding.severity == "error"
-
-
-# Applied in order: a finding that has been left out explains nothing further down.
-CAUSES = (
-    RootCause(
-        "looks-multilabel",
-        ("few-examples", "imbalance", "prediction-not-a-class", *WRONG_DECISIONS),
-    ),
-    RootCause("positive-label-absent", ("few-examples", *WRONG_DECISIONS)),
-    RootCause("groups-pooled", ("rows-repeated",)),
-    RootCause(
-        "prediction-not-a-class",
-        ("predictions-inverted", "predictions-permuted", *WRONG_DECISIONS),
-        when=_is_error,
-    ),
-    RootCause("predictions-inverted", ("prediction-contradicts-score", *WRONG_DECISIONS)),
-    RootCause("predictions-permuted", ("prediction-contradicts-score", *WRONG_DECISIONS)),
-    RootCause("score-out-of-range", ("threshold-off-scale",)),
-    RootCause("score-is-confidence", ("scores-inverted",), when=_has_predictions),
-    RootCause("score-columns-swapped", ("scores-inverted",), when=_swap_fits_better_than_negation),
-    RootCause(
-        "scores-inverted",
-        (
-            "score-is-confidence",
-            "score-columns-swapped",
-            "predictions-inverted",
-            "predictions-permuted",
-            *WRONG_SCORES,
-        ),
-    ),
-    RootCause("score-is-confidence", WRONG_SCORES),
-    RootCause("score-columns-swapped", ("predictions-permuted", *WRONG_SCORES)),
-    RootCause("scores-inverted", WRONG_DECISIONS, when=_decides_by_score),
-    RootCause("score-is-confidence", WRONG_DECISIONS, when=_decides_by_score),
-    RootCause("score-columns-swapped", WRONG_DECISIONS, when=_decides_by_score),
-    RootCause("too-good-to-be-true", ("prediction-contradicts-score",), when=_is_about_predictions),
-    RootCause("threshold-off-scale", ("threshold-without-costs", *WRONG_DECISIONS)),
+# For the `echoes` of a check of the scores' quality, and of one of the confusion matrix.
+CAUSES_OF_WRONG_SCORES = ("scores-inverted", "score-is-confidence", "score-columns-swapped")
+CAUSES_OF_WRONG_DECISIONS = (
+    "looks-multilabel",
+    "positive-label-absent",
+    "threshold-off-scale",
+    Link("prediction-not-a-class", when=is_error),
+    Link("predictions-inverted", even_if_left_out=True),
+    Link("predictions-permuted", even_if_left_out=True),
+    *(Link(code, when=_decides_by_score) for code in CAUSES_OF_WRONG_SCORES),
 )
 
 
@@ -91,17 +39,38 @@ def without_echoes(findings: list[Finding], context: CheckContext) -> list[Findi
     """Leaves out each finding that an open one, at least as grave, explains.
 
     So whatever fails the verdict is either shown, or explained by a finding that fails it too.
+    Of two findings that explain each other, the one whose link has a `when` is the cause.
     """
-    for cause in CAUSES:
-        for root in [each for each in findings if each.code == cause.code and each.is_open]:
-            if cause.when(context, root):
-                findings = [each for each in findings if not _echoes(each, root, cause)]
-    return findings
+    links = dict(_links_among(findings, context))
+    causes: dict[int, list[int]] = {index: [] for index in range(len(findings))}
+    for (cause, echo), link in links.items():
+        if link.when or (echo, cause) not in links:
+            causes[echo].append(cause)
+    left_out: set[int] = set()
+    for echo in TopologicalSorter(causes).static_order():
+        if any(each not in left_out or links[each, echo].even_if_left_out for each in causes[echo]):
+            left_out.add(echo)
+    return [finding for index, finding in enumerate(findings) if index not in left_out]
 
 
-def _echoes(finding: Finding, root: Finding, cause: RootCause) -> bool:
-    return (
-        finding.code in cause.explains
-        and root.model in (None, finding.model)
-        and SEVERITIES.index(finding.severity) <= SEVERITIES.index(root.severity)
-    )
+def _links_among(
+    findings: list[Finding], context: CheckContext
+) -> Iterator[tuple[tuple[int, int], Link]]:
+    """The index of each cause and of its echo, with the link that holds between them."""
+    places = defaultdict(list)
+    for index, finding in enumerate(findings):
+        places[finding.code].append(index)
+    declared = [
+        *((link.code, code, link) for code in places for link in CHECKS[code].echoes),
+        *((code, link.code, link) for code in places for link in CHECKS[code].explains),
+    ]
+    for cause_code, echo_code, link in declared:
+        for first, second in product(places[cause_code], places[echo_code]):
+            cause, echo = findings[first], findings[second]
+            if (
+                cause.is_open
+                and cause.model in (None, echo.model)
+                and SEVERITIES.index(cause.severity) >= SEVERITIES.index(echo.severity)
+                and (link.when is None or link.when(context, cause))
+            ):
+                yield (first, second), link

@@ -22,7 +22,13 @@ def groups_pooled(context: CheckContext) -> Found:
         yield Evidence(facts=pooled.model_dump() | {"count": len(pooled.values)})
 
 
-@check("rows-repeated", item=None, severity="warning", facts=("column", "lines", "units"))
+@check(
+    "rows-repeated",
+    item=None,
+    severity="warning",
+    facts=("column", "lines", "units"),
+    echoes=("groups-pooled",),
+)
 def rows_repeated(context: CheckContext) -> Found:
     """The column has `units` distinct values on the `lines` that were looked at."""
     if repeated := context.data.hints.repeated:

@@ -1,17 +1,26 @@
 """Item 1: is the positive label confirmed, and do the scores point to it?"""
 
 from reportgen.checks.context import ROUNDING, CheckContext
-from reportgen.checks.registry import Evidence, Found, check
+from reportgen.checks.registry import MANY_CLASSES, TWO_CLASSES, Evidence, Found, Link, check
 from reportgen.inference.distributions import normal_tail
+from reportgen.result.judgement import Finding
 from reportgen.result.model import ModelResult
 
 MAJORITY = 0.75
 FALSE_ALARM_RATE = 0.025
+# Columns in the wrong order leave a macro AUC of about 0.25 at the least; negated scores, less.
+AUC_THAT_A_SWAP_EXPLAINS = 0.3
 
 
-@check("positive-label-assumed", item="positive_label", severity="warning", facts=("label",))
+@check(
+    "positive-label-assumed",
+    item="positive_label",
+    severity="warning",
+    facts=("label",),
+    tasks=TWO_CLASSES,
+)
 def positive_label_assumed(context: CheckContext) -> Found:
-    if context.is_binary and not context.config.positive_label:
+    if not context.config.positive_label:
         yield Evidence(facts={"label": context.data.positive_label})
 
 
@@ -28,10 +37,14 @@ def positive_label_majority(context: CheckContext) -> Found:
 
 
 @check(
-    "positive-label-ignored", item="positive_label", severity="warning", facts=("label", "classes")
+    "positive-label-ignored",
+    item="positive_label",
+    severity="warning",
+    facts=("label", "classes"),
+    tasks=MANY_CLASSES,
 )
 def positive_label_ignored(context: CheckContext) -> Found:
-    if not context.is_binary and (label := context.config.positive_label):
+    if label := context.config.positive_label:
         yield Evidence(facts={"label": label, "classes": len(context.data.classes)})
 
 
@@ -65,11 +78,19 @@ def _inverted_class(model: ModelResult) -> str | None:
     return min(below, key=below.__getitem__, default=None)
 
 
+def _swap_fits_better_than_negation(context: CheckContext, cause: Finding) -> bool:
+    model = context.models[str(cause.model)]
+    auc = context.auc(model).value or 0.0
+    return auc > AUC_THAT_A_SWAP_EXPLAINS or bool(model.swap and model.swap.recall_after > 1 - auc)
+
+
 @check(
     "score-columns-swapped",
     item="positive_label",
     severity="error",
     facts=("classes", "columns", "before", "after"),
+    echoes=("scores-inverted",),
+    explains=(Link("scores-inverted", when=_swap_fits_better_than_negation),),
 )
 def score_columns_swapped(context: CheckContext) -> Found:
     """`classes` fit the score columns of `columns`, pair by pair: mean recall `before`, `after`."""

@@ -38,7 +38,13 @@ def scores_not_normalised(context: CheckContext) -> Found:
         yield Evidence(name, sums.model_dump())
 
 
-@check("positive-label-absent", item="positive_label", severity="error", facts=("label",))
+@check(
+    "positive-label-absent",
+    item="positive_label",
+    severity="error",
+    facts=("label",),
+    explains=("few-examples",),
+)
 def positive_label_absent(context: CheckContext) -> Found:
     """A quiet period is no mistake, so monitoring is exempt."""
     label = context.data.positive_label

@@ -1,7 +1,9 @@
 """Item 4: is the AUC from real scores, and can it be believed?"""
 
 from reportgen.checks.context import ROUNDING, CheckContext
-from reportgen.checks.registry import Evidence, Found, check
+from reportgen.checks.echoes import CAUSES_OF_WRONG_SCORES
+from reportgen.checks.registry import Evidence, Found, Link, check
+from reportgen.result.judgement import Finding
 from reportgen.result.model import ModelResult
 
 SUSPICIOUS = 0.9995  # as AUC, or as the recall of every class
@@ -18,14 +20,32 @@ def no_scores(context: CheckContext) -> Found:
     return (Evidence(name) for name, m in context.models.items() if m.scores == "none")
 
 
-@check("score-is-confidence", item="scores", severity="error", facts=("lowest",))
+def _has_predictions(context: CheckContext, cause: Finding) -> bool:
+    """Only they can tell a confidence from the probability of the other class."""
+    return context.models[str(cause.model)].implied_cut is not None
+
+
+@check(
+    "score-is-confidence",
+    item="scores",
+    severity="error",
+    facts=("lowest",),
+    echoes=("scores-inverted",),
+    explains=(Link("scores-inverted", when=_has_predictions),),
+)
 def score_is_confidence(context: CheckContext) -> Found:
     for name, model in context.models.items():
         if model.lowest_confidence is not None:
             yield Evidence(name, {"lowest": model.lowest_confidence})
 
 
-@check("no-better-than-chance", item="scores", severity="warning", facts=("auc", "low", "high"))
+@check(
+    "no-better-than-chance",
+    item="scores",
+    severity="warning",
+    facts=("auc", "low", "high"),
+    echoes=CAUSES_OF_WRONG_SCORES,
+)
 def no_better_than_chance(context: CheckContext) -> Found:
     for name, model in context.models.items():
         auc = context.auc(model)

@@ -24,7 +24,13 @@ def threshold_tuned_on_test(context: CheckContext) -> Found:
             yield Evidence(name, {"rule": model.threshold.rule, "threshold": model.threshold.value})
 
 
-@check("threshold-without-costs", item="threshold", severity="info", facts=("rule", "threshold"))
+@check(
+    "threshold-without-costs",
+    item="threshold",
+    severity="info",
+    facts=("rule", "threshold"),
+    echoes=("threshold-off-scale",),
+)
 def threshold_without_costs(context: CheckContext) -> Found:
     for name, model in context.models.items():
         threshold = model.threshold
@@ -34,7 +40,11 @@ def threshold_without_costs(context: CheckContext) -> Found:
 
 
 @check(
-    "threshold-off-scale", item="threshold", severity="error", facts=("threshold", "low", "high")
+    "threshold-off-scale",
+    item="threshold",
+    severity="error",
+    facts=("threshold", "low", "high"),
+    echoes=("score-out-of-range",),
 )
 def threshold_off_scale(context: CheckContext) -> Found:
     """The scores lie from `low` to `high`, which are rounded outwards."""

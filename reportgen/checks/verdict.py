@@ -56,6 +56,7 @@ def _findings(context: CheckContext, blocking: Sequence[str]) -> list[Finding]:
             blocks=severity in blocking and code not in context.config.acknowledge,
         )
         for code, check in CHECKS.items()
+        if context.evaluation.task in check.tasks
         for evidence in check.run(context)
     ]
     return sorted(findings, key=lambda finding: -SEVERITIES.index(finding.severity))

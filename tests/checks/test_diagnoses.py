@@ -1,9 +1,10 @@
 """Mistakes in predictions and thresholds: each gets its one finding, and sound data gets none."""
 
+from graphlib import TopologicalSorter
+
 import numpy as np
 import pytest
 
-from reportgen.checks.echoes import CAUSES
 from reportgen.checks.registry import CHECKS
 from tests.helpers import from_counts, review, review_classes, simulated, simulated_classes
 
@@ -147,7 +148,21 @@ def test_few_clusters(clusters, is_found):
 
 
 def test_every_cause_and_echo_is_a_check():
-    assert {code for cause in CAUSES for code in (cause.code, *cause.explains)} <= CHECKS.keys()
+    linked = {link.code for each in CHECKS.values() for link in (*each.echoes, *each.explains)}
+    assert linked <= CHECKS.keys()
+
+
+def test_no_circle_of_checks_explains_itself_away():
+    """Two checks may explain each other if exactly one of the links has a condition."""
+    links = {(link.code, code): link for code, each in CHECKS.items() for link in each.echoes}
+    links |= {(code, link.code): link for code, each in CHECKS.items() for link in each.explains}
+    graph = TopologicalSorter()
+    for (cause, echo), link in links.items():
+        if reverse := links.get((echo, cause)):
+            assert bool(link.when) != bool(reverse.when)
+        if not (reverse and link.when):
+            graph.add(echo, cause)
+    assert next(graph.static_order())  # a circle raises CycleError
 
 
 @pytest.mark.parametrize(("rows", "expected"), [(400, {"too-good-to-be-true"}), (120, set())])
