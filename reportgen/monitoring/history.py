@@ -1,8 +1,9 @@
-"""Opens a monitor's history. It changes in one transaction, so a kill loses nothing."""
+"""Reads and writes a monitor's history. It changes in one transaction, so a kill loses nothing."""
 
 import re
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass, replace
 from os.path import isfile
 from pathlib import Path
 
@@ -22,19 +23,37 @@ MEANT_FOR_A_SERVER = re.compile(
 UNEXPANDED = re.compile(r"(^|/)\$[A-Za-z_({]")
 
 
+@dataclass(frozen=True)
+class LockedHistory:
+    """A history that no other run can change until it is written or left."""
+
+    history: History
+    transaction: Transaction | None  # None if the config names no history
+
+    def write(self, updated: History) -> None:
+        """Stores what differs from `history`. This ends the transaction, so call it once."""
+        if self.transaction:
+            self.transaction.commit(changed_rows(self.history, updated))
+
+
+def read_history(job: Job) -> History:
+    """The job's history as it is now; empty if there is none. Takes no lock and makes no file."""
+    if (place := _transaction(job, save=False)) is None:
+        return History()
+    transaction, shown = place
+    with transaction as stored:
+        return history_of(stored.rows(), shown)
+
+
 @contextmanager
-def opened(job: Job, *, save: bool) -> Iterator[History]:
-    """The job's history. With `save`, other runs wait, and what was changed in it is stored."""
-    if (place := _transaction(job, save=save)) is None:
-        yield History()
+def locked_history(job: Job) -> Iterator[LockedHistory]:
+    """Reads the job's history for an update. Other runs wait; only `write` changes it."""
+    if (place := _transaction(job, save=True)) is None:
+        yield LockedHistory(History(), None)
         return
     transaction, shown = place
     with transaction as stored:
-        history = history_of(stored.rows(), shown)
-        before = history.records()
-        yield history
-        if save:
-            stored.commit(changed_rows(history, before))
+        yield LockedHistory(history_of(stored.rows(), shown), stored)
 
 
 def _transaction(job: Job, *, save: bool) -> tuple[AbstractContextManager[Transaction], str] | None:
@@ -70,12 +89,11 @@ def import_file(job: Job, path: Path) -> None:
     if old.schema is None:
         raise InputError(f"{path} holds no history, so there is nothing to import.")
     history_schema.require_same_settings(job, monitor, old.schema)
-    with opened(job, save=True) as history:
-        if history.schema:
+    with locked_history(job) as locked:
+        if locked.history.schema:
             raise job.refusal(
                 ("monitor", "history"),
                 "this history already has periods, and nothing was imported. "
                 "Leave out --import-history, or import under another monitor.name.",
             )
-        history.schema, history.periods = old.schema, old.periods
-        history.references, history.outcome = old.references, history.outcome or old.outcome
+        locked.write(replace(old, outcome=locked.history.outcome or old.outcome))

@@ -24,11 +24,13 @@ class RunOutcome(BaseModel):
     is_failing: bool
 
 
-@dataclass
+@dataclass(frozen=True)
 class History:
+    """All that a monitor has stored. A run makes a new one, and never changes the one it read."""
+
     schema: HistorySchema | None = None
-    periods: dict[date, PeriodRecord] = field(default_factory=dict)
-    references: dict[str, ReferenceRecord] = field(default_factory=dict)
+    periods: Mapping[date, PeriodRecord] = field(default_factory=dict)
+    references: Mapping[str, ReferenceRecord] = field(default_factory=dict)
     outcome: RunOutcome | None = None
 
     def records(self) -> Records:
@@ -64,32 +66,36 @@ def require_known_format(version: int, shown: str) -> None:
 
 
 def history_of(rows: Iterable[Row], shown: str) -> History:
-    history = History()
+    """Parses the stored rows. Refuses them all if one is damaged."""
+    schema = outcome = None
+    periods, references = {}, {}
     for kind, key, crc, content in rows:
         try:
             if zlib.crc32(content) != crc:
                 raise damaged(shown, f"the {kind} {key} fails its checksum")
             if kind == "subject":
-                history.schema = HistorySchema.model_validate_json(content)
+                schema = HistorySchema.model_validate_json(content)
             elif kind == "reference":
-                history.references[key] = ReferenceRecord.model_validate_json(content)
+                references[key] = ReferenceRecord.model_validate_json(content)
             elif kind == "outcome":
-                history.outcome = RunOutcome.model_validate_json(content)
+                outcome = RunOutcome.model_validate_json(content)
             else:
                 period = PeriodRecord.model_validate_json(content)
-                history.periods[period.start] = period
+                periods[period.start] = period
         except (ValidationError, TypeError):
             raise damaged(shown, f"the {kind} {key} cannot be read") from None
-    return history
+    return History(schema, periods, references, outcome)
 
 
 def row_of(kind: str, key: str, content: bytes) -> Row:
     return kind, key, zlib.crc32(content), content
 
 
-def changed_rows(history: History, before: Records) -> list[Row]:
+def changed_rows(before: History, after: History) -> list[Row]:
+    """The rows to write: those of the records that are new or differ."""
+    stored = before.records()
     return [
         row_of(*key, record.model_dump_json().encode())
-        for key, record in history.records().items()
-        if record != before.get(key)
+        for key, record in after.records().items()
+        if record != stored.get(key)
     ]

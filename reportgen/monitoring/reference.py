@@ -11,7 +11,13 @@ from reportgen.fields import IsLabelled, PeriodStart
 from reportgen.metrics.tally import Tally
 from reportgen.metrics.thresholds import TuningGoal
 from reportgen.monitoring.history_records import History
-from reportgen.monitoring.record import HistorySchema, PeriodSize, PooledCounts, ReferenceRecord
+from reportgen.monitoring.record import (
+    HistorySchema,
+    PeriodRecord,
+    PeriodSize,
+    PooledCounts,
+    ReferenceRecord,
+)
 from reportgen.monitoring.reduce import binned_scores, labelled_metrics
 from reportgen.monitoring.stored import StoredSample, pooled_metrics
 from reportgen.result.model import Threshold
@@ -30,7 +36,8 @@ class ReferenceRows:
     job: Job
     sample: Sample
     by_period: Partition
-    history: History
+    history: History  # as the run found it
+    schema: HistorySchema  # with the classes that these files add
     sizes: Mapping[date, PeriodSize]  # of the reference's periods
     fresh: Mapping[date, Sample]  # those of them that the files hold whole
 
@@ -99,8 +106,7 @@ class ReferenceRows:
             labelled = sum(size.labelled for size in self.sizes.values())
             periods = len(self.sizes) * labelled / sum(size.rows for size in self.sizes.values())
             goal = replace(goal, target=target * periods)
-        assert self.history.schema
-        rows = self.whole or StoredSample.of([], self.history.schema)
+        rows = self.whole or StoredSample.of([], self.schema)
         tuned = tuned_threshold(
             model, output, goal, tally, rows, self.settings, tuned_on="reference"
         )
@@ -133,17 +139,19 @@ class ReferenceRows:
             [*tables, *(binned_scores(part, model, None) for part in self.fresh.values())]
         ).tally()
 
-    def record(self, model: str, threshold: Threshold, schema: HistorySchema) -> ReferenceRecord:
-        """To be called once the history holds this run's periods."""
+    def record(
+        self, model: str, threshold: Threshold, records: Mapping[date, PeriodRecord]
+    ) -> ReferenceRecord:
+        """The model on the reference. `records` are the stored periods and this run's."""
         basis = self.job.config.model_dump_json(include={"beta", "costs", "intervals"})
         if (kept := self._kept(model)) and kept.basis == basis:
             metrics = kept.metrics
         elif whole := self.whole:
             metrics = labelled_metrics(whole, model, threshold, self.settings)
         else:
-            periods = [self.history.periods[start] for start in self.sizes]
+            periods = [records[start] for start in self.sizes]
             own = [period.models[model] for period in periods if model in period.models]
-            metrics = pooled_metrics(own, threshold, schema, self.settings)
+            metrics = pooled_metrics(own, threshold, self.schema, self.settings)
         return ReferenceRecord(
             tuning_basis=self._tuning_basis(model),
             basis=basis,

@@ -1,6 +1,6 @@
-"""One run of the monitor: read, bring the history up to date, and evaluate the last period."""
+"""One run of the monitor: read the history and the files, compute, then write the history once."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 
@@ -14,10 +14,10 @@ from reportgen.monitoring import history_schema, periods, restatement
 from reportgen.monitoring.blind_spots import BlindSpots
 from reportgen.monitoring.details import PeriodDetails
 from reportgen.monitoring.from_history import evaluation_from_history
-from reportgen.monitoring.history import opened
+from reportgen.monitoring.history import locked_history, read_history
 from reportgen.monitoring.history_records import History
 from reportgen.monitoring.overview import overview
-from reportgen.monitoring.record import PeriodSize
+from reportgen.monitoring.record import PeriodRecord, PeriodSize
 from reportgen.monitoring.reduce import record_of, size_of
 from reportgen.monitoring.reference import ReferenceRows
 from reportgen.monitoring.timeline import Timeline
@@ -39,6 +39,25 @@ class Monitored:
     monitoring: Monitoring
 
 
+@dataclass(frozen=True)
+class FilePeriods:
+    """What the input files hold of the periods that had ended by `as_of`."""
+
+    as_of: date
+    sample: Sample
+    by_period: Partition
+    sizes: Mapping[date, PeriodSize]  # of those that have rows
+    restated: Collection[date]  # those that replace the history's, whatever it holds
+
+    def taken(self, history: History) -> dict[date, PeriodSize]:
+        """The periods to record from the files. For the others, the history knows more."""
+        return {
+            start: size
+            for start, size in self.sizes.items()
+            if start in self.restated or restatement.is_whole(size, history.periods.get(start))
+        }
+
+
 def monitor_settings(job: Job) -> Monitor:
     """The config's monitor section, or a refusal that says how to add one."""
     if job.config.monitor is None:
@@ -48,32 +67,42 @@ def monitor_settings(job: Job) -> Monitor:
 
 
 def run_monitor(job: Job, as_of: date, *, record: bool, restate: Sequence[str] = ()) -> Monitored:
-    """Without `record`, the history is read but not changed.
+    """Evaluates the periods that had ended by `as_of`, and looks for changes.
 
-    The periods named in `restate` are taken from the files, whatever the history holds.
+    Without `record`, the history is read but not written. The periods named in `restate` are taken
+    from the files, whatever the history holds.
     """
+    history = read_history(job)
+    files = _read_files(job, history, as_of, restate)
+    if not record:
+        monitored, _ = compute_run(job, files, history)
+        return monitored
+    # The lock is not held while the files are read, so another run may have written meanwhile.
+    with locked_history(job) as locked:
+        monitored, updated = compute_run(job, files, locked.history)
+        locked.write(updated)
+    return monitored
+
+
+def _read_files(job: Job, history: History, as_of: date, restate: Sequence[str]) -> FilePeriods:
     monitor = monitor_settings(job)
-    # The files are read between two looks at the history, so that a refusal never touches it.
-    with opened(job, save=False) as history:
-        if known := history.schema:
-            history_schema.require_same_settings(job, monitor, known)
+    if history.schema:
+        history_schema.require_same_settings(job, monitor, history.schema)
     last = periods.last_ended(as_of, monitor.every)
-    sample = history_schema.read_with_known_classes(replace(job, as_of=as_of), known, last)
+    sample = history_schema.read_with_known_classes(replace(job, as_of=as_of), history.schema, last)
     require_suitable(job, sample.facts)
     by_period = Partition(reported_rows(sample), PeriodStart())
-    in_files = _ended_periods(by_period, last)
-    if not history.periods:
-        _reference_of(in_files, job, as_of)
-    restated = restatement.named_periods(restate, in_files, monitor)
-    with opened(job, save=record) as history:
-        is_new = monitor.history is not None and history.schema is None
-        taken = {
-            start: size
-            for start, size in in_files.items()
-            if start in restated or restatement.is_whole(size, history.periods.get(start))
-        }
-        timeline = _brought_up_to_date(history, by_period, taken, sample, job, as_of)
+    sizes = _ended_periods(by_period, last)
+    if not history.periods:  # refuse before the lock makes an empty file
+        _reference_of(sizes, job, as_of)
+    restated = restatement.named_periods(restate, sizes, monitor)
+    return FilePeriods(as_of, sample, by_period, sizes, restated)
 
+
+def compute_run(job: Job, files: FilePeriods, history: History) -> tuple[Monitored, History]:
+    """The run's result, and the history as it should be afterwards. Stores and changes nothing."""
+    sample, taken = files.sample, files.taken(history)
+    timeline, updated = _brought_up_to_date(job, files, history)
     judged = timeline.judged
     if judged in taken and all(m.metrics for m in timeline.records[judged].models.values()):
         evaluation = _evaluate_period(sample, judged, timeline, job)
@@ -82,11 +111,14 @@ def run_monitor(job: Job, as_of: date, *, record: bool, restate: Sequence[str] =
     if sample.facts.short_of_memory:  # even if the judged period came from the history
         evaluation = evaluation.replacing(data=evaluation.data.replacing(short_of_memory=True))
     job.progress("Looking for changes")
-    overruled = {start: size for start, size in in_files.items() if start not in taken}
-    cut_short = restatement.cut_short(by_period, in_files, overruled, timeline)
+    overruled = {start: size for start, size in files.sizes.items() if start not in taken}
+    cut_short = restatement.cut_short(files.by_period, files.sizes, overruled, timeline)
     unwatched = BlindSpots(timeline, overruled, cut_short, sample.facts.gaps).alerts()
-    monitoring = overview(timeline, taken, evaluation.summary, unwatched)
-    return Monitored(evaluation, sample.facts.inputs, monitoring.replacing(new_history=is_new))
+    is_new = timeline.monitor.history is not None and history.schema is None
+    monitoring = overview(timeline, taken, evaluation.summary, unwatched).replacing(
+        new_history=is_new
+    )
+    return Monitored(evaluation, sample.facts.inputs, monitoring), updated
 
 
 def _evaluate_period(everything: Sample, start: date, timeline: Timeline, job: Job) -> Evaluation:
@@ -137,49 +169,45 @@ def _reference_of(sizes: Mapping[date, PeriodSize], job: Job, as_of: date) -> li
     return reference
 
 
-def _brought_up_to_date(
-    history: History,
-    by_period: Partition,
-    taken: Mapping[date, PeriodSize],
-    sample: Sample,
-    job: Job,
-    as_of: date,
-) -> Timeline:
-    monitor, settings = monitor_settings(job), Settings.of(job.config)
-    last = periods.last_ended(as_of, monitor.every)
-    history.schema = schema = history_schema.extended_schema(
-        job, monitor, history.schema, sample.facts
-    )
-    sizes = {start: each.size for start, each in history.periods.items() if start <= last}
-    sizes |= taken
-    fresh = {start: by_period.subset([PeriodStart.number(start)]) for start in taken}
-    starts = _reference_of(sizes, job, as_of)
+def _brought_up_to_date(job: Job, files: FilePeriods, history: History) -> tuple[Timeline, History]:
+    """The periods up to `as_of`, and the whole history with the files' periods in it."""
+    monitor, settings, facts = monitor_settings(job), Settings.of(job.config), files.sample.facts
+    last, taken = periods.last_ended(files.as_of, monitor.every), files.taken(history)
+    schema = history_schema.extended_schema(job, monitor, history.schema, facts)
+    sizes = {start: each.size for start, each in history.periods.items() if start <= last} | taken
+    fresh = {start: files.by_period.subset([PeriodStart.number(start)]) for start in taken}
+    starts = _reference_of(sizes, job, files.as_of)
     reference = ReferenceRows(
         job,
-        sample,
-        by_period,
+        files.sample,
+        files.by_period,
         history,
+        schema,
         {start: sizes[start] for start in starts},
         {start: fresh[start] for start in starts if start in fresh},
     )
     thresholds = {name: reference.threshold(name) for name in job.config.models}
-    numbers = history_schema.class_numbers(schema, sample.facts)
+    numbers = history_schema.class_numbers(schema, facts)
+    records = dict(history.periods)
     for start, part in fresh.items():
         job.progress(f"Evaluating {periods.name_of(start, monitor.every)}")
         record = record_of(start, part, sizes[start], thresholds, numbers, settings)
-        if old := history.periods.get(start):
-            # A model that has left the config keeps its past. This run's models come first.
-            retired = {name: each for name, each in old.models.items() if name not in thresholds}
-            record = record.replacing(models=record.models | retired)
-        history.periods[start] = record
-    columns = job.config.slice_columns
-    details = PeriodDetails(history.periods, fresh, starts, sample.facts, monitor, columns)
-    history.periods |= details.added()
-    references = {
-        name: reference.record(name, threshold, schema) for name, threshold in thresholds.items()
-    }
+        records[start] = _with_retired_models(record, history.periods.get(start))
+    records |= PeriodDetails(
+        records, fresh, starts, facts, monitor, job.config.slice_columns
+    ).added()
+    references = {name: reference.record(name, each, records) for name, each in thresholds.items()}
+    updated = replace(history, schema=schema, periods=records)
     # A backfill from inside the reference must not replace the whole reference with a part.
-    if starts == periods.reference_periods(sorted(history.periods), monitor):
-        history.references |= references
-    records = {start: history.periods[start] for start in sorted(sizes)}
-    return Timeline(records, starts, references, schema, monitor, settings, as_of)
+    if starts == periods.reference_periods(sorted(records), monitor):
+        updated = replace(updated, references={**history.references, **references})
+    ended = {start: records[start] for start in sorted(sizes)}
+    return Timeline(ended, starts, references, schema, monitor, settings, files.as_of), updated
+
+
+def _with_retired_models(record: PeriodRecord, stored: PeriodRecord | None) -> PeriodRecord:
+    """A model that has left the config keeps its past. This run's models come first."""
+    if stored is None:
+        return record
+    retired = {name: each for name, each in stored.models.items() if name not in record.models}
+    return record.replacing(models=record.models | retired)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 from pathlib import Path
 
@@ -11,7 +11,7 @@ from reportgen.config.assets import templates_of
 from reportgen.config.job import Job
 from reportgen.errors import InputError, ReportgenError
 from reportgen.monitoring import periods
-from reportgen.monitoring.history import opened
+from reportgen.monitoring.history import LockedHistory, locked_history
 from reportgen.monitoring.history_records import History, RunOutcome
 from reportgen.monitoring.run import monitor_settings
 from reportgen.notify.services import Service, service_of
@@ -51,11 +51,11 @@ class Notifier:
         if is_failing:
             self._send_result(result, pdf)
         try:
-            with opened(self.job, save=True) as history:
-                if not is_failing and self._was_failing(history, result):
+            with locked_history(self.job) as locked:
+                if not is_failing and self._was_failing(locked.history, result):
                     # Until everyone has been told, the next run tries again.
                     is_failing = not self._send_result(result, pdf)
-                self._record(history, is_failing=is_failing)
+                self._record(locked, is_failing=is_failing)
         except ReportgenError as error:
             self.problems.append(f"A recovery may go unannounced. {error}")
 
@@ -87,9 +87,11 @@ class Notifier:
             for alert in result.monitor.alerts
         )
 
-    def _record(self, history: History, *, is_failing: bool) -> None:
-        if history.outcome is None or history.outcome.period <= self._period:  # no backfill
-            history.outcome = RunOutcome(period=self._period, is_failing=is_failing)
+    def _record(self, locked: LockedHistory, *, is_failing: bool) -> None:
+        last = locked.history.outcome
+        if last is None or last.period <= self._period:  # no backfill
+            outcome = RunOutcome(period=self._period, is_failing=is_failing)
+            locked.write(replace(locked.history, outcome=outcome))
 
     def _tell_of_error(self, error: BaseException) -> None:
         is_ours = isinstance(error, ReportgenError)
@@ -97,8 +99,8 @@ class Notifier:
         period = periods.name_of(self._period, monitor_settings(self.job).every)
         self._send(about_error(self.job.config, period, message), None, is_good=False)
         # The history may be the very thing that failed, which the run's error then says.
-        with suppress(ReportgenError), opened(self.job, save=True) as history:
-            self._record(history, is_failing=True)
+        with suppress(ReportgenError), locked_history(self.job) as locked:
+            self._record(locked, is_failing=True)
 
     def _send_result(self, result: Result, pdf: Path | None) -> bool:
         content = None

@@ -1,8 +1,10 @@
 import sqlite3
 from contextlib import closing
+from unittest.mock import Mock
 
 import pytest
 
+from reportgen.errors import InputError
 from tests.helpers import cli, contents, run, start
 from tests.monitoring.helpers import (
     WITH_HISTORY,
@@ -136,6 +138,14 @@ def test_a_run_that_dies_loses_nothing_and_tears_no_report(folder, history, mish
 
     found = metrics(monitor(8, WITH_HISTORY))
     assert (len(found), {key: found[key] for key in known}) == (8, known)
+
+
+def test_a_run_that_fails_after_recording_its_periods_stores_none(history, monkeypatch):
+    before = history.read_bytes()
+    save(weeks(5, 7))
+    monkeypatch.setattr("reportgen.monitoring.run.overview", Mock(side_effect=InputError("No.")))
+    assert cli(*arguments(7, WITH_HISTORY)).exit_code == 2
+    assert history.read_bytes() == before
 
 
 def test_two_runs_at_once_keep_each_other_s_periods(history):
