@@ -12,7 +12,12 @@ from reportgen.sources.stacks import PART_SPAN, Stack
 def without_empty_rows(
     rows: pl.LazyFrame, stack: Stack, used: set[int], *, by_position: bool
 ) -> pl.LazyFrame:
-    """The stack's scan without them. `used` has the positions of the columns that are read."""
+    """Drops the rows of `rows`, a scan of `stack`, in which every cell is empty.
+
+    `used` has the positions of the columns that are read. Empty rows stay where they stand for
+    missing values: in a table of one column (in a sheet, up to its last value), and in a typed file
+    whose rows are paired `by_position`.
+    """
     part = stack.parts[stack.first]
     everything = rows.collect_schema()
     schema = {name: everything[name] for name in map(str, range(len(part.names)))}
@@ -44,7 +49,10 @@ def without_empty_rows(
 
 
 def refuse_note_below(part: TablePart) -> None:
-    """For a table in which an empty cell lists no class, where a note would be a right answer."""
+    """Refuses a table of several columns whose last line has a single cell.
+
+    For multilabel tables, where a footnote would otherwise be read as a row that lists no class.
+    """
     for row in part.last_rows()[-1:]:
         if len(row) == 1 < len(part.names):
             raise InputError(

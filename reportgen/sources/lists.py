@@ -19,12 +19,18 @@ DECIMAL = re.compile(r"\d+,(5|25|75)|\d+/\d")  # half marks, and fractions
 
 
 class Lists(NamedTuple):
+    """The cells that list several classes, and the separator that splits them."""
+
     names: list[str]
     separator: str | None  # None: they are in brackets
 
 
 def names_in(text: str, separator: str | None) -> list[str]:
-    """The names that a cell lists, as they are spelt there."""
+    """The class names in one cell, written as a bracketed list or split at `separator`.
+
+    >>> names_in("['cat', 'dog']", None), names_in("cat | dog", "|")
+    (['cat', 'dog'], ['cat', 'dog'])
+    """
     text = text.strip(PADDING)
     if text.startswith(LIST_MARK):
         items = text.split(LIST_MARK)
@@ -42,7 +48,7 @@ def is_bracketed(text: str) -> bool:
 
 
 def _without_types(text: str) -> str:
-    """Python prints an empty set as `set()`, and NumPy's 1 as `np.int64(1)`."""
+    """Rewrites Python's `set()` as `{}`, and NumPy's `np.int64(1)` as `1`."""
     if "(" not in text:
         return text
     if found := PYTHON_SET.fullmatch(text):
@@ -71,7 +77,13 @@ def _unquoted(item: str) -> str:
 
 
 def lists_among(names: Collection[str]) -> Lists | None:
-    """The names that are lists of other names, with the separator that explains the most."""
+    """Finds the labels that are lists of other labels, or None if there are none.
+
+    Of the possible separators, it takes the one that gives the most such lists.
+
+    >>> lists_among(["cat", "dog", "cat|dog"])
+    Lists(names=['cat|dog'], separator='|')
+    """
     found = []
     for separator in (None, *SEPARATORS, *WEAK_SEPARATORS):
         keys = {name: set(map(class_key, names_in(name, separator))) for name in names}
@@ -84,7 +96,7 @@ def lists_among(names: Collection[str]) -> Lists | None:
 
 
 def multilabel_hint(names: Collection[str]) -> str:
-    """For a refusal: a sentence on `task: multilabel`, if these names call for it."""
+    """A sentence that suggests `task: multilabel` if some names are lists, or else ""."""
     found = lists_among(names)
     if not found:
         return ""

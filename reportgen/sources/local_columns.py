@@ -19,7 +19,10 @@ ZONED_TIMES = ("%Y-%m-%d %H:%M:%S%.f%#z", "%Y-%m-%dT%H:%M:%S%.f%#z")
 
 
 def has_few_scores(columns: Sequence[SourceColumn]) -> bool:
-    """Whether the scores are few enough to widen float32 via text, which keeps its digits."""
+    """Whether there are few enough numeric columns to widen float32 by way of text.
+
+    That is slower than a cast, but keeps 0.7 from becoming 0.69999999.
+    """
     return sum(len(column.numbers) for column in columns) <= FEW_SCORES
 
 
@@ -63,7 +66,7 @@ def convert_column(
 
 
 def holds_uuids(head: pl.Series) -> bool:
-    """Parquet's UUIDs arrive as bytes: always 16 of them, which are not readable text."""
+    """Whether a column holds UUIDs as Parquet stores them: 16 bytes that are not text."""
     stored = head.ext.storage() if isinstance(head.dtype, pl.BaseExtension) else head
     if stored.dtype != pl.Binary or set(stored.drop_nulls().bin.size()) != {16}:
         return False
@@ -115,7 +118,7 @@ def _elements(value: pl.Expr, kind: pl.DataType, size: int, via_text: bool) -> l
 
 
 def _spark_elements(value: pl.Expr, kind: pl.Struct, size: int) -> list[pl.Expr]:
-    """Spark ML's vector: dense, or sparse with the indices of the values that are not 0."""
+    """An expression for each of the `size` elements of a Spark ML vector, dense or sparse."""
     values = value.struct.field("values").cast(pl.List(pl.Float64))
     dense = _elements(values, pl.List(pl.Float64), size, via_text=False)
     if not {"size", "indices"} <= set(kind.to_schema()):

@@ -44,7 +44,11 @@ def is_ambiguous(text: str) -> bool:
 
 
 def parse_numbers(engine: Engine, frame: Frame, marks: Mapping[str, DecimalMark]) -> Frame:
-    """The columns in `marks` as Float64, null where the value is missing."""
+    """Converts the columns in `marks`, which gives each one's decimal mark, to Float64.
+
+    A missing value becomes null. Text that is not a number becomes infinity, so that the caller can
+    refuse it and name its cell.
+    """
     schema = frame.collect_schema()
     texts = {name: mark for name, mark in marks.items() if schema[name] == nw.String}
     if texts:

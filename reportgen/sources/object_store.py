@@ -127,7 +127,7 @@ class StorePath:
         return self._listings[url]
 
     def _first_page(self, folder: PurePath) -> list[str]:
-        """A reader's rights may not reach beyond the named one."""
+        """The names on the first page of a folder's listing; none if access is denied."""
         from obstore.exceptions import BaseError
 
         try:
@@ -163,7 +163,10 @@ class StorePath:
 
 
 def _has_no_way_into_s3() -> bool:
-    """obstore would ask the machine's metadata service, even where that is switched off."""
+    """Whether the environment has no S3 credentials and turns the metadata service off.
+
+    obstore would ask that service all the same, so the caller refuses first.
+    """
     is_off = os.environ.get("AWS_EC2_METADATA_DISABLED", "").lower() == "true"
     return is_off and not any(name.startswith(S3_CREDENTIALS) for name in os.environ)
 

@@ -12,7 +12,10 @@ from reportgen.sources.table_formats import DELTA_LOG, read_delta
 
 
 def open_parts(request: SourceRequest) -> Iterator[tuple[SourceFile | None, TablePart]]:
-    """Each part, with its file if it has one."""
+    """Opens each file, frame, query or Delta table of a source, in the config's order.
+
+    Yields (file, part), where the file is None for all but files. Refuses one that is named twice.
+    """
     if request.source.query:
         yield None, read_query(request)
     job, seen = request.job, set()

@@ -50,7 +50,10 @@ def shown_path(path: str, folder: Path) -> str:
 
 
 def _without_credentials(url: str) -> str:
-    """Before an @, Azure has the container. A ? that starts no signed query is a glob's."""
+    """The URL without its user, password and signed query.
+
+    Azure's `container@` and a glob's `?` are kept.
+    """
     url = re.sub(r"://[^:/]*:.*@", "://", url)
     if not url.startswith(("abfs", "wasb")):
         url = re.sub(r"://[^/]*@", "://", url)
@@ -64,7 +67,10 @@ def sha256_of(path: Path) -> str:
 
 
 def find_files(job: Job, typed: str, key: KeyPath) -> list[SourceFile]:
-    """The data files that a path, glob or folder names, in natural order. Refuses none."""
+    """The data files that a path, glob or folder names, in natural order.
+
+    Raises an InputError that points at the setting `key` if there are none, or too many.
+    """
     pattern = os.path.expanduser(typed)  # noqa: PTH111
     try:
         # A file that exists is not a glob, whatever brackets its name holds.
@@ -128,10 +134,10 @@ def is_data_file(inside: PurePath) -> bool:
 
 
 def is_marker(name: str) -> bool:
-    """Spark's `_SUCCESS` and `.crc` files, and Excel's lock files."""
+    """Whether a name is hidden or a tool's own, as `_SUCCESS`, `.crc` and `~$book.xlsx` are."""
     return name.startswith(("_", ".", "~$"))
 
 
 def natural_order(name: str) -> list[str]:
-    """`part-2` comes before `part-10`, which matters when rows pair by position."""
+    """A sort key that puts `part-2` before `part-10`, for rows that pair by position."""
     return [piece.zfill(20) if piece.isdecimal() else piece for piece in re.split(r"(\d+)", name)]

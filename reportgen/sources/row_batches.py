@@ -52,7 +52,7 @@ class RowSpool:
 
 
 def _common_type(types: Collection[pl.DataType]) -> pl.DataType:
-    """In SQLite, and in a column of JSON, the values may be of several types."""
+    """One type that holds values of all these types, which SQLite and JSON columns may mix."""
     known = {each for each in types if each != pl.Null}
     if len(known) == 1:
         return known.pop()

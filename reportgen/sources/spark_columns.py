@@ -25,6 +25,7 @@ def is_nested(kind: str) -> bool:
 def convert_column(
     value: Any, kind: str, column: SourceColumn, table: SourceTable, *, via_text: bool
 ) -> list[Any]:
+    """Spark expressions for the column's aliases. `kind` is its type, as in `dtypes`."""
     if column.kind == "vector":
         elements = zip(_elements(value, kind, column.size, via_text), column.numbers, strict=True)
         return [element.alias(alias) for element, alias in elements]

@@ -88,7 +88,10 @@ class SparkFiles:
         return [*found.names, *rows.columns[len(found.names) :]], rows
 
     def _partitions(self, header: list[str]) -> dict[str, Any]:
-        """The config's columns that the paths spell. Under a glob, Spark adds none by itself."""
+        """An expression for each partition column (`day=…/`) that the config names.
+
+        Under a glob, Spark adds none by itself.
+        """
         wanted = names_in_config(self.request.job) - set(map(folded, header))
         columns = {}
         for name in re.findall(r"/([^/=]+)=[^/]*(?=/)", self.files[0]):

@@ -20,7 +20,7 @@ NEEDS_CONNECTOR = {"deletionVectors", "columnMapping"}
 
 
 def escaped(path: str) -> str:
-    """The path of something that exists, so that Spark does not take it for a glob."""
+    """The path with its glob characters escaped, so that Spark reads it literally."""
     return re.sub(r"([\[\]{}*?\\])", r"\\\1", path)
 
 
@@ -35,7 +35,10 @@ def delta_version(session: Any, path: str) -> int | None:
 
 
 def read_delta(session: Any, path: str, version: int, name: str) -> Any:
-    """By Spark's Delta connector if it has one, or else as the files that the log calls live."""
+    """A Spark DataFrame of a Delta table at one version.
+
+    Without Spark's Delta connector, it reads the Parquet files that the table's log lists as live.
+    """
     try:
         rows = session.read.format("delta").option("versionAsOf", version).load(path)
         if rows.columns:  # Spark Connect fails only here

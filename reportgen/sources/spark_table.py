@@ -98,7 +98,7 @@ class SparkTable:
         return self._sent(snapshot)
 
     def _sent(self, part: TablePart) -> tuple[list[str], Any]:
-        """Rows that this process holds go to the cluster whole."""
+        """Sends a local table to the cluster whole, and returns what `_open` does."""
         table = part.scan().collect().to_arrow(compat_level=pl.CompatLevel.oldest())
         rows = _numbered(self._session.createDataFrame(table))
         return part.names, rows.withColumn(FILE, sql.lit(part.name))
@@ -138,7 +138,7 @@ class SparkTable:
         return all(len(found) == 1 and not spark_columns.is_nested(found[0]) for found in kinds)
 
     def is_longer_than(self, rows: int) -> bool:
-        """Counting would take a pass, so a table on a cluster is taken to be long."""
+        """Always true, since counting would take a pass over the table."""
         return True
 
     def load(
@@ -176,7 +176,7 @@ class SparkTable:
         return {file: count for file, _, count in counts}
 
     def _filled(self, rows: Any) -> Any:
-        """Looking at every column also stops Spark from overlooking over-long rows."""
+        """Drops the empty rows. Reading every column also makes Spark notice over-long rows."""
         cells = [
             sql.btrim(name, sql.lit(PADDING)) != ""
             if kind == "string"
@@ -204,7 +204,7 @@ class SparkTable:
         return f"c{at}"
 
     def cell(self, column: SourceColumn, row: int) -> tuple[str, str]:
-        """Read again in the same way, the rows get the same numbers."""
+        """The file and the text of one cell, found by numbering the rows again as `load` did."""
         parts = (
             self._filled(rows).select(FILE, sql.col(self._name_of(header, column)).cast("string"))
             for header, rows in self._parts

@@ -43,7 +43,10 @@ def class_key(text: str) -> str:
 
 
 def slice_key(text: str) -> str:
-    """Stricter than `class_key`: versions 2.1 and 2.10, or stores 01 and 1, are two slices."""
+    """A key that is equal for all spellings of one slice value, such as `1` and `1.0`.
+
+    It is stricter than `class_key`: versions 2.1 and 2.10, or stores 01 and 1, are two slices.
+    """
     return re.sub(r"^(-?[0-9]+)[.,]0+$", r"\1", folded(text))
 
 
@@ -77,13 +80,21 @@ class TableHeader:
             self._positions.setdefault(folded(name), []).append(position)
 
     def matching(self, name: str) -> list[int]:
-        """The positions of the columns with this name; exact matches first, and twins once."""
+        """The positions of the columns with this name, from 0.
+
+        Exact matches hide those that differ in case. If all hold the same values, only the first is
+        given.
+        """
         alike = self._positions.get(folded(name), [])
         found = [position for position in alike if self.names[position] == tidy(name)] or alike
         return found[:1] if all(self._are_twins(found[0], at) for at in found[1:]) else found
 
 
 def pattern_of(scores: str) -> re.Pattern[str]:
-    """`p_{class}` as an expression that captures the class."""
+    """A regular expression that captures the class from a name like `p_{class}`.
+
+    >>> pattern_of("p_{class}").fullmatch("P_cat")[1]
+    'cat'
+    """
     before, _, after = scores.strip().partition("{class}")
     return re.compile(f"{re.escape(before)}(.+){re.escape(after)}", re.IGNORECASE)

@@ -36,6 +36,8 @@ class SourceColumn:
 
 @dataclass(frozen=True)
 class LoadedTable:
+    """What `SourceTable.load` gives: the frame, its number of rows, and each input read."""
+
     frame: Frame
     rows: int
     inputs: list[Input]
@@ -69,14 +71,17 @@ class SourceTable(Protocol):
         *,
         by_position: bool,
     ) -> LoadedTable:
-        """ROW and the columns, passed through `persist`, without the empty rows.
+        """Reads ROW and each column under its alias, without the empty rows.
 
-        Numbers come as Float64 or as text; times as dates, instants or text; the rest as text.
-        A vector of the wrong size comes as infinities.
+        The frame is passed through `persist`. `by_position` says that the rows will be paired with
+        another table's by their order, and not by an id.
+
+        Numbers come as Float64 or as text; times as dates, instants or text; the rest as text. A
+        vector of the wrong size comes as infinities.
         """
 
     def cell(self, column: SourceColumn, row: int) -> tuple[str, str]:
-        """Where a cell is and what it holds, for a message."""
+        """The place ("a.csv, line 7") and the text of the cell whose ROW is `row`."""
 
 
 def lists_only(columns: Sequence[SourceColumn], width: int) -> bool:
@@ -93,7 +98,10 @@ def position_of(
     *,
     has_header: bool,
 ) -> int:
-    """The position of the one column that matches `name`. Refuses none, or several."""
+    """The position, from 0, of the one column that matches `name`.
+
+    Raises an InputError that points at the setting `key` if none matches, or several do.
+    """
     matching = header.matching(name)
     if len(matching) == 1:
         return matching[0]

@@ -23,7 +23,7 @@ NamesIn = Callable[[PurePath], Iterable[str]]  # some of a folder's entries; non
 
 
 def refuse_loose_files(name: str, files: Iterable[PurePath], names_in: NamesIn) -> None:
-    """Refuses the files that a path names if any of them lies inside such a table."""
+    """Raises an InputError if any of the files lies inside a Delta, Iceberg or Hudi table."""
     parents = {file.parent for file in files if not file.name.endswith(TEXT_SUFFIXES)}
     for folder in sorted({above for parent in parents for above in (parent, *parent.parents)}):
         if any(names_in(folder / DELTA_LOG)):

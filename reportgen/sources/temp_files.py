@@ -6,7 +6,7 @@ from tempfile import TemporaryDirectory, mkstemp
 
 
 class TempFiles:
-    """Temporary files, removed when their last user is gone."""
+    """A temporary folder, made on first use and removed when this object is collected."""
 
     def __init__(self) -> None:
         self._folder: TemporaryDirectory[str] | None = None

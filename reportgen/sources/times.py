@@ -33,7 +33,11 @@ STEPS = {"day": "1d", "week": "1w", "month": "1mo"}
 
 
 def with_period(engine: Engine, frame: Frame, table: SourceTable, column: SourceColumn) -> Frame:
-    """Replaces the time with PERIOD. Each distinct minute is read once, on this machine."""
+    """Replaces the time column with PERIOD: the first day of the row's day, week or month.
+
+    PERIOD is in days since 1970, by the monitor's time zone. Each distinct minute is parsed once,
+    on this machine, and a time that cannot be read is refused.
+    """
     monitor = table.request.job.config.monitor
     assert monitor is not None
     if frame.collect_schema()[column.alias] == nw.String:
@@ -173,7 +177,7 @@ def _from_calendar_text(pieces: pl.DataFrame, day_first: bool, monitor: Monitor)
 
 
 def _from_serial_number(texts: pl.Series, monitor: Monitor) -> pl.Series:
-    """A spreadsheet's days since 1900, or Unix seconds or milliseconds; their sizes tell which."""
+    """Dates from a spreadsheet's day numbers or Unix (milli)seconds, told apart by size."""
     number = pl.col("text").cast(pl.Float64, strict=False)
     days = pl.when(number.is_between(30_000, 80_000)).then(number.floor() - SPREADSHEET_DAY_OF_1970)
     # Unix time stops at 2033 here: 2026010509, a date with its hour, must not pass for one.

@@ -26,6 +26,7 @@ class CommandLine(Origin):
 
 
 def dotted(key: KeyPath) -> str:
+    """A key path as text, such as `labels.file`."""
     return ".".join(map(str, key))
 
 

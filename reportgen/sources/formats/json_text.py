@@ -40,7 +40,7 @@ class JsonLines(TablePart):
         return [lines[row] for row in rows]
 
     def repair(self) -> bool:
-        """Python writes NaN, which is not JSON and which Polars refuses."""
+        """Reads the file again with Python's decoder, which takes the NaN that Polars refuses."""
         if self._is_repaired:
             return False
         records = [_decoded(text, self.name, line) for line, text in self._lines()]

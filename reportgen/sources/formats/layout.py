@@ -122,7 +122,7 @@ def _is_title(rows: TextRows, above: int, at: int) -> bool:
 
 
 def _fitted(names: list[str], below: TextRows, separator: str) -> list[str]:
-    """Rows may be one cell longer than the header: a trailing separator, or R's row names."""
+    """The header's names, adjusted for a trailing separator, R's row names or numpy's `#`."""
     below = [row for row in below if _filled(row)]
     if separator == " " and names[:1] == ["#"] and all(len(row) < len(names) for row in below):
         return names[1:]  # numpy's `#` is no column
@@ -136,7 +136,7 @@ def _fitted(names: list[str], below: TextRows, separator: str) -> list[str]:
 
 
 def _names(row: list[str]) -> list[str]:
-    """numpy writes its header after a `#`."""
+    """A header row's tidied cells, without the `# ` that numpy writes before the first."""
     names = [tidy(cell) for cell in row]
     return [names[0].removeprefix("# "), *names[1:]] if names else []
 
@@ -153,7 +153,7 @@ def _first_row(rows: TextRows, separator: str) -> int:
 
 
 def _is_comment(row: list[str], body: TextRows, separator: str) -> bool:
-    """A value may start with `#` too, as `#N/A`, `#17` and `#sport` do."""
+    """Whether the row is a comment, and not data that starts with `#`, like `#N/A` or `#17`."""
     line = (separator or ",").join(row)
     if line.lower().startswith(("#sep=", "```")):
         return True

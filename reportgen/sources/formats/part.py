@@ -59,11 +59,11 @@ class TablePart:
         return self._frame
 
     def layout_key(self) -> Hashable:
-        """Equal for files that one scan can read."""
+        """A key that is equal for files that `scan_with` can read together."""
         return None
 
     def scan_with(self, others: Sequence["TablePart"], floats: Collection[int]) -> pl.LazyFrame:
-        """As `scan`, followed by the rows of others with this layout, and then with PATH."""
+        """As `scan`, with the rows of `others` after its own. If there are any, adds PATH."""
         raise NotImplementedError
 
     def head(self) -> pl.DataFrame:
@@ -101,7 +101,7 @@ class TablePart:
         return self.repair() and self.are_twins(one, other)
 
     def digest(self) -> str:
-        """Of the names and values, so that it does not depend on the library that held them."""
+        """The SHA-256 of the column names and values, whichever library held them."""
         digest = hashlib.sha256(repr(self.names).encode())
         # Python objects and bytes have no text form, and are never evaluated.
         frame = self.scan().select(pl.exclude(pl.Object, pl.Binary))
@@ -110,11 +110,14 @@ class TablePart:
         return digest.hexdigest()
 
     def as_input(self, digest: str, rows: int) -> Input:
-        """What a report records of it."""
+        """This part's entry in the report's list of inputs."""
         return Input(path=self.name, sha256=digest, rows=rows)
 
     def repair(self) -> bool:
-        """After Polars failed: raise the cause, or say whether another try may succeed."""
+        """Tries to make the part readable after Polars failed on it.
+
+        Returns whether another try may succeed, or raises an InputError that names the cause.
+        """
         return False
 
 

@@ -18,7 +18,10 @@ BACKSLASH_CELL = re.compile(_CELL % rb'[^"\\]++|\\[\s\S]')
 
 
 def escapes_by_backslash(lines: Iterable[bytes]) -> bool:
-    """Whether some of the lines can be read only with that escape, and none only without it."""
+    """Whether these CSV lines escape a quote by a backslash, and not by doubling it.
+
+    True if some line parses only that way, and none parses only the other way.
+    """
     readings = {
         (b'"' not in BACKSLASH_CELL.sub(b"", line), b'"' not in DOUBLING_CELL.sub(b"", line))
         for line in lines
@@ -49,7 +52,7 @@ def with_doubled_quotes(path: Path, temp_files: TempFiles) -> Path:
 
 
 def doubled(text: bytes) -> bytes:
-    """Whole rows that escape by backslash, as ordinary CSV."""
+    """Rewrites whole CSV rows so that each quote escaped by a backslash is doubled instead."""
     return BACKSLASH_CELL.sub(_doubled_cell, text)
 
 

@@ -35,6 +35,7 @@ def decompress(path: Path, name: str, request: SourceRequest) -> Path:
 
 
 def as_utf8(path: Path, name: str, request: SourceRequest) -> Path:
+    """The file itself if it is UTF-8, or else a temporary copy that is."""
     with path.open("rb") as file, decoding(name, request):
         chunks = iter(partial(file.read, CHUNK_BYTES), b"")
         texts, encoding = webencodings.iter_decode(chunks, _encoding(request), errors="strict")
@@ -47,7 +48,7 @@ def as_utf8(path: Path, name: str, request: SourceRequest) -> Path:
 
 
 def refuse_unfinished(path: Path, name: str) -> None:
-    """A crash or a broken copy leaves zeros where a file's last rows should be."""
+    """Refuses a text file that ends in NUL bytes, as a crash or a broken copy leaves it."""
     with path.open("rb") as file:
         start = file.read(4)
         file.seek(max(0, path.stat().st_size - 1))

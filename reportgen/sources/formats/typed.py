@@ -27,6 +27,7 @@ def read_npy(path: Path, name: str) -> TablePart:
 
 
 def read_frame(given: Any, name: str) -> TablePart:
+    """A numpy array, or a pandas, Polars or Arrow table, as a TablePart called `name`."""
     if isinstance(given, np.ndarray):
         return _from_array(given, name)
     if nw.dependencies.is_pandas_dataframe(given) or nw.dependencies.is_pandas_series(given):
@@ -83,7 +84,7 @@ def _text(value: Any) -> str | None:
 
 
 def _from_pandas(frame: Any, name: str) -> TablePart:
-    """Column by column through numpy: that needs no pyarrow, and takes mixed Python objects."""
+    """Converts each column through numpy, which needs no pyarrow and takes mixed objects."""
     columns = [frame.iloc[:, at] for at in range(frame.shape[1])]
     for level, title in enumerate(frame.index.names):
         if title is not None and title not in frame.columns:

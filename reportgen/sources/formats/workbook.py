@@ -74,7 +74,10 @@ def _titles(book: fastexcel.ExcelReader, name: str, request: SourceRequest) -> l
 
 
 def _grid(book: fastexcel.ExcelReader, title: str) -> pl.DataFrame:
-    """Read as text, numbers are shortened to 9 decimals; a second reading restores those."""
+    """A sheet's cells as text, with every digit of each number.
+
+    fastexcel's text has only 9 decimals, so the sheet is read again as floats.
+    """
     texts, numbers = (
         book.load_sheet(title, header_row=None, skip_rows=0, dtypes=kind).to_polars()
         for kind in ("string", "float")
