@@ -8,7 +8,6 @@ from reportgen.inference.confidence import Confidence
 from reportgen.inference.distributions import normal_quantile, student_tail
 from reportgen.inference.missed_rows import cautious_margin
 from reportgen.inference.paired import PairedTest
-from reportgen.inference.revisions import allowances_apply
 from reportgen.inference.significance import holm
 from reportgen.metrics.registry import metric_named
 from reportgen.result.comparison import Changes, Comparison, Outcome
@@ -47,7 +46,7 @@ def difference(
         se = max(se, (value - low if value > 0 else high - value) / confidence.z)
         p_value, method = max(p_value, _p_value(value, se, test.degrees)), "bootstrap-tuned"
     cautious_low = None
-    if test.worst_row is not None and allowances_apply():
+    if test.worst_row is not None:
         margin = cautious_margin(
             value - low, confidence.z, worst_row=test.worst_row, skew=test.skew
         )

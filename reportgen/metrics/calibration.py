@@ -6,7 +6,6 @@ from reportgen.estimate import Estimate
 from reportgen.inference.confidence import Confidence
 from reportgen.inference.distributions import beta_cdf, chi_square_tail
 from reportgen.inference.intervals import NO_SPREAD, conservative
-from reportgen.inference.revisions import allowances_apply
 from reportgen.inference.significance import deviance
 from reportgen.metrics.forecast import Forecast, ForecastStatistic
 from reportgen.weights import Floats
@@ -90,6 +89,6 @@ def _effective_rows(forecast: Forecast, index: int) -> float:
     typical = 0.0
     for own, side, share in zip(in_bin, forecast.tally.sides, (1 - rate, rate), strict=True):
         # A bin's few rows of a class often lack its heavy ones, so the whole class is a floor.
-        alike = [own, side.total] if allowances_apply() or not own.weight else [own]
+        alike = (own, side.total)
         typical += share * max(float(like.squares / (like.weight or 1)) for like in alike)
     return float(whole.weight) / typical if typical > 0 else whole.effective_rows

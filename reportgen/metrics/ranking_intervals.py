@@ -7,7 +7,6 @@ import numpy as np
 from reportgen.estimate import Estimate
 from reportgen.inference.confidence import Confidence
 from reportgen.inference.intervals import logit_interval, wilson
-from reportgen.inference.revisions import allowances_apply
 from reportgen.metrics.ranking import RankStatistic
 
 # 2 in theory. The rarest rows are often missing from a sample, and simulation puts it here.
@@ -34,7 +33,7 @@ def delong_logit(statistic: RankStatistic, se: float, confidence: Confidence) ->
     degrees = math.inf
     if is_weighted:
         degrees = _degrees(statistic)
-    elif misranked < FEW_MISRANKED and allowances_apply():
+    elif misranked < FEW_MISRANKED:
         degrees = _degrees(statistic, DEGREES_FACTOR_OF_PLAIN_AUC)
     return logit_interval(statistic.value, se, confidence, "delong-logit", degrees)
 

@@ -9,7 +9,6 @@ import numpy as np
 
 from reportgen.config.monitor import Monitor
 from reportgen.inference.intervals import proportion
-from reportgen.inference.revisions import allowances_apply
 from reportgen.metrics.registry import metric_named
 from reportgen.monitoring import drift, periods, stored
 from reportgen.monitoring.control_limits import Observation, Series
@@ -114,10 +113,7 @@ class Timeline:
     @property
     def judged(self) -> date | None:
         """The period that findings and gates are about. A few early labels do not make one."""
-        if not self.latest_labelled:
-            return None
-        # Reports made before the allowances judged the latest period with any label.
-        return self.latest_labelled[-1 if allowances_apply() else 0]
+        return self.latest_labelled[-1] if self.latest_labelled else None
 
     @cached_property
     def usually_labelled(self) -> float:

@@ -6,7 +6,6 @@ import numpy as np
 
 from reportgen.inference.design import SamplingDesign
 from reportgen.inference.intervals import proportion
-from reportgen.inference.revisions import allowances_apply
 from reportgen.metrics.calibration import bias_p_value, hosmer_lemeshow
 from reportgen.metrics.forecast import Forecast
 from reportgen.metrics.no_skill import ClassShares, brier_of_shares
@@ -51,7 +50,7 @@ def calibration_of(
     ]
     # A cluster's errors in different bins go together, most of all in their sum.
     inflation = max(design.inflation(partial(_residuals, counts)), float(np.mean(inflations)))
-    tests_total = shares.positive is not None and allowances_apply()
+    tests_total = shares.positive is not None
     return Calibration(
         bins=bins[::-1],
         ece=forecast.mean_gap,

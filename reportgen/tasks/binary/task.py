@@ -9,7 +9,6 @@ from reportgen.config.job import Problems
 from reportgen.config.schema import Config
 from reportgen.facts import Facts
 from reportgen.findings import Item
-from reportgen.inference.revisions import allowances_apply
 from reportgen.metrics.registry import split_name
 from reportgen.metrics.thresholds import TuningGoal
 from reportgen.result.model import Threshold
@@ -75,7 +74,7 @@ class BinaryTask:
                 model, output, goal, own_tally, sample, settings, tuned_on="reported-rows"
             )
             tuned = BinaryEstimates(sample, DecisionRule.of(model, chosen), settings, own_tally)
-            own_tuning = OwnTuning.of(tuned, goal) if allowances_apply() else None
+            own_tuning = OwnTuning.of(tuned, goal)
         return BinaryMeasurement(
             sample,
             DecisionRule.of(model, chosen),

@@ -5,7 +5,6 @@ from typing import get_args
 from reportgen.config.threshold import CONSTRAINT_RULES, RULES, Rule
 from reportgen.facts import ModelOutput
 from reportgen.fields import Score
-from reportgen.inference.revisions import allowances_apply
 from reportgen.metrics.tally import Tally
 from reportgen.metrics.thresholds import FLAG_NOTHING, TuningGoal, threshold_interval, tune
 from reportgen.result.model import NoThresholdReason, RuleOutcome, Threshold
@@ -113,7 +112,7 @@ def rule_outcomes(
         chosen = tune(tuned_on, goal)
         counts, design = measured.tally.counts(chosen), measured.designs.of_counts(chosen)
         metrics = estimate_counts(counts, design, settings)
-        if tuned_on is measured.tally and settings.shows_intervals and allowances_apply():
+        if tuned_on is measured.tally and settings.shows_intervals:
             retuned = OwnTuning(tuned_on, goal, chosen, design, settings.confidence).on(tuned_on)
             metrics = allowing_for_tuning(metrics, retuned, settings)
         outcomes[rule] = RuleOutcome(
