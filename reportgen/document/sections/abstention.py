@@ -13,6 +13,7 @@ from reportgen.document.tables.common import estimate_cell
 from reportgen.result.abstention import AbstentionPoint
 from reportgen.sources.spelling import class_key
 
+PLACE = 160
 METRICS = ("coverage", "selective_accuracy")
 TABLED_COVERAGES = (1, 0.95, 0.9, 0.8, 0.7, 0.5, 0.25)
 WIDE = (504.0, 160.0)

@@ -9,6 +9,7 @@ from reportgen.document.sentences.causes import cause_sentence, split_sentence
 from reportgen.document.urgency import current_alerts
 from reportgen.result.monitoring import Alert, Monitoring
 
+PLACE = 20
 MOST_ALERTS = 30
 MOST_CAUSES = 5
 

@@ -24,6 +24,7 @@ from reportgen.estimate import Estimate
 from reportgen.metrics.registry import metric_named, split_name
 from reportgen.result.data import Input
 
+PLACE = 240
 MOST_INPUTS = 20
 MOST_CLASSES = 40
 MOST_CONFIG_LINES = 80

@@ -7,6 +7,8 @@ from reportgen.document.figures.gains import ks_figure
 from reportgen.document.lineup import MOST_DETAILED
 from reportgen.document.tables import score_bands
 
+PLACE = 200
+
 
 def section(context: Context) -> Section | None:
     if context.result.monitor or not context.config.bands or not context.models:

@@ -10,6 +10,7 @@ from reportgen.document.tables.common import estimate_cell, rows_column, status_
 from reportgen.document.tables.gauges import difference_gauge, farthest_from_zero
 from reportgen.result.class_changes import ClassChange
 
+PLACE = 130
 MOST_MODELS = 3
 MOST_CLASSES = 20
 FEWEST_CLASSES = 10

@@ -9,6 +9,8 @@ from reportgen.document.tables.latest_period import MOST_MODELS
 from reportgen.document.tables.monitoring import features_table
 from reportgen.document.urgency import models_by_urgency
 
+PLACE = 40
+
 
 def section(context: Context) -> Section | None:
     if (monitor := context.result.monitor) is None:

@@ -22,6 +22,7 @@ from reportgen.document.tables.gauges import SharedAxis
 from reportgen.evaluation.fairness import FOUR_FIFTHS, favourable_class
 from reportgen.result.fairness import GroupFairness, Groups, groups_that_are, reference_of
 
+PLACE = 230
 MOST_GROUPS = 15
 MOST_FIGURES = 8
 RATES = ("base_rate", "favourable_rate", "recall", "fpr", "precision")

@@ -15,6 +15,7 @@ from reportgen.document.tables.common import estimate_cell
 from reportgen.estimate import Estimate
 from reportgen.result.folds import Folds, FoldSpread
 
+PLACE = 110
 MOST_PANELS = 3
 
 

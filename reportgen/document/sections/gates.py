@@ -5,6 +5,7 @@ from reportgen.document.context import Context
 from reportgen.document.overview import MOST_GATES
 from reportgen.document.tables.gates import gates_table, skipped_slices_table
 
+PLACE = 50
 MOST_ROWS = 60
 
 

@@ -3,6 +3,8 @@
 from reportgen.document.blocks import Block, Heading, Prose, Section
 from reportgen.document.context import Context
 
+PLACE = 10
+
 
 def section(context: Context) -> Section | None:
     settings = context.config.document

@@ -4,6 +4,7 @@ from reportgen.document.blocks import Heading, Section, Table
 from reportgen.document.cells import Cell, text_column
 from reportgen.document.context import Context
 
+PLACE = 250
 HEADS = ("role", "name", "date", "signature")
 
 

@@ -15,6 +15,7 @@ from reportgen.document.urgency import current_alerts, models_by_urgency, slices
 from reportgen.document.watched import estimated, measured
 from reportgen.result.monitoring import Monitoring
 
+PLACE = 30
 RECENT_PERIODS = 14
 MOST_SLICE_PANELS = 6
 
