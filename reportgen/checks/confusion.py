@@ -4,7 +4,6 @@ from reportgen.checks.context import ROUNDING, CheckContext
 from reportgen.checks.echoes import CAUSES_OF_WRONG_DECISIONS
 from reportgen.checks.registry import Evidence, Found, check
 from reportgen.config.threshold import CONSTRAINT_RULES
-from reportgen.evaluation.no_skill import constant_hamming_loss
 from reportgen.findings import Severity
 from reportgen.result.model import ModelResult
 
@@ -23,22 +22,10 @@ def _unless_on_purpose(model: ModelResult) -> Severity | None:
 )
 def accuracy_trap(context: CheckContext) -> Found:
     for name, model in context.models.items():
-        accuracy, baseline, label = _accuracy_and_baseline(context, model)
+        accuracy, baseline, label = context.task.accuracy_and_baseline(model, context.data)
         if accuracy is not None and baseline is not None and accuracy <= baseline + ROUNDING:
             facts = {"accuracy": accuracy, "baseline": baseline, "label": label}
             yield Evidence(name, facts, _unless_on_purpose(model))
-
-
-def _accuracy_and_baseline(
-    context: CheckContext, model: ModelResult
-) -> tuple[float | None, float | None, str | None]:
-    """The model's accuracy, that of the best constant answer, and that answer."""
-    data = context.data
-    if not context.evaluation.is_multilabel:
-        return model.metrics["accuracy"].value, data.majority_accuracy, data.majority_label
-    # Here the accuracy is that of all the yes-or-no decisions, and no one class is the answer.
-    loss = model.metrics["hamming_loss"].value
-    return None if loss is None else 1 - loss, 1 - constant_hamming_loss(data), None
 
 
 @check(

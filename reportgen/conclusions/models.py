@@ -58,7 +58,7 @@ def model_conclusions(result: Result, name: str) -> ModelConclusions:
         wrong_weight=sum(sum(row[:i]) + sum(row[i + 1 :]) for i, row in enumerate(matrix)),
         total_weight=sum(map(sum, matrix)),
         commonest_mistake_is_tied=len(mistakes) > 1 and mistakes[1].weight == mistakes[0].weight,
-        weakest_classes=[] if result.is_binary else _weakest_classes(result, name),
+        weakest_classes=_weakest_classes(result, name),
         calibration=_calibration_status(result, name),
         beats_constant_forecast=brier < fit.constant_brier if fit and brier is not None else None,
         cheapest=_cheapest(model.sweep),
@@ -66,7 +66,9 @@ def model_conclusions(result: Result, name: str) -> ModelConclusions:
 
 
 def _weakest_classes(result: Result, name: str) -> list[str]:
-    """In a tie the larger class comes first, since its failure says more."""
+    """By F1, with the larger class first in a tie. Empty where one class is the positive one."""
+    if result.data.positive_label is not None:
+        return []
     per_class = result.models[name].per_class
 
     def place(label: str) -> tuple[bool, float, int]:

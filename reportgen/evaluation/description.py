@@ -6,12 +6,13 @@ from typing import TypeVar
 import numpy as np
 
 from reportgen.config.schema import Config
-from reportgen.fields import Prediction, TrueClasses
+from reportgen.fields import Prediction
 from reportgen.inference.clusters import MOST_CLUSTERS
 from reportgen.metrics.answers import is_invalid
 from reportgen.result.data import Data, InvalidAnswers, RowAccount
-from reportgen.sample import Sample, class_sizes, total_size
+from reportgen.sample import Sample
 from reportgen.tasks.designs import clusters_by_class
+from reportgen.tasks.registry import TASKS
 from reportgen.weights import WeightedCounts
 
 T = TypeVar("T")
@@ -19,8 +20,8 @@ T = TypeVar("T")
 
 def describe(sample: Sample, account: RowAccount, config: Config) -> Data:
     """The `data` of report.json, for a sample whose rows all have a label."""
-    facts, sizes = sample.facts, class_sizes(sample)
-    total = total_size(sample) if facts.is_multilabel else sizes.sum()
+    facts, mix = sample.facts, TASKS[sample.facts.task].class_mix(sample)
+    sizes, total = mix.sizes, mix.total
     shares = sizes.weight / (total.weight or 1)
     present = sizes.weight[sizes.weight > 0]
     clusters, by_class = clusters_by_class(sample) or (None, None)
@@ -45,7 +46,7 @@ def describe(sample: Sample, account: RowAccount, config: Config) -> Data:
         },
         weighted=not (np.array_equal(sizes.rows, sizes.squares) and total.rows == total.squares),
         majority_label=facts.classes[shares.argmax()] if len(present) else None,
-        majority_accuracy=shares.max() if len(present) and not facts.is_multilabel else None,
+        majority_accuracy=mix.majority_accuracy,
         # Rounded, so that weights of 0.1 cannot turn 4:1 into 3.9999999999:1.
         imbalance=round(present.max() / present.min(), 9) if len(present) > 1 else None,
         account=account,
@@ -60,7 +61,7 @@ def describe(sample: Sample, account: RowAccount, config: Config) -> Data:
         unnormalised={name: o.unnormalised for name, o in facts.outputs.items() if o.unnormalised},
         placeholders=dict(facts.placeholders),
         ranged_slices=list(facts.ranged_slices),
-        share_without_class=_share_without_class(sample) if facts.is_multilabel else None,
+        share_without_class=mix.share_without_class,
         hints=facts.hints,
     )
 
@@ -68,13 +69,6 @@ def describe(sample: Sample, account: RowAccount, config: Config) -> Data:
 def rows_by_class(sizes: WeightedCounts, classes: tuple[str, ...]) -> dict[str, int]:
     """Of the classes that have rows."""
     return {classes[index]: round(sizes.rows[index]) for index in np.flatnonzero(sizes.rows)}
-
-
-def _share_without_class(sample: Sample) -> float:
-    rows = sample.grouped_rows(TrueClasses())
-    has_any = np.asarray(rows[TrueClasses()].any(axis=1), np.int8)
-    without, others = rows.weights.by(has_any, 2).weight
-    return float(without / (without + others or 1))
 
 
 def _invalid_answers(sample: Sample) -> dict[str, InvalidAnswers]:

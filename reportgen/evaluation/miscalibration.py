@@ -11,7 +11,9 @@ ECE_SHARE_OF_RARE_CLASS = 0.25  # 0.02 off is little at 50% positives, and much 
 def miscalibrated_models(evaluation: Evaluation) -> dict[str, float | None]:
     """Each such model, with its ratio of observed to expected if the total is off."""
     forecasts = {name: m.calibration for name, m in evaluation.models.items() if m.calibration}
-    rare_share = min(evaluation.data.shares.values()) if evaluation.task == "binary" else 1.0
+    data = evaluation.data
+    # Only a forecast of the positive class is the smaller for that class being rare.
+    rare_share = 1.0 if data.positive_label is None else min(data.shares.values())
     limit = min(ECE_THAT_MATTERS, ECE_SHARE_OF_RARE_CLASS * rare_share or 1.0)
     found = {}
     for name, calibration in forecasts.items():

@@ -7,25 +7,26 @@ from reportgen.errors import listing
 from reportgen.facts import Facts
 from reportgen.metrics.on_request import requested_metric
 from reportgen.sources.spelling import as_number
+from reportgen.tasks.registry import TASKS
 
 
 def unsuitable_requests(config: Config, facts: Facts) -> Problems:
     """Each such setting or gate, with its cause and its fix."""
     abstaining = [name for name, model in config.models.items() if model.abstain]
-    if facts.task == "multiclass":
-        yield from _of_many_classes(config, facts)
-    else:
-        for key in ("top_k", "ordered"):
-            if getattr(config, key):
-                yield (key,), "this needs three classes or more, and one class a row. Remove it."
-    if facts.is_multilabel:
+    honoured = TASKS[facts.task].optional_settings
+    for key, problems_of in (("top_k", _unsuitable_top_k), ("ordered", _unknown_order)):
+        if key in honoured:
+            yield from problems_of(config, facts)
+        elif getattr(config, key):
+            yield (key,), "this needs three classes or more, and one class a row. Remove it."
+    if "abstain" not in honoured:
         for name in abstaining:
             yield ("models", name, "abstain"), "this needs one class a row. Remove it."
     named: list[tuple[KeyPath, str]] = [(("headline",), usual_name(n)) for n in config.headline]
     named += [(("gates", index), gate.metric) for index, gate in enumerate(config.gates)]
     for place, name in named:
         setting = metric.setting if (metric := requested_metric(name)) else None
-        if setting == "top_k" and facts.task != "multiclass":
+        if setting == "top_k" and setting not in honoured:
             yield place, f"{name} needs three classes or more, and one class a row."
         elif setting == "ordered" and not config.ordered:
             yield place, f"{name} needs `ordered: true`."
@@ -33,7 +34,7 @@ def unsuitable_requests(config: Config, facts: Facts) -> Problems:
             yield place, f"{name} needs a model with `abstain`."
 
 
-def _of_many_classes(config: Config, facts: Facts) -> Problems:
+def _unsuitable_top_k(config: Config, facts: Facts) -> Problems:
     classes = facts.classes
     if config.top_ks and not any(output.can_rank for output in facts.outputs.values()):
         yield ("top_k",), "no model has a score for every class. Add `scores`, or remove top_k."
@@ -41,6 +42,10 @@ def _of_many_classes(config: Config, facts: Facts) -> Problems:
         most = max(config.top_ks)
         problem = f"the top {most} of {len(classes)} classes always hold the true one."
         yield ("top_k",), f"{problem} Give a number under {len(classes)}."
+
+
+def _unknown_order(config: Config, facts: Facts) -> Problems:
+    classes = facts.classes
     are_numbers = all(as_number(name) is not None for name in classes)
     are_letters = all(len(name) == 1 and name.isascii() for name in classes)
     if config.ordered and not (config.classes or are_numbers or are_letters):

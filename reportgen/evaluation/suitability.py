@@ -34,7 +34,7 @@ def _unsuitable_fairness(config: Config, facts: Facts) -> Problems:
     if (settings := config.fairness) is None:
         return
     keys = set(map(class_key, facts.classes))
-    if facts.is_multilabel:
+    if "fairness" not in TASKS[facts.task].optional_settings:
         yield ("fairness",), "this compares one decision a row. Use `slices` for multilabel."
     elif settings.favourable is None and facts.positive is None:
         yield ("fairness",), "among many classes, name the one that people want in `favourable`."
@@ -71,6 +71,7 @@ def _unsuitable_class_names(config: Config, facts: Facts) -> Problems:
 
 
 def _unrunnable_gates(job: Job, facts: Facts) -> Problems:
+    task = TASKS[facts.task]
     for index, gate in enumerate(job.config.gates):
         key = ("gates", index)
         if gate.sample and not any(same_sample(gate.sample, name) for name in facts.samples):
@@ -78,9 +79,10 @@ def _unrunnable_gates(job: Job, facts: Facts) -> Problems:
             yield key, f"no sample is called {quoted(gate.sample)}. {hint}"
         if gate.metric == PSI or gate.compares_groups:
             continue
-        if isinstance(metric_named(gate.metric), LabelSetMetric) and not facts.is_multilabel:
+        is_of_sets = isinstance(metric_named(gate.metric), LabelSetMetric)
+        if is_of_sets and gate.metric not in task.metric_names():
             yield key, f"{gate.metric} scores sets of classes, and needs `task: multilabel`."
-        elif problem := TASKS[facts.task].unsuitable_gate(gate):
+        elif problem := task.unsuitable_gate(gate):
             yield key, problem
         baseline = [job.config.baseline_model] if gate.max_drop is not None else []
         models = [*job.config.models_under(gate), *baseline]

@@ -1,9 +1,10 @@
-"""What the rest of reportgen may ask of a task. It never asks which task it has."""
+"""What the rest of reportgen may ask of a task. What differs between tasks goes here."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, Protocol, Self
 
+import numpy as np
 from numpy.typing import NDArray
 
 from reportgen.config.gate import Gate
@@ -12,8 +13,12 @@ from reportgen.config.schema import Config
 from reportgen.facts import Facts
 from reportgen.findings import Item
 from reportgen.inference.paired import PairedTest
+from reportgen.metrics.metric import Metric
+from reportgen.metrics.no_skill import ClassShares
+from reportgen.metrics.registry import split_name
+from reportgen.result.data import Data
 from reportgen.result.model import Metrics, ModelResult, Shortfall, Threshold
-from reportgen.sample import GroupedRows, Sample
+from reportgen.sample import GroupedRows, Sample, class_sizes
 from reportgen.tasks.settings import Settings
 from reportgen.weights import Bools, Floats, WeightedCounts
 
@@ -27,6 +32,16 @@ class Pairing:
     fixed: WeightedCounts
     broken: WeightedCounts
     changed_rows: WeightedCounts | None = None  # the totals of both, if the classes overlap
+
+
+@dataclass(frozen=True)
+class ClassMix:
+    """How a sample's rows fall into its classes."""
+
+    sizes: WeightedCounts  # of each class
+    total: WeightedCounts  # of the rows
+    majority_accuracy: float | None = None  # of always answering the largest class
+    share_without_class: float | None = None
 
 
 class Measurement(Protocol):
@@ -65,6 +80,9 @@ class Measurement(Protocol):
     def pair(self, other: Self) -> Pairing:
         """The paired test of each metric: `other` minus this one."""
 
+    def class_tests(self, other: Self) -> Iterator[tuple[str, str, PairedTest]]:
+        """Each class, the metric that shows harm to it, and the test of `other` minus this one."""
+
     def both_for_class(self, other: Self, index: int) -> "tuple[Measurement, Measurement]":
         """This model and the other, with one class as the positive one against the rest."""
 
@@ -73,9 +91,12 @@ class Measurement(Protocol):
 
 
 class Task(Protocol):
+    """A kind of problem. The methods that have a body here assume one class a row."""
+
     slice_metric: str  # orders the slices when none falls short
     watched_metrics: tuple[str, ...]  # those that raise alerts in monitoring
     idle_items: tuple[Item, ...]  # of the checklist: they do not apply to this task
+    optional_settings: tuple[str, ...]  # which of top_k, ordered, abstain and fairness it honours
 
     def metric_names(self) -> list[str]:
         """Every metric that the task can report, in order."""
@@ -120,3 +141,32 @@ class Task(Protocol):
 
         Binned scores stay exact at `threshold`.
         """
+
+    def class_mix(self, sample: Sample) -> ClassMix:
+        """The sizes of the classes and of the sample, whose rows all have a label."""
+        sizes = class_sizes(sample)
+        total = sizes.sum()
+        return ClassMix(sizes, total, sizes.weight.max() / total.weight if total.weight else None)
+
+    def accuracy_and_baseline(
+        self, model: ModelResult, data: Data
+    ) -> tuple[float | None, float | None, str | None]:
+        """The model's accuracy, that of the best constant answer, and that answer's class."""
+        return model.metrics["accuracy"].value, data.majority_accuracy, data.majority_label
+
+    def no_skill(self, metrics: Mapping[str, Metric], data: Data) -> dict[str, float | None]:
+        """What a constant answer or a random ranking would score. Two classes must have rows."""
+        return no_skill_of_each(metrics, data, are_exclusive=True)
+
+
+def no_skill_of_each(
+    metrics: Mapping[str, Metric], data: Data, *, are_exclusive: bool
+) -> dict[str, float | None]:
+    """By the metrics' own rules. `are_exclusive` says that the classes' shares add up to 1."""
+    shares = np.array([share for share in data.shares.values() if share > 0])
+    positive = None if data.positive_label is None else data.shares[data.positive_label]
+    return {
+        name: metric.no_skill(ClassShares(shares, positive, split_name(name)[1], are_exclusive))
+        for name, metric in metrics.items()
+        if metric.no_skill
+    }

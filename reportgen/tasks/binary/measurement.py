@@ -107,6 +107,10 @@ class BinaryMeasurement(BinaryEstimates):
             for name, test in tests.items()
         }
 
+    def class_tests(self, other: "BinaryMeasurement") -> Iterator[tuple[str, str, PairedTest]]:
+        """None, since `pair` compares recall and specificity already."""
+        return iter(())
+
     def both_for_class(
         self, other: "BinaryMeasurement", index: int
     ) -> tuple[Measurement, Measurement]:

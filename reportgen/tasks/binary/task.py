@@ -19,14 +19,16 @@ from reportgen.tasks.binary.measurement import BinaryMeasurement
 from reportgen.tasks.binary.own_tuning import OwnTuning
 from reportgen.tasks.binary.thresholds import given_threshold, tuned_threshold
 from reportgen.tasks.settings import Settings
+from reportgen.tasks.task import Task
 from reportgen.weights import Bools, Floats
 
 
-class BinaryTask:
+class BinaryTask(Task):
     slice_metric = "recall"
     # A change in the positive rate moves none of these.
     watched_metrics: tuple[str, ...] = ("roc_auc", "recall", "fpr")
     idle_items: tuple[Item, ...] = ("average",)
+    optional_settings: tuple[str, ...] = ("abstain", "fairness")
 
     def metric_names(self) -> list[str]:
         return metric_names()

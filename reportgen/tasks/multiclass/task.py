@@ -17,13 +17,15 @@ from reportgen.sample import GroupedRows, Sample
 from reportgen.tasks.multiclass.estimates import metric_names
 from reportgen.tasks.multiclass.measurement import MulticlassMeasurement
 from reportgen.tasks.settings import Settings
+from reportgen.tasks.task import Task
 from reportgen.weights import Bools, Floats
 
 
-class MulticlassTask:
+class MulticlassTask(Task):
     slice_metric = "accuracy"
     watched_metrics: tuple[str, ...] = ("accuracy", "balanced_accuracy", "roc_auc_macro")
     idle_items: tuple[Item, ...] = ("positive_label", "threshold")
+    optional_settings: tuple[str, ...] = ("top_k", "ordered", "abstain", "fairness")
 
     def metric_names(self) -> list[str]:
         return metric_names()

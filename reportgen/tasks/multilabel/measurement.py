@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 
 from reportgen.inference.intervals import has_spread
+from reportgen.inference.paired import PairedTest
 from reportgen.result.model import Confusion, Metrics, ModelResult, Shortfall
 from reportgen.sample import Sample
 from reportgen.tasks.counts import confusion_of
@@ -43,6 +44,12 @@ class MultilabelMeasurement(MultilabelEstimates):
 
     def pair(self, other: "MultilabelMeasurement") -> Pairing:
         return pair(self, other)
+
+    def class_tests(self, other: "MultilabelMeasurement") -> Iterator[tuple[str, str, PairedTest]]:
+        """Of F1: with several classes a row, a false alarm lowers no recall."""
+        labels = self.sample.facts.classes
+        for label, first, second in zip(labels, self.classes, other.classes, strict=True):
+            yield label, "f1", first.count_test(second, "f1")
 
     def both_for_class(
         self, other: "MultilabelMeasurement", index: int

@@ -1,5 +1,6 @@
 """The task in which a row may have any number of classes."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -10,12 +11,14 @@ from reportgen.config.job import Problems
 from reportgen.config.schema import Config
 from reportgen.errors import listing
 from reportgen.facts import Facts
-from reportgen.fields import ScoreSummary, TopClassIsTrue
+from reportgen.fields import ScoreSummary, TopClassIsTrue, TrueClasses
 from reportgen.findings import Item
 from reportgen.metrics.label_sets import LabelSetMetric
+from reportgen.metrics.metric import Metric
 from reportgen.metrics.registry import averaged_metrics, metric_named, metrics_of_kind
-from reportgen.result.model import Threshold
-from reportgen.sample import GroupedRows, Sample
+from reportgen.result.data import Data
+from reportgen.result.model import ModelResult, Threshold
+from reportgen.sample import GroupedRows, Sample, class_sizes, total_size
 from reportgen.tasks.binary.task import BinaryTask
 from reportgen.tasks.multilabel.estimates import metric_names
 from reportgen.tasks.multilabel.measurement import MultilabelMeasurement
@@ -26,13 +29,15 @@ from reportgen.tasks.multilabel.thresholds import (
     stated_thresholds,
 )
 from reportgen.tasks.settings import Settings
+from reportgen.tasks.task import ClassMix, Task, no_skill_of_each
 from reportgen.weights import Bools, Floats
 
 
-class MultilabelTask:
+class MultilabelTask(Task):
     slice_metric = "recall_micro"
     watched_metrics: tuple[str, ...] = ("f1_micro", "recall_macro", "roc_auc_macro")
     idle_items: tuple[Item, ...] = ()
+    optional_settings: tuple[str, ...] = ()
 
     def metric_names(self) -> list[str]:
         return metric_names()
@@ -118,3 +123,32 @@ class MultilabelTask:
         top, is_true = ScoreSummary(model, "top"), TopClassIsTrue(model)
         rows = sample.grouped_rows(top, is_true)
         return rows, rows[top], rows[is_true] == 1
+
+    def class_mix(self, sample: Sample) -> ClassMix:
+        rows = sample.grouped_rows(TrueClasses())
+        has_any = np.asarray(rows[TrueClasses()].any(axis=1), np.int8)
+        without, others = rows.weights.by(has_any, 2).weight
+        share = float(without / (without + others or 1))
+        return ClassMix(class_sizes(sample), total_size(sample), share_without_class=share)
+
+    def accuracy_and_baseline(
+        self, model: ModelResult, data: Data
+    ) -> tuple[float | None, float | None, str | None]:
+        """The accuracy is that of all the yes-or-no decisions, and no one class is the answer."""
+        loss = model.metrics["hamming_loss"].value
+        return None if loss is None else 1 - loss, 1 - _constant_hamming_loss(data), None
+
+    def no_skill(self, metrics: Mapping[str, Metric], data: Data) -> dict[str, float | None]:
+        """The best constant answer is every class for F1, and the usual ones for Hamming loss."""
+        shares = np.array([share for share in data.shares.values() if share > 0])
+        f1 = 2 * shares / (1 + shares)
+        return no_skill_of_each(metrics, data, are_exclusive=False) | {
+            "f1_macro": float(f1.mean()),
+            "f1_weighted": float(np.average(f1, weights=shares)),
+            "hamming_loss": _constant_hamming_loss(data),
+        }
+
+
+def _constant_hamming_loss(data: Data) -> float:
+    """Of always predicting just the classes that most rows have."""
+    return sum(min(share, 1 - share) for share in data.shares.values()) / len(data.classes)
