@@ -7,6 +7,7 @@ from reportgen.document.locale import Locale
 from reportgen.document.metric_format import MetricFormat
 from reportgen.document.names import DisplayNames
 from reportgen.document.phrases import Phrases
+from reportgen.document.task_wording import WORDINGS
 from reportgen.result.comparison import Summary
 from reportgen.result.conclusions import MonitoringConclusions
 from reportgen.result.report import Result
@@ -20,12 +21,15 @@ class Context:
         self.config, self.data, self.models = result.config, result.data, result.models
         self.conclusions = result.conclusions
         self.findings = [result.findings[index] for index in result.conclusions.finding_order]
-        self.say = say = Locale(result.config.language, result.config.other_metric_names)
+        self.say = say = Locale(
+            result.config.language, result.config.other_metric_names, result.task
+        )
         self.lineup = Lineup(result)
         self.format = MetricFormat(result, say)
         self.names = DisplayNames(result, say)
         self.phrases = Phrases(result, say)
         self.caveats = Caveats(result, say)
+        self.wording = WORDINGS[result.task](result, say, self.names, self.format)
 
     @property
     def summary(self) -> Summary:

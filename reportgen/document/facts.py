@@ -25,7 +25,7 @@ def _of_period(context: Context, monitor: Monitoring) -> Iterator[str]:
     days = say("common.signed_range", low=period.start, high=period.end)
     named = say("common.aside", text=monitor.current, aside=days)
     yield monitor.current if monitor.every == "day" else named
-    if context.result.is_binary and context.data.positive_label:
+    if context.data.positive_label:
         yield say("summary.facts.positive", label=context.names.positive)
     if context.data.clusters is not None:
         yield _independence(context)
@@ -36,15 +36,10 @@ def _of_review(context: Context) -> Iterator[str]:
     for name, sample in (context.result.samples or {}).items():
         if sample.role == "judged":
             yield say("summary.facts.sample", name=name)
-    if context.result.is_binary:
-        label = context.names.positive
-        count = data.counts.get(label, 0)
-        share = count / data.rows
-        yield say("summary.facts.binary", rows=data.rows, count=count, label=label, share=share)
-    elif context.result.is_multilabel:
-        yield say("multilabel.facts", rows=data.rows, classes=len(data.classes))
-    else:
-        yield say("summary.facts.multiclass", rows=data.rows, classes=len(data.classes))
+    label, classes = context.names.positive, len(data.classes)
+    count = data.counts.get(label, 0)
+    positives = {"label": label, "count": count, "share": count / data.rows}
+    yield say("summary.facts.rows", rows=data.rows, classes=classes, **positives)
     yield from _other_rows(context)
     if data.weighted:
         yield say("summary.facts.weighted")

@@ -26,36 +26,32 @@ class FindingWords:
 
 def with_messages(result: Result) -> Result:
     """A copy in which every finding has its message, in the report's language."""
-    say = Locale(result.config.language, result.config.other_metric_names)
+    say = Locale(result.config.language, result.config.other_metric_names, result.task)
     findings = []
     for finding, named in zip(result.findings, with_class_names(result).findings, strict=True):
-        words = words_for(named, say, result.task)
+        words = words_for(named, say)
         message = say.joined(words.evidence, words.why, words.fix)
         findings.append(finding.model_copy(update={"message": message}))
     return result.model_copy(update={"findings": findings})
 
 
-def words_for(finding: Finding, say: Locale, task: str = "binary") -> FindingWords:
+def words_for(finding: Finding, say: Locale) -> FindingWords:
     """The finding's title, evidence, reason and fix, from its facts."""
     key = f"findings.{finding.code}"
     on_purpose = finding.code in ON_PURPOSE and finding.severity == "info"
-    # Among many classes there is no threshold to move.
-    fix = f"{key}.{task}_fix" if say.has(f"{key}.{task}_fix") else f"{key}.fix"
     return FindingWords(
         title=say(f"{key}.title"),
-        evidence=_evidence(finding, say, task),
+        evidence=_evidence(finding, say),
         why=say(f"{key}.why"),
-        fix=say("common.on_purpose" if on_purpose else fix),
+        fix=say("common.on_purpose" if on_purpose else f"{key}.fix"),
     )
 
 
-def _evidence(finding: Finding, say: Locale, task: str) -> str:
+def _evidence(finding: Finding, say: Locale) -> str:
     key, facts = f"findings.{finding.code}", _readable_facts(finding, say)
     # A finding about no class in particular, or with no threshold, has a sentence of its own.
     lacking = next((name for name, fact in facts.items() if fact is None), None)
     variant = f"{key}.without_{lacking}"
-    if say.has(f"{key}.{task}_without_{lacking}"):
-        variant = f"{key}.{task}_without_{lacking}"
     if finding.code == "few-examples" and facts.get("clusters") is not None:
         variant = f"{key}.of_clusters"
     sentence = say(variant if say.has(variant) else f"{key}.evidence", **facts)

@@ -1,6 +1,7 @@
 """The sentences of one language, from templates/locales/LANGUAGE/SUBJECT.yaml.
 
 A placeholder names its format: `{auc:metric}`, `{label:name}`, `{rows:# row|# rows}`.
+A key may have a variant for a task, as in `fix@multiclass`, which that task's reports use instead.
 """
 
 import re
@@ -13,7 +14,7 @@ from typing import Any
 import yaml
 
 from reportgen.config.metric_names import DISPARITIES
-from reportgen.config.schema import Language
+from reportgen.config.schema import Language, TaskName
 from reportgen.document import numbers
 from reportgen.metrics.registry import split_name
 
@@ -97,14 +98,20 @@ def _flattened(key: str, node: str | dict[str, Any]) -> Iterator[tuple[str, str]
 class Locale(Formatter):
     """Call it with a key and the facts for its placeholders."""
 
-    def __init__(self, language: Language, other_names: Mapping[str, str] | None = None) -> None:
+    def __init__(
+        self,
+        language: Language,
+        other_names: Mapping[str, str] | None = None,
+        task: TaskName | None = None,
+    ) -> None:
         """`other_names` gives, for a metric, the name that the author knows it by."""
-        self.language, self._other_names = language, other_names or {}
+        self.language, self._other_names, self._task = language, other_names or {}, task
 
     def __call__(self, key: str, /, **facts: object) -> str:
         if top := TOP_K_KEY.match(key):
             key, facts = f"metrics.top_k_accuracy.{top[2]}", facts | {"k": top[1]}
-        text = texts(self.language, key.partition(".")[0])[key]
+        if (text := self._text(key)) is None:
+            raise KeyError(key)
         if "{" not in text:
             return OwnWords(text)
         said, parts = "", []
@@ -117,7 +124,15 @@ class Locale(Formatter):
         return _of_parts(parts) if any(isinstance(part, Sentences) for part in parts) else said
 
     def has(self, key: str) -> bool:
-        return key in texts(self.language, key.partition(".")[0])
+        return self._text(key) is not None
+
+    def if_any(self, key: str, /, **facts: object) -> str:
+        """A sentence that only some tasks have; empty for the others."""
+        return self(key, **facts) if self.has(key) else ""
+
+    def _text(self, key: str) -> str | None:
+        known = texts(self.language, key.partition(".")[0])
+        return known.get(f"{key}@{self._task}", known.get(key))
 
     def format_field(self, value: Any, format_spec: str) -> str:
         if value is None:

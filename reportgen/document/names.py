@@ -37,9 +37,5 @@ class DisplayNames:
 
     def question(self, metric: str) -> str:
         """The question that the metric answers in this task."""
-        base = split_name(metric)[0]
-        key = f"metrics.{base}.{'binary' if self._result.is_binary else 'multiclass'}"
-        return self._say(
-            key if self._say.has(key) else f"metrics.{base}.question",
-            label=shortened(self.positive, 24),
-        )
+        key = f"metrics.{split_name(metric)[0]}.question"
+        return self._say(key, label=shortened(self.positive, 24))

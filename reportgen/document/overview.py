@@ -7,7 +7,6 @@ from reportgen.document.context import Context
 from reportgen.document.facts import facts
 from reportgen.document.links import linked
 from reportgen.document.sentences import causes, model_summary, monitor_state
-from reportgen.document.sentences.errors import errors_sentence
 from reportgen.document.sentences.folds import fold_notes
 from reportgen.document.sentences.next_step import monitoring_next_step, next_step
 from reportgen.document.sentences.status import status_box
@@ -70,7 +69,7 @@ def _review_in_short(context: Context) -> list[tuple[str, str]]:
         quality = linked(say("summary.quality"), "metrics")
     return [
         (quality, model_summary.quality(context)),
-        (linked(say("errors.title"), "errors", "metrics"), errors_sentence(context, focus)),
+        (linked(say("errors.title"), "errors", "metrics"), context.wording.errors(focus)),
         (say("summary.next_step"), next_step(context)),
     ]
 

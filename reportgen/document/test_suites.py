@@ -55,7 +55,7 @@ def _skipped(context: Context, skipped: SkippedSlice) -> CaseOutcome:
 def _findings_text(context: Context, findings: list[Finding]) -> str:
     say, lines = context.say, []
     for finding in findings:
-        words = words_for(finding, say, context.result.task)
+        words = words_for(finding, say)
         answer = finding.acknowledged and say("threshold.how.reason", reason=finding.acknowledged)
         sentence = context.phrases.about(
             finding.model, say.joined(words.evidence, answer or words.fix)

@@ -52,8 +52,8 @@ def figure(context: Context, id: str, name: str, room: Room, caption: str) -> Fi
     is_lettered_invalid = len(labels) > len(classes) and heads != row_heads
     notes = (
         say("errors.matrix.last_column") if is_lettered_invalid else None,
-        say("errors.matrix.invalid_as_wrong")
-        if context.result.is_binary and name in context.data.invalid_answers
+        say.if_any("errors.matrix.invalid_as_wrong")
+        if name in context.data.invalid_answers
         else None,
         say("abstention.in_matrix")
         if (abstain := context.config.models[name].abstain) and not abstain.class_
@@ -76,8 +76,8 @@ def _tile(
     share = weight / total if total else 0.0
     text = numbers.compact(weight) if rounded else numbers.amount(weight)
     sub = numbers.percent(share) if total and len(context.data.classes) <= MOST_WITH_SHARES else ""
-    if context.result.is_binary:
-        outcome = OUTCOMES[cell[0] == context.names.positive, cell[1] == context.names.positive]
+    if positive := context.data.positive_label:
+        outcome = OUTCOMES[cell[0] == positive, cell[1] == positive]
         if outcome == "false_alarms" and weight == 1:
             outcome = "false_alarm"
         sub = f"{context.say(f'errors.{outcome}')}\n{sub}"

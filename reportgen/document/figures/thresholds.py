@@ -7,7 +7,7 @@ from reportgen.document.palette import BLUE, GREEN, INK, ORANGE, Pen
 from reportgen.document.shown_metrics import f_metric
 from reportgen.result.model import Histogram, ModelResult, Sweep
 
-RIGHT_AND_WRONG = ("errors.top_score.right", "errors.top_score.wrong")
+RIGHT_AND_WRONG = ("errors.histogram.right", "errors.histogram.wrong")
 
 
 def is_logarithmic(bins: Histogram | None) -> bool:
@@ -21,7 +21,7 @@ def histogram(context: Context, model: ModelResult, bins: Histogram) -> Chart:
     say = context.say
     names = (
         (context.names.positive, context.names.negative)
-        if context.result.is_binary
+        if context.data.positive_label
         else map(say, RIGHT_AND_WRONG)
     )
     edges, log, threshold = list(bins.edges), is_logarithmic(bins), model.threshold.value
@@ -34,12 +34,15 @@ def histogram(context: Context, model: ModelResult, bins: Histogram) -> Chart:
         lines.append(Line(x, outline, pen, shortened(name)))
         areas.append(Area(x, [0.0] * len(x), outline, pen.colour))
     _, top = span_of([*bins.positives, *bins.negatives], floor=0)
-    key = "threshold.histogram" if context.result.is_binary else "errors.top_score"
     if not log or (threshold or 0) > 0:
         lines += _in_use(context, model, top)
         edges += [] if threshold is None else [threshold]
-    across = Axis(say(f"{key}.log_axis" if log else f"{key}.axis"), *span_of(edges), log=log)
-    return Chart(across, Axis(say(f"{key}.share"), 0, top, "percent"), lines, areas)
+    across = Axis(
+        say("errors.histogram.log_axis" if log else "errors.histogram.axis"),
+        *span_of(edges),
+        log=log,
+    )
+    return Chart(across, Axis(say("errors.histogram.share"), 0, top, "percent"), lines, areas)
 
 
 def trade_off(context: Context, name: str, sweep: Sweep) -> Chart:

@@ -55,7 +55,7 @@ def _diagram(context: Context, fits: dict[str, Calibration]) -> Figure:
     else:
         chart = probabilities.reliability(context, fits)
         caption = say.joined(
-            say(f"calibration.caption.{context.result.task}", label=context.names.positive),
+            say("calibration.caption.bins", label=context.names.positive),
             context.format.about_intervals("calibration.bars"),
         )
     return figure("calibration-reliability", chart, say("calibration.figure"), caption)

@@ -13,7 +13,7 @@ NO_RANKING = ("no-scores", "rows-gone")
 
 
 def section(context: Context) -> Section | None:
-    if context.result.is_binary or not context.models:
+    if context.data.positive_label or not context.models:  # the metrics are then that class's own
         return None
     total = len(context.data.classes)
     key = "classes.all" if total <= MOST_CLASSES else "classes.some"

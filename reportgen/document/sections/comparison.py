@@ -131,9 +131,9 @@ def _changes(context: Context, names: list[str]) -> Table:
     for name in names:
         changes = context.result.changes[name]
         counts = [changes.fixed, changes.broken]
-        if context.result.is_binary:
+        if positive := context.data.positive_label:
             by_class = (changes.fixed_by_class, changes.broken_by_class)
-            counts += [each.get(context.names.positive, 0) for each in by_class]
+            counts += [each.get(positive, 0) for each in by_class]
         net = changes.net
         cells = [Cell(numbers.amount(count)) for count in counts]
         cells.insert(2, Cell(numbers.with_sign(numbers.amount(net), net), strong=True))
@@ -142,7 +142,7 @@ def _changes(context: Context, names: list[str]) -> Table:
         "fixed",
         "broken",
         "net",
-        *(["fixed_of", "broken_of"] if context.result.is_binary else []),
+        *(["fixed_of", "broken_of"] if context.data.positive_label else []),
     ]
     columns = [
         text_column(say("common.model"), 26),

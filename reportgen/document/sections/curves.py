@@ -19,7 +19,7 @@ def section(context: Context) -> Section | None:
         if context.lineup.focus in scored
         else min(scored, key=context.lineup.ranked.index)
     )
-    if context.result.is_binary:
+    if context.models[name].curves:
         pairs, texts = [_of_models(context)], _reading(context, name)
     else:
         drawn = [each for each in context.lineup.detailed if each in scored] or [name]

@@ -6,7 +6,6 @@ from reportgen.document.cells import Cell, Column, Gauge, text_column
 from reportgen.document.context import Context
 from reportgen.document.locale import shortened
 from reportgen.document.palette import BLUE, GREY
-from reportgen.document.sentences import multilabel
 from reportgen.document.tables.common import rows_column
 
 MOST_CLASSES = 12
@@ -69,24 +68,18 @@ def _balance(context: Context) -> Figure:
     ]
     caption = say.joined(
         say("data.balance.extremes", total=len(data.classes)) if labels != data.classes else None,
-        multilabel.classes_per_row(context)
-        if context.result.is_multilabel
-        else say(
-            "data.balance.caption", label=data.majority_label, accuracy=data.majority_accuracy
-        ),
+        context.wording.balance(),
     )
     return Figure(say("data.balance.title"), caption, table=Table(columns, rows), id="data-balance")
 
 
 def _colour(context: Context, label: str) -> str:
-    return GREY if context.result.is_binary and label != context.names.positive else BLUE
+    return BLUE if context.data.positive_label in (None, label) else GREY
 
 
 def _notes(context: Context) -> list[str]:
     say, data, account = context.say, context.data, context.data.account
-    notes = []
-    if context.result.is_binary:
-        notes.append(say("data.positive", label=context.names.positive))
+    notes = [say.if_any("data.positive", label=context.names.positive)]
     if data.pooled:
         notes.append(say("data.pooled", label=context.names.negative, classes=data.pooled))
     if data.weighted:

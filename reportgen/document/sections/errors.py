@@ -14,8 +14,7 @@ from reportgen.document.blocks import (
 from reportgen.document.context import Context
 from reportgen.document.figures import matrix, thresholds
 from reportgen.document.figures.captioned import figure
-from reportgen.document.sentences import multilabel, threshold
-from reportgen.document.sentences.errors import errors_sentence
+from reportgen.document.sentences import threshold
 from reportgen.document.tables.errors import counts_by_class, counts_by_model, mistakes_figure
 from reportgen.result.model import Histogram
 
@@ -29,11 +28,10 @@ def section(context: Context) -> Section | None:
     if not context.models:
         return None
     detailed = context.lineup.detailed
-    is_crowded = context.result.is_binary and len(context.models) > len(detailed)
-    of_model = _of_multilabel_model if context.result.is_multilabel else _of_model
+    is_crowded = context.data.positive_label and len(context.models) > len(detailed)
     blocks = present(
         counts_by_model(context) if is_crowded else None,
-        *(Group(of_model(context, name), id=block_id("errors-model", name)) for name in detailed),
+        *(Group(_of_model(context, name), id=block_id("errors-model", name)) for name in detailed),
         Paragraph(context.caveats.only_models(detailed), "note", id="errors-note"),
     )
     return Section("errors", context.phrases.period_heading("errors.title"), blocks)
@@ -41,6 +39,8 @@ def section(context: Context) -> Section | None:
 
 def _of_model(context: Context, name: str) -> list[Block]:
     say, model, classes = context.say, context.models[name], len(context.data.classes)
+    if model.class_confusion:
+        return _class_by_class(context, name)
     id, caption = block_id("errors-matrix", name), say("errors.matrix.caption")
     halves, wide, too_large = [], None, None
     if classes <= SMALL_MATRIX:
@@ -54,28 +54,27 @@ def _of_model(context: Context, name: str) -> list[Block]:
         halves.append(mistakes_figure(context, name, most))
     if model.histogram:
         halves.append(_scores(context, name, model.histogram))
-    intro = say.joined(errors_sentence(context, name, against_baseline=False), too_large)
+    intro = say.joined(context.wording.errors(name, against_baseline=False), too_large)
     return present(lead_in(intro), wide, FigureRow(halves))
 
 
 def _scores(context: Context, name: str, bins: Histogram) -> Figure:
     say = context.say
-    key = "threshold.histogram" if context.result.is_binary else "errors.top_score"
-    caption = say(f"{key}.caption")
+    caption = say("errors.histogram.caption")
     if thresholds.is_logarithmic(bins):
-        caption = say.joined(caption, say(f"{key}.first_bin", edge=bins.edges[1]))
+        caption = say.joined(caption, say("errors.histogram.first_bin", edge=bins.edges[1]))
     chart = thresholds.histogram(context, context.models[name], bins)
-    title = context.phrases.titled(say(f"{key}.title"), name)
+    title = context.phrases.titled(say("errors.histogram.title"), name)
     return figure(block_id("errors-scores", name), chart, title, caption)
 
 
-def _of_multilabel_model(context: Context, name: str) -> list[Block]:
-    """There is no section on thresholds, so this says how they were chosen."""
+def _class_by_class(context: Context, name: str) -> list[Block]:
+    """A matrix for each class. No section tells of their thresholds, so this does."""
     say, model = context.say, context.models[name]
     tuned_on = model.threshold.tuned_on
     intro = say.joined(
-        errors_sentence(context, name),
-        multilabel.threshold_choice(context, name),
+        context.wording.errors(name),
+        context.wording.threshold_choice(name),
         say(f"threshold.how.{tuned_on}") if tuned_on else None,
         threshold.reason(context, model),
     )

@@ -3,8 +3,8 @@
 from reportgen.document.blocks import Explorer, ExplorerModel, Section
 from reportgen.document.context import Context
 from reportgen.document.locale import shortened
-from reportgen.document.sentences.threshold import FLAGS
 from reportgen.document.shown_metrics import f_metric
+from reportgen.document.task_wording import FLAGS
 from reportgen.result.model import ModelResult, Sweep
 
 WORDS = (
@@ -14,7 +14,7 @@ WORDS = (
 
 
 def section(context: Context) -> Section | None:
-    if context.result.monitor or not context.result.is_binary or not context.models:
+    if context.result.monitor or not context.models:
         return None
     say, costs = context.say, context.config.costs
     models: list[ExplorerModel] = [

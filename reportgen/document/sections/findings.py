@@ -29,7 +29,7 @@ def cards(context: Context) -> list[FindingCard]:
             code=code,
             severity=severity,
             status=status_cell(context, severity),
-            words=words_for(alike[0], context.say, context.result.task),
+            words=words_for(alike[0], context.say),
             evidence=_evidence(context, alike),
             acknowledged=alike[0].acknowledged,
             fails_verdict=any(finding.blocks for finding in alike),
@@ -52,7 +52,7 @@ def _evidence(context: Context, findings: list[Finding]) -> list[str]:
     """Models with the same evidence share a line."""
     models: dict[str, list[str]] = {}
     for finding in findings:
-        names = models.setdefault(words_for(finding, context.say, context.result.task).evidence, [])
+        names = models.setdefault(words_for(finding, context.say).evidence, [])
         names += [finding.model] if finding.model else []
     lines = [context.phrases.about_all(names, sentence) for sentence, names in models.items()]
     return [*lines[:MOST_SHOWN], *context.caveats.only_first(MOST_SHOWN, len(lines))]

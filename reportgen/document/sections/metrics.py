@@ -36,9 +36,7 @@ def section(context: Context) -> Section | None:
     say, names = context.say, context.lineup.foremost(MODELS_ACROSS)
     metrics = reported_metrics(context)
     intro = say.joined(
-        say("performance.binary", label=context.names.positive)
-        if context.result.is_binary
-        else None,
+        say.if_any("performance.intro", label=context.names.positive),
         say("performance.no_skill"),
     )
     is_crowded = len(context.models) > MODELS_ACROSS
@@ -48,7 +46,7 @@ def section(context: Context) -> Section | None:
         _side_by_side(context, names, metrics)
         if context.lineup.several
         else of_one_model(context, metrics, id="metrics-table"),
-        *([] if context.result.is_binary else _averages(context)),
+        *_averages(context),
     )
     return Section("metrics", context.phrases.period_heading("performance.title"), blocks)
 
@@ -81,10 +79,11 @@ def _side_by_side(context: Context, names: list[str], metrics: list[str]) -> Tab
 
 def _averages(context: Context) -> list[Block]:
     say = context.say
-    keys = {average: f"common.average_means.{average}" for average in AVERAGES}
-    if context.result.is_multilabel:
-        keys["micro"] = "multilabel.averages.micro"
-    meanings = [(say(f"common.average.{average}"), say(key)) for average, key in keys.items()]
+    if "f1_macro" not in context.models[context.lineup.focus].metrics:
+        return []
+    meanings = [
+        (say(f"common.average.{each}"), say(f"common.average_means.{each}")) for each in AVERAGES
+    ]
     return [
         Heading(say("performance.averages.title")),
         lead_in(model_summary.averages(context), id="metrics-why-averages-differ"),

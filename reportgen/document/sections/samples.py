@@ -31,7 +31,7 @@ def section(context: Context) -> Section | None:
     named = {str(sample.role): label for label, sample in samples.items()}
     intro = say.joined(
         *(say(f"samples.{role}", sample=named[role]) for role in ROLES if role in named),
-        say("samples.same_threshold") if context.result.is_binary else None,
+        say.if_any("samples.same_threshold"),
         context.caveats.only_models(names),
     )
     detailed = context.lineup.detailed
@@ -57,7 +57,7 @@ def _table(context: Context, samples: Samples, names: list[str]) -> Table:
     metrics = [metric for metric in context.summary.headline if metric != "cost"][:MOST_METRICS]
     columns = [text_column(say("common.model"))] if context.lineup.several else []
     columns += [text_column(say("samples.sample")), rows_column(context, 7)]
-    if context.result.is_binary:
+    if context.data.positive_label:
         width = count_width(context, 8)
         columns.append(Column(say("samples.positives"), width, sub=say("samples.rate")))
     columns += [Column(context.names.metric(metric), 10) for metric in metrics]
@@ -84,7 +84,7 @@ def _rows(
         model, is_judged = sample.models[name], sample.role == "judged"
         row = [Cell() if position else model_cell(context, name)] if context.lineup.several else []
         row += [_sample_cell(context, label, sample, name), Cell(numbers.amount(sample.rows))]
-        if context.result.is_binary:
+        if context.data.positive_label:
             row.append(_positives_cell(context, sample))
         row += [estimate_cell(context, m, model.metrics[m], strong=is_judged) for m in metrics]
         if _has_reference(samples):

@@ -124,8 +124,8 @@ def _heads(context: Context, value: str, name: str, each: Slice, models: list[st
     """The slice, its size and, among several, the model. The first two head only its first row."""
     say, text = context.say, context.names.group(value)
     head = Cell(text, say("slices.too_small") if each.too_small else "")
-    positives = say("slices.positives", count=each.counts.get(context.names.positive, 0))
-    size = Cell(numbers.amount(each.rows), positives if context.result.is_binary else "")
+    positives = say.if_any("slices.positives", count=each.counts.get(context.names.positive, 0))
+    size = Cell(numbers.amount(each.rows), positives)
     metrics = say.listed(context.names.metric(shortfall.metric) for shortfall in each.shortfalls)
     warning = say("slices.falls_short", metrics=metrics)
     if len(models) == 1:

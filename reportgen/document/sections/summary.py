@@ -43,11 +43,11 @@ def _figures(context: Context) -> Figure | FigureRow:
         shown = cause_figure(context, monitor, cause, "summary-cause") if cause else None
         return shown or _trends(context, monitor)
     return FigureRow(
-        _binary_figures(context) if context.result.is_binary else _multiclass_figures(context)
+        _of_positive_class(context) if context.data.positive_label else _of_all_classes(context)
     )
 
 
-def _binary_figures(context: Context) -> list[Figure]:
+def _of_positive_class(context: Context) -> list[Figure]:
     say, figures = context.say, []
     if any(model.curves for model in context.models.values()):
         figures = [
@@ -73,7 +73,7 @@ def _confusion(context: Context, room: matrix.Room) -> Figure:
     )
 
 
-def _multiclass_figures(context: Context) -> list[Figure]:
+def _of_all_classes(context: Context) -> list[Figure]:
     name = context.lineup.focus
     model, most = context.models[name], MOST_LINES if context.result.gates else MOST_LINES + 2
     labels = [context.names.answer(label) for label in model.confusion.labels]

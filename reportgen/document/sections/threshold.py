@@ -26,8 +26,7 @@ WIDTHS = {"precision": 9.5, "cost": 11.0}
 
 
 def section(context: Context) -> Section | None:
-    has_sweep = any(model.sweep for model in context.models.values())
-    if context.result.monitor or not (context.result.is_binary and has_sweep):
+    if context.result.monitor or not any(model.sweep for model in context.models.values()):
         return None
     say, costs = context.say, context.config.costs
     explanations = {name: threshold.explanation(context, name) for name in context.lineup.detailed}
@@ -125,7 +124,7 @@ def _rule_notes(context: Context, lines: dict[str, RuleOutcome], metrics: list[s
 def _aim(context: Context, rule: str, line: RuleOutcome) -> str:
     if not context.say.has(f"threshold.rules.{rule}.aim"):
         return ""
-    aim = threshold.aim(context, rule, line.target)
+    aim = context.wording.aim(rule, line.target)
     return context.say("threshold.table.example", aim=aim) if line.target_is_example else aim
 
 

@@ -23,7 +23,7 @@ from reportgen.result.model import Decile
 
 
 def section(context: Context) -> Section | None:
-    if context.result.monitor or not context.result.is_binary or not context.models:
+    if context.result.monitor or not context.models:
         return None
     say, lineup = context.say, context.lineup
     deciles = lineup.those_with(lambda model: model.deciles or None, MOST_DETAILED)

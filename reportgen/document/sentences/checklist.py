@@ -3,13 +3,11 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from reportgen.document import numbers
 from reportgen.document.context import Context
 from reportgen.document.evidence import to_finding
 from reportgen.document.finding_words import words_for
 from reportgen.document.links import linked
-from reportgen.document.sentences import multilabel, threshold
-from reportgen.document.sentences.model_summary import f1_averages
+from reportgen.document.sentences import threshold
 from reportgen.findings import CHECKLIST, Item
 
 
@@ -43,7 +41,7 @@ def _evidence(context: Context, item: Item) -> tuple[str | None, str]:
     if not found:
         purpose = context.say("checklist.on_purpose") if evidence.on_purpose else None
         return evidence.model, context.say.joined(CLEARED_BY[item](context), purpose)
-    words = words_for(found[0], context.say, context.result.task)
+    words = words_for(found[0], context.say)
     sentences = [to_finding(words.evidence, found[0])]
     if others := [each for each in found if each.is_open and each.code != found[0].code]:
         more = context.say("checklist.more", count=len({each.code for each in others}))
@@ -52,30 +50,9 @@ def _evidence(context: Context, item: Item) -> tuple[str | None, str]:
 
 
 def _positive_label(context: Context) -> str:
-    if context.result.is_multilabel:
-        return context.say("multilabel.checklist.positive_label", classes=len(context.data.classes))
-    if not context.result.is_binary:
-        return context.say("checklist.positive_label.multiclass", classes=len(context.data.classes))
-    share = context.data.shares.get(context.names.positive, 0.0)
-    return context.say("checklist.positive_label.stated", label=context.names.positive, share=share)
-
-
-def _confusion_matrix(context: Context) -> str:
-    if context.result.is_multilabel:
-        return multilabel.hamming_loss(context)
-    accuracy, majority = (
-        context.result.estimate(context.lineup.focus, "accuracy").value,
-        context.data.majority_accuracy,
-    )
-    digits = min(
-        8, max(context.format.digits("accuracy"), numbers.digits_apart(accuracy, majority))
-    )
-    return context.say(
-        "checklist.confusion_matrix.accuracy",
-        accuracy=accuracy if accuracy is None else numbers.decimal(accuracy, digits),
-        baseline=majority if majority is None else numbers.decimal(majority, digits),
-        label=context.data.majority_label,
-    )
+    label, data = context.names.positive, context.data
+    facts = {"label": label, "share": data.shares.get(label, 0.0), "classes": len(data.classes)}
+    return context.say("checklist.positive_label.cleared", **facts)
 
 
 def _precision_recall(context: Context) -> str:
@@ -87,9 +64,7 @@ def _precision_recall(context: Context) -> str:
         for metric in [context.result.reported_name(base)]
     }
     average = context.say(f"common.average.{context.config.stated_average or 'macro'}")
-    return context.say(
-        f"checklist.precision_recall.{context.result.task}", average=average, **values
-    )
+    return context.say("checklist.precision_recall.cleared", average=average, **values)
 
 
 def _scores(context: Context) -> str:
@@ -117,28 +92,17 @@ def _imbalance(context: Context) -> str:
     return context.say("checklist.imbalance.ratio", ratio=context.data.imbalance)
 
 
-def _average(context: Context) -> str:
-    if context.result.is_binary:
-        return context.say("checklist.average.binary")
-    average = context.say(f"common.average.{context.config.stated_average or 'macro'}")
-    return context.say.joined(
-        f1_averages(context, context.lineup.focus),
-        context.say("checklist.average.stated", average=average),
-    )
-
-
 def _threshold(context: Context) -> str:
     reason = threshold.reason(context, context.models[context.lineup.focus], 140)
-    choice = multilabel.threshold_choice if context.result.is_multilabel else threshold.choice
-    return context.say.joined(choice(context, context.lineup.focus), reason)
+    return context.say.joined(context.wording.threshold_choice(context.lineup.focus), reason)
 
 
 CLEARED_BY: dict[Item, Callable[[Context], str]] = {
     "positive_label": _positive_label,
-    "confusion_matrix": _confusion_matrix,
+    "confusion_matrix": lambda context: context.wording.against_constant(context.lineup.focus),
     "precision_recall": _precision_recall,
     "scores": _scores,
     "imbalance": _imbalance,
-    "average": _average,
+    "average": lambda context: context.wording.leading_average(context.lineup.focus),
     "threshold": _threshold,
 }

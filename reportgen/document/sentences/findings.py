@@ -51,5 +51,5 @@ def finding_title(context: Context, finding: Finding) -> str:
 
 
 def finding_evidence(context: Context, finding: Finding) -> str:
-    evidence = to_finding(words_for(finding, context.say, context.result.task).evidence, finding)
+    evidence = to_finding(words_for(finding, context.say).evidence, finding)
     return context.phrases.about(finding.model, evidence)

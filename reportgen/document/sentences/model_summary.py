@@ -2,8 +2,6 @@
 
 from reportgen.document.context import Context
 from reportgen.document.locale import shortened
-from reportgen.document.sentences import multilabel
-from reportgen.metrics.registry import AVERAGES
 
 
 def conclusion(context: Context) -> str:
@@ -14,15 +12,7 @@ def conclusion(context: Context) -> str:
         lead = "unsure" if context.conclusions.lead == "untested" else context.conclusions.lead
         names = {"model": shortened(best, 32), "other": shortened(summary.runner_up, 32)}
         return say(f"summary.conclusion.{lead}", metric=context.names.metric(metric), **names)
-    if context.result.is_multilabel:
-        return multilabel.conclusion(context)
-    values = {
-        m: context.result.estimate(best, m).value for m in ("recall", "precision", "accuracy")
-    }
-    if values["recall"] is None:  # many classes, or no positive row
-        return say("summary.conclusion.accuracy", baseline=context.data.majority_accuracy, **values)
-    key = "binary" if values["recall"] else "none_caught"
-    return say(f"summary.conclusion.{key}", label=shortened(context.names.positive, 24), **values)
+    return context.wording.conclusion(best, metric)
 
 
 def quality(context: Context) -> str:
@@ -77,13 +67,8 @@ def averages(context: Context) -> str:
     return context.phrases.about(
         name,
         context.say.joined(
-            f1_averages(context, name),
+            context.wording.f1_averages(name),
             context.say(f"performance.averages.{cause}") if cause else None,
-            multilabel.row_average(context, name) if context.result.is_multilabel else None,
+            context.wording.other_averages(name),
         ),
     )
-
-
-def f1_averages(context: Context, name: str) -> str:
-    values = {average: context.result.estimate(name, f"f1_{average}").value for average in AVERAGES}
-    return context.say("performance.averages.values", **values)

@@ -23,7 +23,7 @@ def next_step(context: Context) -> str:
     if step.action not in ("fix_error", "fix_warning"):
         return say(f"verdict.next.{step.action}")
     first = open_findings(context)[0]
-    fix = words_for(first, say, context.result.task).fix
+    fix = words_for(first, say).fix
     if step.action == "fix_error":
         return say.joined(say("verdict.next.errors_first"), finding_title(context, first), fix)
     return say.joined(finding_evidence(context, first), fix)

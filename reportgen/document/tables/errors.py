@@ -6,14 +6,14 @@ from reportgen.document.cells import Cell, Column, text_column
 from reportgen.document.context import Context
 from reportgen.document.locale import shortened
 from reportgen.document.phrases import LONGEST_IN_TITLE
-from reportgen.document.sentences import multilabel
 from reportgen.document.tables.common import model_cell
+from reportgen.document.task_wording import outcomes_by_class
 from reportgen.result.model import BinaryOutcomes, Threshold
 
 
 def mistakes_figure(context: Context, name: str, most: int, *, small: bool = False) -> Figure:
     """The commonest mistakes. A `small` one is for page 1."""
-    say, is_multilabel, longest = context.say, context.result.is_multilabel, 15 if small else 26
+    say, longest = context.say, 15 if small else 26
     rows = [
         [
             Cell(shortened(mistake.actual, longest)),
@@ -24,15 +24,16 @@ def mistakes_figure(context: Context, name: str, most: int, *, small: bool = Fal
         for mistake in context.models[name].mistakes[:most]
     ]
     columns = [
-        text_column(say("multilabel.mistakes.missed" if is_multilabel else "common.actual")),
+        text_column(say("errors.mistakes.actual")),
         text_column(say("common.predicted")),
         Column(say("errors.weight" if context.data.weighted else "common.row_count"), 19),
         Column(say("common.share"), 17),
     ]
-    key = "multilabel.mistakes" if is_multilabel else "errors.mistakes"
     return Figure(
-        context.phrases.titled(say(f"{key}.title"), name, 30 if small else LONGEST_IN_TITLE),
-        say(f"{key}.short_caption" if small else f"{key}.caption"),
+        context.phrases.titled(
+            say("errors.mistakes.title"), name, 30 if small else LONGEST_IN_TITLE
+        ),
+        say("errors.mistakes.short_caption" if small else "errors.mistakes.caption"),
         table=Table(columns, rows),
         id="summary-mistakes" if small else block_id("errors-mistakes", name),
     )
@@ -64,7 +65,7 @@ def counts_by_model(context: Context) -> Table:
 def counts_by_class(context: Context, name: str) -> Table:
     """Multilabel: each class's threshold and confusion matrix, on one line."""
     say, model, labels = context.say, context.models[name], context.lineup.shown_classes(name)
-    outcomes, own = multilabel.outcomes_by_class(model), model.threshold.per_class
+    outcomes, own = outcomes_by_class(model), model.threshold.per_class
     rows = [
         [
             Cell(shortened(label, 44)),

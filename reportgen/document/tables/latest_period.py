@@ -29,7 +29,7 @@ def latest_period(context: Context, monitor: Monitoring) -> Table:
         for what in (*metrics_by_urgency(monitor, name)[:room], "psi")
     ]
     watched.append((None, "rows"))
-    if context.result.is_binary and monitor.judged:  # until then there are no labels to count
+    if context.data.positive_label and monitor.judged:  # until then there are no labels to count
         watched.append((None, "positive_rate"))
     # When labels lag, the period that was judged tells more than the one just before.
     earlier = monitor.judged if monitor.judged not in (None, monitor.current) else monitor.previous
@@ -59,7 +59,7 @@ def latest_period(context: Context, monitor: Monitoring) -> Table:
     has_intervals = context.format.has_intervals and context.models
     notes = [say("monitor.with_intervals", level=context.format.level)] if has_intervals else []
     if context.models:  # else a value outside its usual range, with no alert, looks like a miss
-        notes.append(say(f"monitor.watched.{context.result.task}"))
+        notes.append(say("monitor.watched"))
     if any(_is_in_usual_range(monitor, alert) for alert in current_alerts(context)):
         notes.append(say("monitor.alert_in_range"))
     if has_estimates:

@@ -12,8 +12,8 @@ totals_weighted: By weight, the positives add up to {observed:amount}, and the p
 slightly_biased: That gap may be real (p < 0.05), but is not enough to raise a finding. The calibration error is {ece:metric}.
 caption:
   smooth: Below the diagonal, the chance of {label:name} is overstated. Rings are tenths of the rows.
-  binary: Points below the diagonal overstate the chance of {label:name}; points above understate it.
-  multiclass: Of each row’s highest probability. Points below the diagonal are overconfident.
+  bins@binary: Points below the diagonal overstate the chance of {label:name}; points above understate it.
+  bins@multiclass: Of each row’s highest probability. Points below the diagonal are overconfident.
 off: The probabilities are off, by more than chance explains and enough to matter. The calibration error is {ece:metric}.
 slightly_off: The calibration error is {ece:metric}. There are signs of a real gap (p < 0.05), but not enough to raise a finding.
 consistent: The calibration error is {ece:metric}, which chance could explain on this many rows.

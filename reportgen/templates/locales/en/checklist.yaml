@@ -8,16 +8,17 @@ only_echoes: Another finding distorts these numbers. Mend that one first.
 on_purpose: The trade is deliberate.
 positive_label:
   name: Positive label
-  stated: "{label:name} is stated as the positive class, and makes up {share:percent} of the data."
-  multiclass: Each of the {classes:amount} classes is scored against the rest.
+  cleared@binary: "{label:name} is stated as the positive class, and makes up {share:percent} of the data."
+  cleared@multiclass: Each of the {classes:amount} classes is scored against the rest.
+  cleared@multilabel: For each of the {classes:amount} classes, having it is the positive case.
 confusion_matrix:
   name: Confusion matrix
   accuracy: Accuracy is {accuracy:metric}; always answering {label:name} gives {baseline:metric}.
+  hamming_loss: Hamming loss is {loss:metric}; the best constant answer gives {baseline:metric}.
 precision_recall:
   name: Precision and recall
-  binary: Precision is {precision} and recall is {recall}.
-  multiclass: Precision is {precision} and recall is {recall} ({average} average).
-  multilabel: Precision is {precision} and recall is {recall} ({average} average).
+  cleared: Precision is {precision} and recall is {recall} ({average} average).
+  cleared@binary: Precision is {precision} and recall is {recall}.
 scores:
   name: AUC from scores
   none: Only predictions were given, so there is no AUC.

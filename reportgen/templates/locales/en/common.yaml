@@ -30,6 +30,7 @@ average: {macro: macro, micro: micro, weighted: weighted}
 average_means:
   macro: The plain mean over the classes, so a small class counts as much as a large one.
   micro: All classes pooled, so every row counts the same and large classes dominate.
+  micro@multilabel: All classes pooled, so every true or predicted class counts the same, and common classes dominate.
   weighted: The mean over the classes, each weighted by its size.
 better: {higher: Higher is better., lower: Lower is better.}
 part:

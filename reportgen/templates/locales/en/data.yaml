@@ -1,6 +1,6 @@
 title: Data
 other_class: other
-positive: The positive class is {label:name}.
+positive@binary: The positive class is {label:name}.
 pooled: "{label:name} pools {classes:names}."
 weighted: Rows are weighted. Metrics, shares and confusion matrices use the weights; row counts do not.
 weightless: "{rows:# row has|# rows have} a weight of 0."

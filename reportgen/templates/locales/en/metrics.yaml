@@ -12,15 +12,17 @@ balanced_accuracy:
 precision:
   name: Precision
   question: Of the flagged rows, how many are right?
-  binary: Of the flagged rows, how many are {label:name}?
-  multiclass: When a class is predicted, how often is it right?
+  question@binary: Of the flagged rows, how many are {label:name}?
+  question@multiclass: When a class is predicted, how often is it right?
+  question@multilabel: When a class is predicted, how often is it right?
   definition: TP / (TP + FP).
   reading: It falls as the class gets rarer. Raise it with a stricter threshold, at the price of recall.
 recall:
   name: Recall
   question: Of the positive rows, how many are caught?
-  binary: Of the {label:name} rows, how many are caught?
-  multiclass: How much of a class is found?
+  question@binary: Of the {label:name} rows, how many are caught?
+  question@multiclass: How much of a class is found?
+  question@multilabel: How much of a class is found?
   definition: TP / (TP + FN). Also called sensitivity, or the true positive rate.
   reading: Flagging everything gives 1, so read it beside precision.
 specificity:
@@ -36,7 +38,7 @@ fpr:
 fnr:
   name: False negative rate
   question: Of the positive rows, how many are missed?
-  binary: Of the {label:name} rows, how many are missed?
+  question@binary: Of the {label:name} rows, how many are missed?
   definition: FN / (TP + FN), which is 1 − recall.
   reading: Flagging everything gives 0, so read it beside the false positive rate.
 selection_rate:
@@ -92,8 +94,9 @@ invalid_rate:
 roc_auc:
   name: ROC AUC
   question: How often does a positive row outrank a negative one?
-  binary: How often does a row of {label:name} outrank another row?
-  multiclass: How often does a class’s row outrank the rest?
+  question@binary: How often does a row of {label:name} outrank another row?
+  question@multiclass: How often does a class’s row outrank the rest?
+  question@multilabel: How often does a class’s row outrank the rest?
   definition: The chance that a random positive row is ranked above a random negative one, ties counting half. Among many classes, each against the rest.
   reading: 0.5 is chance, and 1 is a perfect ranking.
   rules_of_thumb: As rules of thumb only, about 0.7 is useful in marketing and 0.8 is good in credit risk.

@@ -1,4 +1,3 @@
-facts: "{rows:# row|# rows}, each with any of {classes:amount} classes"
 thresholds: a threshold for each class
 conclusion: The model reaches {value:metric} in {metric:lower}; {exact:percent} of the rows are wholly right
 data:
@@ -12,13 +11,7 @@ counts:
   title: Each class’s four counts
   caption: Each class is a yes-or-no decision of its own, so each line adds up to all the rows.
   some: These are the {count:amount} of {total:amount} classes with the lowest F1; the rest is in report.json.
-mistakes:
-  title: Predicted when another is missed
-  missed: Missed
-  short_caption: Share of the missed class.
-  caption: The rows in which one class is missed and the other is wrongly predicted, as a share of the missed class. A pair that appears both ways may be hard to tell apart, or to label.
 averages:
-  micro: All classes pooled, so every true or predicted class counts the same, and common classes dominate.
   samples: Averaged over the rows it is {value:metric}. There each row counts once, so a row with one class weighs as much as a row with many.
   without_class: A row with no true and no predicted class counts 1 in it, and nothing in the others.
 threshold:
@@ -28,6 +21,3 @@ threshold:
   rule: Each class has its own threshold, from {low:threshold} to {high:threshold}, by the rule “{rule}” ({aim}).
   none: The rule “{rule}” ({aim}) gave no class a threshold.
   no_cut: "No threshold was found for {classes:names}, so no row gets that answer."
-checklist:
-  positive_label: For each of the {classes:amount} classes, having it is the positive case.
-  confusion_matrix: Hamming loss is {loss:metric}; the best constant answer gives {baseline:metric}.

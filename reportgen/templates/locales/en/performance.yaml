@@ -1,5 +1,5 @@
 title: Metrics
-binary: Counts and rates are at the threshold in use, with {label:name} as the positive class.
+intro@binary: Counts and rates are at the threshold in use, with {label:name} as the positive class.
 no_skill: “No skill” is what a constant answer or a random ranking would score on these rows.
 averages:
   title: Macro, micro and weighted

@@ -8,7 +8,7 @@ tuned: used to tune
 partly_tuned: partly used to tune
 judged: The results and the verdict rest on the sample {sample:name}.
 reference: Changes and PSI are measured from {sample:name}.
-same_threshold: Each model keeps one threshold in all samples.
+same_threshold@binary: Each model keeps one threshold in all samples.
 intervals: Under each metric is its {level} interval.
 change_note: The change is this sample’s value minus the reference’s.
 independent: Intervals take the samples to be independent of each other.

@@ -11,4 +11,4 @@ weak: "{count:# slice falls|# slices fall} short."
 none_weak: No slice is shown to fall short.
 falls_short: "falls short: {metrics}"
 too_small: too small to judge
-positives: "{count:amount} positive"
+positives@binary: "{count:amount} positive"

@@ -12,8 +12,9 @@ quality: Quality
 best: Best model
 next_step: Next step
 facts:
-  binary: "{rows:# row|# rows}, {count:amount} of them {label:name} ({share:percent})"
-  multiclass: "{rows:# row|# rows} in {classes:amount} classes"
+  rows@binary: "{rows:# row|# rows}, {count:amount} of them {label:name} ({share:percent})"
+  rows@multiclass: "{rows:# row|# rows} in {classes:amount} classes"
+  rows@multilabel: "{rows:# row|# rows}, each with any of {classes:amount} classes"
   positive: positive class {label:name}
   left_out: "{rows:amount} left out"
   tuning: "{rows:amount} more used for tuning"

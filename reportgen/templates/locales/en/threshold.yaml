@@ -57,13 +57,6 @@ sweep:
 cost:
   title: Total cost against the threshold
   caption: Of the thresholds drawn, {cut:threshold} costs least, at {cost:amount}. The flatter the valley, the less the exact threshold matters.
-histogram:
-  title: Scores by class
-  caption: Each class sums to 100%. Where the two overlap, no threshold can separate them.
-  first_bin: The first bar holds all scores under {edge:amount}.
-  axis: Score
-  log_axis: Score (log scale)
-  share: Share of the class
 explorer:
   title: Try another threshold
   intro: Drag the slider or use the arrow keys. Or type what the two errors cost, and it goes to the cheapest threshold, unless you have chosen one. It steps through a selection of thresholds, and changes nothing else in this report.

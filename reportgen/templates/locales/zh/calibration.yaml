@@ -12,8 +12,8 @@ totals_weighted: 按权重计，正类实际为 {observed:amount}，按概率预
 slightly_biased: 这一差距可能确实存在（p < 0.05），但尚不足以列为问题。校准误差为 {ece:metric}。
 caption:
   smooth: 曲线在对角线下方表示高估了{label:name}的概率。圆圈为十等分的各箱。
-  binary: 点在对角线下方表示高估了{label:name}的概率，在上方表示低估。
-  multiclass: 按每条样本的最高概率统计。点在对角线下方表示过度自信。
+  bins@binary: 点在对角线下方表示高估了{label:name}的概率，在上方表示低估。
+  bins@multiclass: 按每条样本的最高概率统计。点在对角线下方表示过度自信。
 off: 概率存在偏差，既显著，又不可忽略；校准误差为 {ece:metric}。
 slightly_off: 校准误差为 {ece:metric}，有迹象表明偏差确实存在（p < 0.05），但尚不足以列为问题。
 consistent: 校准误差为 {ece:metric}，在当前样本量下可以用随机波动解释。

@@ -8,16 +8,17 @@ only_echoes: 这些数字受另一个问题影响而失真，请先解决该问�
 on_purpose: 这是有意的取舍。
 positive_label:
   name: 正类
-  stated: 已指定{label:name}为正类，占 {share:percent}。
-  multiclass: "{classes:amount} 个类别均按一对其余评估。"
+  cleared@binary: 已指定{label:name}为正类，占 {share:percent}。
+  cleared@multiclass: "{classes:amount} 个类别均按一对其余评估。"
+  cleared@multilabel: 对 {classes:amount} 个类别中的每一个，「有该类别」即为正例。
 confusion_matrix:
   name: 混淆矩阵
   accuracy: 准确率为 {accuracy:metric}，全部预测为{label:name}则为 {baseline:metric}。
+  hamming_loss: 汉明损失为 {loss:metric}；最好的固定回答为 {baseline:metric}。
 precision_recall:
   name: 精确率与召回率
-  binary: 精确率为 {precision}，召回率为 {recall}。
-  multiclass: 精确率为 {precision}，召回率为 {recall}（{average}）。
-  multilabel: 精确率为 {precision}，召回率为 {recall}（{average}）。
+  cleared: 精确率为 {precision}，召回率为 {recall}（{average}）。
+  cleared@binary: 精确率为 {precision}，召回率为 {recall}。
 scores:
   name: AUC 来自分数
   none: 只提供了预测类别，因此没有 AUC。

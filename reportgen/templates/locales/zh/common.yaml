@@ -30,6 +30,7 @@ average: {macro: 宏平均, micro: 微平均, weighted: 加权平均}
 average_means:
   macro: 各类别的简单平均，小类与大类同等重要。
   micro: 先汇总所有类别再计算，每条样本同等重要，结果由大类主导。
+  micro@multilabel: 把所有类别合并后计算，每个真实或预测的类别分量相同，常见类别占主导。
   weighted: 按各类别的样本量加权平均。
 better: {higher: 越高越好。, lower: 越低越好。}
 part:

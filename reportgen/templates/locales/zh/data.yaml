@@ -1,6 +1,6 @@
 title: 数据
 other_class: 其他
-positive: 正类为{label:name}。
+positive@binary: 正类为{label:name}。
 pooled: "{label:name}由{classes:names}合并而成。"
 weighted: 样本带有权重。指标、占比和混淆矩阵按权重计算，样本数则不加权。
 weightless: 有 {rows:amount} 条样本的权重为 0。

@@ -11,15 +11,17 @@ balanced_accuracy:
 precision:
   name: 精确率
   question: 判为正类的样本中有多少是对的？
-  binary: 判为正类的样本中有多少是{label:name}？
-  multiclass: 预测为某类时，有多少是对的？
+  question@binary: 判为正类的样本中有多少是{label:name}？
+  question@multiclass: 预测为某类时，有多少是对的？
+  question@multilabel: 预测为某类时，有多少是对的？
   definition: TP / (TP + FP)，又称查准率。
   reading: 类别越稀少，精确率越低。收紧阈值可以提高精确率，代价是召回率下降。
 recall:
   name: 召回率
   question: 正类样本中有多少被找出？
-  binary: "{label:name}样本中有多少被找出？"
-  multiclass: 某类样本中有多少被找出？
+  question@binary: "{label:name}样本中有多少被找出？"
+  question@multiclass: 某类样本中有多少被找出？
+  question@multilabel: 某类样本中有多少被找出？
   definition: TP / (TP + FN)，又称查全率、灵敏度或真正率。
   reading: 全部判为正类即可得到 1，因此要结合精确率来看。
 specificity:
@@ -35,7 +37,7 @@ fpr:
 fnr:
   name: 假负率
   question: 正类样本中有多少被漏掉？
-  binary: "{label:name}样本中有多少被漏掉？"
+  question@binary: "{label:name}样本中有多少被漏掉？"
   definition: FN / (TP + FN)，即 1 − 召回率，又称漏报率。
   reading: 全部判为正类即可得到 0，因此要结合假正率来看。
 selection_rate:
@@ -91,8 +93,9 @@ invalid_rate:
 roc_auc:
   name: ROC AUC
   question: 正类排在负类之前的概率有多大？
-  binary: "{label:name}排在其他样本之前的概率有多大？"
-  multiclass: 某类排在其余类别之前的概率有多大？
+  question@binary: "{label:name}排在其他样本之前的概率有多大？"
+  question@multiclass: 某类排在其余类别之前的概率有多大？
+  question@multilabel: 某类排在其余类别之前的概率有多大？
   definition: 随机抽取一条正类和一条负类样本，前者排名更靠前的概率，并列计一半。多分类时按一对其余计算。
   reading: 0.5 为随机水平，1 为完美排序。
   rules_of_thumb: 仅作经验参考：营销场景约 0.7 即可用，信用风控达到 0.8 算良好。

@@ -1,4 +1,3 @@
-facts: "{rows:amount} 条样本，每条样本可属于 {classes:amount} 个类别中的任意多个"
 thresholds: 每个类别各有阈值
 conclusion: 模型的{metric}为 {value:metric}；{exact:percent} 的样本完全判对
 data:
@@ -12,13 +11,7 @@ counts:
   title: 各类别的四项计数
   caption: 每个类别都是一次独立的「有或无」判断，因此表中每行之和都等于样本总数。
   some: 这里列出 {total:amount} 个类别中 F1 最低的 {count:amount} 个，其余见 report.json。
-mistakes:
-  title: 漏报时误报了什么
-  missed: 漏报
-  short_caption: 占被漏报类别的比例。
-  caption: 漏报一个类别、同时误报另一个类别的样本，占被漏报类别的比例。双向都出现的一对类别，可能难以区分，或难以标注。
 averages:
-  micro: 把所有类别合并后计算，每个真实或预测的类别分量相同，常见类别占主导。
   samples: 按样本平均则为 {value:metric}。此时每条样本只计一次，只有一个类别的样本与有多个类别的样本分量相同。
   without_class: 既无真实类别也无预测类别的样本在其中记为 1，而不计入其他平均。
 threshold:
@@ -28,6 +21,3 @@ threshold:
   rule: 每个类别各有阈值，介于 {low:threshold} 与 {high:threshold} 之间，按规则「{rule}」（{aim}）选定。
   none: 规则「{rule}」（{aim}）未能为任何类别给出阈值。
   no_cut: "{classes:names}没有得到阈值，因此从不被预测。"
-checklist:
-  positive_label: 对 {classes:amount} 个类别中的每一个，「有该类别」即为正例。
-  confusion_matrix: 汉明损失为 {loss:metric}；最好的固定回答为 {baseline:metric}。

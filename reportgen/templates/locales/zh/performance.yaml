@@ -1,5 +1,5 @@
 title: 指标
-binary: 各项计数和比率均按当前阈值计算，正类为{label:name}。
+intro@binary: 各项计数和比率均按当前阈值计算，正类为{label:name}。
 no_skill: 「随机水平」指恒定预测或随机排序在这批样本上的得分。
 averages:
   title: 宏平均、微平均与加权平均

@@ -8,7 +8,7 @@ tuned: 用于选阈值
 partly_tuned: 部分用于选阈值
 judged: 各项结果与结论均基于样本集{sample:name}。
 reference: 指标变化和 PSI 以{sample:name}为参照。
-same_threshold: 每个模型在各样本集上使用同一阈值。
+same_threshold@binary: 每个模型在各样本集上使用同一阈值。
 intervals: 指标下方为 {level} 置信区间。
 change_note: 变化为本样本集的值减去参照集的值。
 independent: 置信区间假定各样本集相互独立。

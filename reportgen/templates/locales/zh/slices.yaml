@@ -11,4 +11,4 @@ weak: 有 {count:amount} 个分组偏弱。
 none_weak: 未发现偏弱的分组。
 falls_short: 偏弱：{metrics}
 too_small: 样本过少，无法判断
-positives: 正类 {count:amount} 条
+positives@binary: 正类 {count:amount} 条

@@ -12,8 +12,9 @@ quality: 整体效果
 best: 最佳模型
 next_step: 下一步
 facts:
-  binary: "{rows:amount} 条样本，其中{label:name}{count:amount} 条（{share:percent}）"
-  multiclass: "{rows:amount} 条样本，{classes:amount} 个类别"
+  rows@binary: "{rows:amount} 条样本，其中{label:name}{count:amount} 条（{share:percent}）"
+  rows@multiclass: "{rows:amount} 条样本，{classes:amount} 个类别"
+  rows@multilabel: "{rows:amount} 条样本，每条样本可属于 {classes:amount} 个类别中的任意多个"
   positive: 正类为{label:name}
   left_out: 剔除 {rows:amount} 条
   tuning: 另有 {rows:amount} 条用于调阈值

@@ -57,13 +57,6 @@ sweep:
 cost:
   title: 总代价随阈值的变化
   caption: 图中各阈值里，{cut:threshold} 的代价最低，为 {cost:amount}。谷底越平，阈值的具体取值越不敏感。
-histogram:
-  title: 各类别的分数分布
-  caption: 每类合计 100%。两者重叠的部分，任何阈值都无法分开。
-  first_bin: 最左一柱包含低于 {edge:amount} 的全部分数。
-  axis: 分数
-  log_axis: 分数（对数刻度）
-  share: 类内占比
 explorer:
   title: 试试其他阈值
   intro: 拖动滑块或按方向键；也可以输入两类错误的代价，若尚未手动选择阈值，滑块会移到总代价最低处。滑块只在一组预先算好的阈值间移动，不影响报告的其他内容。

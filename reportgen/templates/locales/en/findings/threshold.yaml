@@ -9,7 +9,7 @@ threshold-tuned-on-test:
   when: A rule picked the threshold on the same rows that the report measures.
   evidence: The rule “{rule}” picked {threshold:threshold} on the same rows that are reported.
   without_threshold: The rule “{rule}” was applied to the same rows that are reported, and gave no threshold.
-  multilabel_without_threshold: The rule “{rule}” picked each class’s threshold on the same rows that are reported.
+  without_threshold@multilabel: The rule “{rule}” picked each class’s threshold on the same rows that are reported.
   why: The threshold fits the noise of these rows, so the metrics at it tend to be better than new rows will give.
   fix: Pick it on other rows with `tune_on`, or fix it beforehand.
 threshold-without-costs:
@@ -17,7 +17,7 @@ threshold-without-costs:
   when: The threshold was chosen with no `costs`, constraint or `reason`.
   evidence: The threshold {threshold:threshold} ({rule:lower}) comes with no costs, constraint or reason.
   without_threshold: The rule “{rule}” comes with no costs, constraint or reason.
-  multilabel_without_threshold: The classes’ thresholds ({rule:lower}) come with no costs, constraint or reason.
+  without_threshold@multilabel: The classes’ thresholds ({rule:lower}) come with no costs, constraint or reason.
   why: A formula or a bare number does not say what a miss or a false alarm costs you.
   fix: Add `costs`, use a constraint such as `min_recall` or `capacity`, or give a `reason`.
 threshold-off-scale:

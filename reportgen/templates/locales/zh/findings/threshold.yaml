@@ -9,7 +9,7 @@ threshold-tuned-on-test:
   when: 规则选取阈值所用的样本，正是报告所评估的样本。
   evidence: 规则「{rule}」在评估样本上选出了阈值 {threshold:threshold}。
   without_threshold: 规则「{rule}」直接用于评估样本，且未选出阈值。
-  multilabel_without_threshold: 规则「{rule}」在报告所用的同一批样本上选定了各类别的阈值。
+  without_threshold@multilabel: 规则「{rule}」在报告所用的同一批样本上选定了各类别的阈值。
   why: 阈值拟合了这批样本的噪声，对应的指标往往比新样本上更乐观。
   fix: 用 `tune_on` 在另一批样本上选取，或事先固定阈值。
 threshold-without-costs:
@@ -17,7 +17,7 @@ threshold-without-costs:
   when: 选择阈值时没有给出 `costs`、约束或 `reason`。
   evidence: 阈值 {threshold:threshold}（{rule}）没有代价、约束或理由作为依据。
   without_threshold: 规则「{rule}」没有代价、约束或理由作为依据。
-  multilabel_without_threshold: 各类别的阈值（{rule}）没有附带代价、约束或理由。
+  without_threshold@multilabel: 各类别的阈值（{rule}）没有附带代价、约束或理由。
   why: 单凭公式或一个数字，体现不出漏报和误报各自的业务代价。
   fix: 添加 `costs`，或使用 `min_recall`、`capacity` 等约束，或写明 `reason`。
 threshold-off-scale:
