@@ -7,7 +7,7 @@ from typing import get_args
 import pytest
 
 from reportgen.checks.registry import CHECKS
-from reportgen.config.schema import Language
+from reportgen.config.schema import Language, TaskName
 from reportgen.config.threshold import Rule
 from reportgen.document.explain import explain
 from reportgen.document.finding_words import words_for
@@ -53,6 +53,22 @@ def test_every_placeholder_has_a_known_format(language):
         "names",
         "lower",
     }
+
+
+def test_a_variant_replaces_its_key_for_that_task_alone():
+    titles = {task: Locale("en", task=task)("errors.mistakes.title") for task in get_args(TaskName)}
+    assert titles == {
+        "binary": "Commonest mistakes",
+        "multiclass": "Commonest mistakes",
+        "multilabel": "Predicted when another is missed",
+    }
+    assert Locale("en", task="binary").if_any("slices.positives", count=3) == "3 positive"
+    assert Locale("en", task="multiclass").if_any("slices.positives", count=3) == ""
+
+
+def test_every_variant_is_for_a_task_that_exists():
+    tasks = {key.partition("@")[2] for key in everything("en") if "@" in key}
+    assert tasks == set(get_args(TaskName))
 
 
 def test_no_english_sentence_is_left_in_the_chinese_locale():
