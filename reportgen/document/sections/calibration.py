@@ -20,6 +20,8 @@ from reportgen.document.tables.common import estimate_cell, model_column
 from reportgen.metrics.registry import METRICS
 from reportgen.result.model import Calibration
 
+PLACE = 190
+
 
 def section(context: Context) -> Section | None:
     if context.result.monitor or not context.models:

@@ -8,6 +8,7 @@ from reportgen.document.lineup import MOST_CLASSES, WEAKEST_CLASSES
 from reportgen.document.locale import shortened
 from reportgen.document.tables.common import estimate_cell, rows_column
 
+PLACE = 90
 METRICS = ("precision", "recall", "f1", "roc_auc", "average_precision")
 NO_RANKING = ("no-scores", "rows-gone")
 

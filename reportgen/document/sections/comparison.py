@@ -18,6 +18,7 @@ from reportgen.document.tables.gauges import difference_gauge, farthest_from_zer
 from reportgen.metrics.registry import metric_named
 from reportgen.result.comparison import Comparison
 
+PLACE = 120
 # With more challengers than this, the plot shows the lead metric alone.
 MOST_IN_FULL = 3
 

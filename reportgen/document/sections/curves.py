@@ -9,6 +9,8 @@ from reportgen.document.context import Context
 from reportgen.document.figures import ranking
 from reportgen.document.figures.captioned import figure
 
+PLACE = 140
+
 
 def section(context: Context) -> Section | None:
     scored = [name for name, model in context.models.items() if model.curves or model.class_curves]

@@ -8,6 +8,7 @@ from reportgen.document.locale import shortened
 from reportgen.document.palette import BLUE, GREY
 from reportgen.document.tables.common import rows_column
 
+PLACE = 70
 MOST_CLASSES = 12
 LEFT_OUT = ("unlabelled", "unscored", "tuning", "totals", "filtered", "other_samples")
 

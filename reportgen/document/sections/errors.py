@@ -18,6 +18,7 @@ from reportgen.document.sentences import threshold
 from reportgen.document.tables.errors import counts_by_class, counts_by_model, mistakes_figure
 from reportgen.result.model import Histogram
 
+PLACE = 150
 # Up to here a matrix fits half of the page, and shows the mistakes by itself.
 SMALL_MATRIX = 5
 MOST_MISTAKES = 8

@@ -7,6 +7,7 @@ from reportgen.document.shown_metrics import f_metric
 from reportgen.document.task_wording import FLAGS
 from reportgen.result.model import ModelResult, Sweep
 
+PLACE = 180
 WORDS = (
     *("nothing", "copied", "copy", "in_use", "most"),
     *("bad_cost", "huge_cost", "missing_cost", "zero_costs"),

@@ -11,6 +11,8 @@ from reportgen.document.tables.common import status_cell
 from reportgen.findings import CHECKLIST
 from reportgen.result.judgement import Finding
 
+PLACE = 60
+
 
 def section(context: Context) -> Section | None:
     if not context.result.findings:

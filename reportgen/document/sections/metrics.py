@@ -26,6 +26,7 @@ from reportgen.document.tables.key_results import (
 )
 from reportgen.metrics.registry import AVERAGES, split_name
 
+PLACE = 80
 MODELS_ACROSS = 3
 MOST_RANKED = 40
 

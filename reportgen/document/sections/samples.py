@@ -14,6 +14,7 @@ from reportgen.document.tables.psi_bins import psi_table
 from reportgen.estimate import Estimate
 from reportgen.result.samples import SampleResult
 
+PLACE = 100
 ROLES = ("judged", "reference")
 MOST_SAMPLES = 12
 MOST_MODELS = 4

@@ -11,6 +11,7 @@ from reportgen.document.tables.common import estimate_cell, model_cell
 from reportgen.document.tables.gauges import SharedAxis
 from reportgen.result.model import Slice
 
+PLACE = 220
 MOST_VALUES = 15
 MOST_TABLES = 12
 MOST_MODELS = 6

@@ -15,6 +15,7 @@ from reportgen.document.tables.errors import mistakes_figure
 from reportgen.document.urgency import lead_cause, metrics_by_urgency, models_by_urgency
 from reportgen.result.monitoring import Monitoring
 
+PLACE = 0
 MOST_LINES = 5
 MOST_IN_MATRIX = 10
 

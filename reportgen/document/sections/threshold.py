@@ -22,6 +22,7 @@ from reportgen.document.shown_metrics import f_metric
 from reportgen.document.tables.common import count_width
 from reportgen.result.model import RuleOutcome
 
+PLACE = 170
 WIDTHS = {"precision": 9.5, "cost": 11.0}
 
 

@@ -21,6 +21,8 @@ from reportgen.document.tables import score_bands
 from reportgen.document.tables.common import estimate_cell, model_cell
 from reportgen.result.model import Decile
 
+PLACE = 210
+
 
 def section(context: Context) -> Section | None:
     if context.result.monitor or not context.models:
