@@ -14,9 +14,14 @@ JEFFREYS_PRIOR = 0.5  # rows in each cell
 def resample(
     counts: WeightedCounts, generator: np.random.Generator, times: int = RESAMPLES
 ) -> Floats:
-    """The cells' weights in each resample, along a new first axis.
+    """Draws each cell's weight `times` times, in the shape (times, *counts.weight.shape).
 
-    The weight of one cell is a sum of gamma draws, so the cost does not depend on the rows.
+    The weight of a cell of n unweighted rows is Gamma(n), with mean n, so the cost does not depend
+    on the number of rows. An empty cell stays empty.
+
+    >>> draws = resample(WeightedCounts.unweighted([50, 10, 0]), np.random.default_rng(0))
+    >>> draws.shape, draws.mean(axis=0).round().tolist()
+    ((2000, 3), [50.0, 10.0, 0.0])
     """
     occupied = counts.weight > 0
     typical = np.divide(counts.squares, counts.weight, out=np.zeros(occupied.shape), where=occupied)
@@ -26,9 +31,12 @@ def resample(
 
 
 def pseudo_counts(like: WeightedCounts, rows: float) -> WeightedCounts:
-    """A prior: for each cell of `like`, this fraction of a row with the cell's typical weight.
+    """A prior in the shape of `like`: `rows` rows in each cell, at its typical weight.
 
     Without one, a cell that happens to be empty would stay empty in every resample.
+
+    >>> pseudo_counts(WeightedCounts.unweighted([8, 0]).scaled(4), 0.5).weight.tolist()
+    [2.0, 2.0]
     """
     typical = np.full(np.shape(like.weight), like.typical_weight)
     np.divide(like.squares, like.weight, out=typical, where=like.weight > 0)
@@ -36,13 +44,26 @@ def pseudo_counts(like: WeightedCounts, rows: float) -> WeightedCounts:
 
 
 def with_prior(table: WeightedCounts) -> WeightedCounts:
-    """A flat table of two classes, the positives' cells first, with half a row added to each."""
+    """Adds half a row to each cell, at the typical weight of the cell's class.
+
+    `table` is flat: the cells of the positives, then as many for the negatives.
+
+    >>> with_prior(WeightedCounts.unweighted([8, 2, 0, 10])).weight.tolist()
+    [8.5, 2.5, 0.5, 10.5]
+    """
     by_class = table.reshape(2, -1)
     return (by_class + pseudo_counts(by_class.sum(axis=1), JEFFREYS_PRIOR)[:, None]).reshape(-1)
 
 
 def resample_table(table: WeightedCounts, confidence: Confidence) -> Floats:
-    """Resamples of a flat table of two classes, one a row, each with the observed total."""
+    """Resamples of `with_prior(table)`, in the shape (RESAMPLES, cells).
+
+    Each is scaled to the table's total weight. The result is cached: do not write to it.
+
+    >>> draws = resample_table(WeightedCounts.unweighted([8, 2, 0, 10]), Confidence())
+    >>> draws.shape, np.allclose(draws.sum(axis=1), 20)
+    ((2000, 4), True)
+    """
     return _resample_table(tuple(table.weight), tuple(table.squares), confidence)
 
 

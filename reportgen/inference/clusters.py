@@ -29,7 +29,7 @@ FEWEST_TABLE_DEGREES = 8
 
 
 def hashed(cluster: NDArray[Any], groups: int) -> Ints:
-    """Scatters cluster numbers over a power of two of groups, whatever order they came in."""
+    """Hashes each cluster number to a group in range(groups). `groups` is a power of two."""
     hashes = np.empty(len(cluster), np.intp)
     for start in range(0, len(cluster), BLOCK):
         mixed = cluster[start : start + BLOCK].astype(np.uint32) * np.uint32(0x9E3779B1)
@@ -41,7 +41,7 @@ def hashed(cluster: NDArray[Any], groups: int) -> Ints:
 
 @dataclass(frozen=True)
 class Members:
-    """The grouped rows of one class, or of all: which cell and which cluster each lies in."""
+    """The cell, cluster and weights of each group of rows in one stratum, such as a class."""
 
     cell: NDArray[Any] | slice  # a slice: these rows are themselves the cells
     cluster: Ints  # from 0, and below MOST_CLUSTERS
@@ -60,6 +60,18 @@ class Members:
 
 @dataclass(frozen=True)
 class ClusteredRows:
+    """The SamplingDesign for rows in clusters, with a cluster-robust (sandwich) variance.
+
+    The mean of four clusters, each of two equal rows, varies as that of the four values 1, 1, 0 and
+    0 does: by s²/n = 1/12, on 3 degrees of freedom.
+
+    >>> rows = Members(slice(0, 8), np.repeat([0, 1, 2, 3], 2), SampleWeights())
+    >>> influence = (np.repeat([1, 1, 0, 0], 2) - 0.5) / 8
+    >>> variance = ClusteredRows([rows], Confidence()).variance([(rows.weights, influence)])
+    >>> round(variance.value, 4), variance.degrees
+    (0.0833, 3)
+    """
+
     strata: Sequence[Members]  # a statistic is centred in each, so each has its own leverage
     confidence: Confidence
 
@@ -106,7 +118,7 @@ class ClusteredRows:
     def resample(
         self, runs: Sequence[WeightedCounts], generator: np.random.Generator, times: int
     ) -> list[Floats]:
-        """Each cluster draws one weight for all its rows."""
+        """For each run, weights (times, cells). All rows of a cluster share one random factor."""
         whole = WeightedCounts.concatenate(*runs)
         table = self._tabulate(len(whole.weight), MOST_RESAMPLED_CLUSTERS).sum(axis=0)
         table = table[table.any(axis=1)]
@@ -153,7 +165,7 @@ class ClusteredRows:
 
     @cached_property
     def _totals(self) -> WeightedCounts:
-        """Of each cell, up to the last one that has a member."""
+        """The counts in each cell, up to the last cell that has a member."""
         cells = 1 + max(int(cell.max()) for each in self.strata for cell, _, _ in each.in_blocks())
         blocks = (block for members in self.strata for block in members.in_blocks())
         return reduce(add, (weights.by(cell, cells) for cell, _, weights in blocks))
@@ -165,7 +177,10 @@ class ClusteredRows:
 
 
 def _design_effect_of_median(run: WeightedCounts, draws: Floats) -> float:
-    """How much more than with independent rows the share of the run's first half varies."""
+    """The design effect, at least 1, of the share of weight in the first half of `run`.
+
+    It is that share's variance over `draws`, divided by its variance for independent rows.
+    """
     in_first_half = np.cumsum(run.weight) <= run.weight.sum() / 2
     shares = np.nan_to_num(ratio(draws @ in_first_half, draws.sum(axis=1)))
     independent = shares.mean() * (1 - shares.mean()) / (run.effective_rows or 1)

@@ -13,6 +13,12 @@ from reportgen.weights import Floats
 
 @dataclass(frozen=True)
 class Confidence:
+    """The confidence level of two-sided intervals, and the seed of their resamples.
+
+    >>> round(Confidence().z, 3), round(Confidence().t(5), 3)
+    (1.96, 2.571)
+    """
+
     level: float = 0.95
     seed: int = 0
     degrees: float = math.inf  # of freedom of the variance; few when it rests on few clusters
@@ -30,18 +36,28 @@ class Confidence:
         return replace(self, degrees=degrees)
 
     def generator(self) -> np.random.Generator:
-        """A fresh stream for each use, so that no interval depends on what was computed before."""
+        """A new generator from `seed`, so that no interval depends on what was drawn before."""
         return np.random.default_rng(self.seed)
 
     def percentiles(self, draws: Floats) -> tuple[Floats, Floats]:
-        """The central interval of the draws along the first axis."""
+        """The (low, high) ends of the central `level` of the draws, along the first axis.
+
+        >>> [float(end) for end in Confidence(level=0.9).percentiles(np.arange(101.0))]
+        [5.0, 95.0]
+        """
         ordered = np.sort(draws, axis=0)
         tail = round((1 - self.level) / 2 * (len(ordered) - 1))
         return ordered[tail], ordered[-1 - tail]
 
 
 def last_inside(holds: Callable[[float], bool], inside: float, outside: float) -> float:
-    """Where `holds` stops being true, by bisection: it inverts a test into an interval's end."""
+    """The point between `inside` and `outside` where `holds` stops being true, by bisection.
+
+    It turns a test into an end of an interval. `holds` must be true at `inside`.
+
+    >>> round(last_inside(lambda x: x * x <= 2, 0.0, 10.0), 6)
+    1.414214
+    """
     for _ in range(55):
         middle = (inside + outside) / 2
         inside, outside = (middle, outside) if holds(middle) else (inside, middle)

@@ -8,26 +8,41 @@ NORMAL_FROM = 1e7  # degrees of freedom, past which t and the normal agree to si
 
 
 def normal_tail(z: float) -> float:
-    """P(Z > z) for a standard normal Z."""
+    """P(Z > z) for a standard normal Z.
+
+    >>> round(normal_tail(1.96), 6)
+    0.024998
+    """
     return math.erfc(z / math.sqrt(2)) / 2
 
 
 def normal_quantile(probability: float) -> float:
-    """The z with P(Z ≤ z) = probability."""
+    """The z with P(Z ≤ z) = probability.
+
+    >>> round(normal_quantile(0.975), 6)
+    1.959964
+    """
     return NormalDist().inv_cdf(probability)
 
 
 def chi_square_tail(statistic: float, degrees: int) -> float:
-    """P(χ² > statistic), by a cube root that is accurate enough to decide on.
+    """P(χ² > statistic), approximately: the cube root of χ² is taken to be normal.
 
     Wilson and Hilferty (1931), The distribution of chi-square.
+
+    >>> round(chi_square_tail(18.307, 10), 3)
+    0.05
     """
     spread = 2 / (9 * degrees)
     return normal_tail(((max(statistic, 0) / degrees) ** (1 / 3) - 1 + spread) / math.sqrt(spread))
 
 
 def beta_cdf(x: float, a: float, b: float) -> float:
-    """P(B ≤ x) for B ~ Beta(a, b), by the continued fraction in NIST's DLMF, 8.17.22."""
+    """P(B ≤ x) for B ~ Beta(a, b), by the continued fraction in NIST's DLMF, 8.17.22.
+
+    >>> round(beta_cdf(0.5, 2, 3), 6)  # 11/16
+    0.6875
+    """
     if not 0 < x < 1:
         return float(x >= 1)
     if x > (a + 1) / (a + b + 2):  # the fraction converges quickly only below this
@@ -47,7 +62,11 @@ def beta_cdf(x: float, a: float, b: float) -> float:
 
 
 def student_tail(t: float, degrees: float) -> float:
-    """P(T > t) for Student's T. The degrees of freedom need not be whole."""
+    """P(T > t) for Student's T. The degrees of freedom need not be whole.
+
+    >>> round(student_tail(2, 5), 6)
+    0.05097
+    """
     if degrees > NORMAL_FROM:
         return normal_tail(t)
     beyond = beta_cdf(degrees / (degrees + t * t), degrees / 2, 0.5) / 2
@@ -56,7 +75,11 @@ def student_tail(t: float, degrees: float) -> float:
 
 @lru_cache(maxsize=4096)
 def student_critical(tail: float, degrees: float) -> float:
-    """The t with P(T > t) = tail, for a tail of at most a half."""
+    """The t with P(T > t) = tail, for a tail of at most a half.
+
+    >>> round(student_critical(0.025, 5), 6)
+    2.570582
+    """
     t = -normal_quantile(tail)
     if degrees > NORMAL_FROM:
         return t

@@ -21,12 +21,17 @@ LARGEST_Z = 40.0  # its tail is below the smallest float
 
 @dataclass(frozen=True)
 class RaoTest:
+    """The score test of a statistic that is linear in independent Poisson counts."""
+
     rows: list[float]  # each cell's effective rows
     influence: list[float]  # what one more row there adds to the statistic
 
     @staticmethod
     def of(table: WeightedCounts, statistic: TableStatistic) -> "RaoTest":
-        """`table` is flat, with the cells of the positives and then those of the negatives."""
+        """The test of `statistic`, made linear by adding one row to each cell in turn.
+
+        `table` is flat, with the cells of the positives and then those of the negatives.
+        """
         padded = with_prior(table)
         typical, weight = padded.squares / padded.weight, table.weight
         tables = np.vstack([weight, weight + np.diag(typical)])
@@ -45,6 +50,13 @@ class RaoTest:
         return sum(rows * effect**2 / (pull + effect) for rows, effect in cells) >= abs(error)
 
     def interval(self, value: float, z: float) -> tuple[float, float]:
+        """The (low, high) true values that an observed `value` does not reject at `z`.
+
+        For a single count of 10 it is the Poisson score interval, 10 + z²/2 ± z√(10 + z²/4):
+
+        >>> [round(end, 2) for end in RaoTest(rows=[10], influence=[1]).interval(10, 1.96)]
+        [5.43, 18.41]
+        """
         far = z**2 * max(map(abs, self.influence)) + z * self._se
         below, above = (
             last_inside(lambda error: self._allows(error, z), 0.0, end) for end in (far, -far)
@@ -52,7 +64,13 @@ class RaoTest:
         return value - below, value - above
 
     def p_value(self, value: float) -> float:
-        """Against a truth of zero."""
+        """The two-sided p-value of an observed `value`, if the true one is zero.
+
+        For the difference of two counts it is McNemar's χ² test, here with z = 8 / √10:
+
+        >>> round(RaoTest(rows=[9, 1], influence=[1, -1]).p_value(8), 4)
+        0.0114
+        """
         return 2 * normal_tail(last_inside(lambda z: self._allows(value, z), LARGEST_Z, 0.0))
 
     @property

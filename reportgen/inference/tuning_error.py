@@ -15,7 +15,7 @@ OPTIMISM_FACTOR = 1.5
 
 @dataclass(frozen=True, kw_only=True)
 class TuningError:
-    """Distances from the value, over resamples in which the threshold was tuned again."""
+    """How far a value moves `below` and `above` when each resample tunes its own threshold."""
 
     below: float = 0.0
     above: float = 0.0
@@ -27,10 +27,15 @@ class TuningError:
     def of(
         cls, shifts: Floats, confidence: Confidence, *, optimism: Floats | None = None
     ) -> "TuningError":
-        """From how far each resample moves the value. Undefined ones are left out.
+        """Summarises `shifts`: how far each resample moves the value. NaNs are left out.
 
-        `optimism` is each resample's value less that of the reported rows at its threshold.
-        Without it, the shifts are those of the threshold alone.
+        `optimism` is each resample's value less that of the reported rows at its threshold. Without
+        it, the shifts are those of the threshold alone.
+
+        >>> shifts = np.tile([-0.1, 0.1], 50)
+        >>> error = TuningError.of(shifts, Confidence(), optimism=np.full(100, 0.02))
+        >>> round(error.below, 3), round(error.optimism, 3)  # 1.96 × 0.1, 1.5 × 0.02
+        (0.196, 0.03)
         """
         shifts = shifts[~np.isnan(shifts)]
         if not len(shifts):
@@ -48,7 +53,12 @@ class TuningError:
         )
 
     def widened(self, value: float, low: float, high: float) -> tuple[float, float]:
-        """From the interval that would hold if the threshold had been given."""
+        """Widens (low, high), the interval at a fixed threshold, to allow for the tuning.
+
+        >>> error = TuningError(below=0.04, above=0.04, is_threshold_only=True)
+        >>> [round(end, 6) for end in error.widened(0.5, 0.47, 0.53)]  # 0.5 ± √(0.03² + 0.04²)
+        [0.45, 0.55]
+        """
         if self.is_threshold_only:
             below, above = math.hypot(value - low, self.below), math.hypot(high - value, self.above)
             return value - below, value + above

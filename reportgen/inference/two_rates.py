@@ -13,6 +13,8 @@ WIDEST_LOG_RATIO = 30.0
 
 @dataclass(frozen=True)
 class Rate:
+    """A proportion, with the number of independent rows that it is worth."""
+
     value: float
     rows: float  # the independent rows that would give it its variance
 
@@ -27,6 +29,10 @@ def rate_difference(rate: Rate, reference: Rate, confidence: Confidence) -> Esti
     """`rate` minus `reference`, with the interval that combines their two Wilson intervals.
 
     Newcombe (1998), Interval estimation for the difference between independent proportions.
+
+    >>> found = rate_difference(Rate(0.8, 70), Rate(0.6, 80), Confidence())
+    >>> round(found.low, 4), round(found.high, 4)
+    (0.0524, 0.3339)
     """
     return unpaired_difference(reference.estimate(confidence), rate.estimate(confidence))
 
@@ -35,6 +41,9 @@ def ratio_score(rate: Rate, reference: Rate, ratio: float) -> float:
     """The score statistic, standard normal if the true rates have this ratio.
 
     Koopman (1984), Confidence intervals for the ratio of two binomial proportions.
+
+    >>> round(ratio_score(Rate(0.3, 100), Rate(0.15, 100), 1), 4)  # 0.15 / √(0.225 × 0.775 / 50)
+    2.54
     """
     own, others = rate.value * rate.rows, reference.value * reference.rows
     # The likeliest reference rate under that ratio is the smaller root of a quadratic.
@@ -47,7 +56,12 @@ def ratio_score(rate: Rate, reference: Rate, ratio: float) -> float:
 
 
 def rate_ratio(rate: Rate, reference: Rate, confidence: Confidence) -> Estimate:
-    """`rate` over a `reference` above 0, with the ratios that `ratio_score` does not reject."""
+    """`rate` over a `reference` above 0, with the ratios that `ratio_score` does not reject.
+
+    >>> found = rate_ratio(Rate(0.9, 40), Rate(0.2, 80), Confidence())
+    >>> found.value, round(found.low, 3), round(found.high, 3)
+    (4.5, 2.94, 7.152)
+    """
 
     def holds(log_ratio: float) -> bool:
         return abs(ratio_score(rate, reference, math.exp(log_ratio))) <= confidence.z
