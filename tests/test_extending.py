@@ -13,8 +13,7 @@ from reportgen.checks.registry import CHECKS, Evidence, check
 from reportgen.config.load import job_from_dict
 from reportgen.document.locale import texts
 from reportgen.metrics import count_formulas
-from reportgen.metrics.count_metrics import CountMetric
-from reportgen.metrics.registry import METRICS
+from reportgen.metrics.count_formulas import CountMetric
 from tests.helpers import config_for
 
 CLASSES = ["a", "b", "c"]
@@ -26,7 +25,9 @@ def g_mean(monkeypatch):
     def formula(c):
         return np.sqrt(count_formulas.recall(c) * count_formulas.specificity(c))
 
-    monkeypatch.setitem(METRICS, "g_mean", CountMetric(formula=formula, averaged=True))
+    monkeypatch.setitem(
+        count_formulas.COUNT_METRICS, "g_mean", CountMetric(formula=formula, averaged=True)
+    )
     for key in ("name", "question", "definition", "reading"):
         monkeypatch.setitem(texts("en", "metrics"), f"metrics.g_mean.{key}", f"G-mean {key}")
 

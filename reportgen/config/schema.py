@@ -21,8 +21,8 @@ from reportgen.config.model import Model
 from reportgen.config.monitor import Monitor
 from reportgen.config.samples import SamplesSettings
 from reportgen.config.threshold import AnyThreshold, ThresholdSettings
-from reportgen.metrics.on_request import TOP_K
-from reportgen.metrics.registry import split_name
+from reportgen.metrics.on_request import TOP_K, top_k_metrics
+from reportgen.metrics.registry import MetricSet, built_in_metrics, split_name
 
 MAX_MODELS = 100
 MAX_HEADLINE = 8
@@ -140,6 +140,11 @@ class Config(ConfigSection):
         columns = {name_of(grouping): columns_of(grouping) for grouping in listed}
         names = (*self.slice_columns, *self.fairness_columns, self.grade_column)
         return {name: columns.get(name, (name,)) for name in names if name}
+
+    @property
+    def metric_set(self) -> MetricSet:
+        """The metrics of this run. Everything that looks up a metric asks this set."""
+        return built_in_metrics().adding(top_k_metrics(self.top_ks))
 
     @property
     def headline_metrics(self) -> list[str]:

@@ -5,7 +5,7 @@ from reportgen.config.metric_names import usual_name
 from reportgen.config.schema import Config
 from reportgen.errors import listing
 from reportgen.facts import Facts
-from reportgen.metrics.on_request import requested_metric
+from reportgen.metrics.on_request import RequestedMetric
 from reportgen.sources.spelling import as_number
 from reportgen.tasks.registry import TASKS
 
@@ -24,8 +24,9 @@ def unsuitable_requests(config: Config, facts: Facts) -> Problems:
             yield ("models", name, "abstain"), "this needs one class a row. Remove it."
     named: list[tuple[KeyPath, str]] = [(("headline",), usual_name(n)) for n in config.headline]
     named += [(("gates", index), gate.metric) for index, gate in enumerate(config.gates)]
+    requested = config.metric_set.of_kind(RequestedMetric)
     for place, name in named:
-        setting = metric.setting if (metric := requested_metric(name)) else None
+        setting = requested[name].setting if name in requested else None
         if setting == "top_k" and setting not in honoured:
             yield place, f"{name} needs three classes or more, and one class a row."
         elif setting == "ordered" and not config.ordered:

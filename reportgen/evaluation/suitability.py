@@ -9,8 +9,7 @@ from reportgen.evaluation.on_request import unsuitable_requests
 from reportgen.evaluation.summary import chosen_headline
 from reportgen.facts import Facts
 from reportgen.metrics.label_sets import LabelSetMetric
-from reportgen.metrics.on_request import requested_metric
-from reportgen.metrics.registry import metric_named
+from reportgen.metrics.on_request import RequestedMetric
 from reportgen.sources import limits
 from reportgen.sources.spelling import class_key
 from reportgen.tasks.registry import TASKS
@@ -50,11 +49,13 @@ def _unsuitable_fairness(config: Config, facts: Facts) -> Problems:
 def _unsuitable_headline(config: Config, facts: Facts) -> Problems:
     task = TASKS[facts.task]
     for name in chosen_headline(config, task):
-        if requested_metric(name):  # `unsuitable_requests` checks these
+        if isinstance(
+            config.metric_set.get(name), RequestedMetric
+        ):  # `unsuitable_requests` checks these
             continue
-        if name not in task.metric_names():
+        if name not in task.metric_names(config.metric_set):
             yield ("headline",), f"a {facts.task} task has no {name}. Remove it."
-        elif metric_named(name).needs_costs and not config.costs:
+        elif config.metric_set[name].needs_costs and not config.costs:
             yield ("headline",), f"{name} needs costs: {{false_positive: …, false_negative: …}}."
 
 
@@ -72,6 +73,7 @@ def _unsuitable_class_names(config: Config, facts: Facts) -> Problems:
 
 def _unrunnable_gates(job: Job, facts: Facts) -> Problems:
     task = TASKS[facts.task]
+    metrics = job.config.metric_set
     for index, gate in enumerate(job.config.gates):
         key = ("gates", index)
         if gate.sample and not any(same_sample(gate.sample, name) for name in facts.samples):
@@ -79,13 +81,13 @@ def _unrunnable_gates(job: Job, facts: Facts) -> Problems:
             yield key, f"no sample is called {quoted(gate.sample)}. {hint}"
         if gate.metric == PSI or gate.compares_groups:
             continue
-        is_of_sets = isinstance(metric_named(gate.metric), LabelSetMetric)
-        if is_of_sets and gate.metric not in task.metric_names():
+        is_of_sets = isinstance(metrics[gate.metric], LabelSetMetric)
+        if is_of_sets and gate.metric not in task.metric_names(metrics):
             yield key, f"{gate.metric} scores sets of classes, and needs `task: multilabel`."
-        elif problem := task.unsuitable_gate(gate):
+        elif problem := task.unsuitable_gate(gate, metrics):
             yield key, problem
         baseline = [job.config.baseline_model] if gate.max_drop is not None else []
         models = [*job.config.models_under(gate), *baseline]
         ranks = [name for name in models if facts.outputs[name].is_unbounded]
-        if ranks and metric_named(gate.metric).needs == "probabilities":
+        if ranks and metrics[gate.metric].needs == "probabilities":
             yield key, f"{gate.metric} needs probabilities; {listing(ranks)} scores outside 0 to 1."

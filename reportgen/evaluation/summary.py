@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from reportgen.config.schema import Config
 from reportgen.evaluation.averages import why_averages_differ
 from reportgen.evaluation.slices import gap
-from reportgen.metrics.registry import averaged_metrics, metric_named
 from reportgen.result.comparison import Summary
 from reportgen.result.data import Data
 from reportgen.result.model import ModelResult
@@ -38,7 +37,7 @@ def roc_pr_disagreement(
 def chosen_headline(config: Config, task: Task) -> list[str]:
     """The metrics of `headline`. Where classes are averaged, a bare `f1` means the average."""
     return [
-        task.averaged(name, config.stated_average) if name in averaged_metrics() else name
+        task.averaged(name, config.stated_average) if name in config.metric_set.averaged else name
         for name in config.headline_metrics
     ]
 
@@ -56,15 +55,15 @@ def summarise(
     prefers_ap = pr_leads or roc_pr_disagreement(models, task, config.stated_average)
     scored = [model.scores in ("probabilities", "ranks") for model in models.values()]
     headline = task.headline((ap, auc) if prefers_ap else (auc, ap), f_score, scored, config)
-    if settings.parameters.has_costs and "cost" in task.metric_names():
+    if settings.parameters.has_costs and "cost" in task.metric_names(settings.metrics):
         headline.append("cost")
     chosen = chosen_headline(config, task)
     lead_metric = next(
         name
         for name in (*chosen, headline[0], f_score, "accuracy", "subset_accuracy")
-        if _ranks_the_models(models, name)
+        if settings.metrics[name].has_direction and _all_have(models, name)
     )
-    sign = -1 if metric_named(lead_metric).higher_is_better else 1
+    sign = -1 if settings.metrics[lead_metric].higher_is_better else 1
     baseline = config.baseline_model
     ranked = sorted(
         models,
@@ -81,18 +80,15 @@ def summarise(
             "runner_up": ranked[1] if len(ranked) > 1 else None,
             "lead": None,
             "averages": why_averages_differ(models[ranked[0]])
-            if "f1_macro" in task.metric_names()
+            if "f1_macro" in task.metric_names(settings.metrics)
             else None,
         }
     )
 
 
-def _ranks_the_models(models: Mapping[str, ModelResult], metric: str) -> bool:
-    """Whether every model has a value, and more or less of it is better."""
+def _all_have(models: Mapping[str, ModelResult], metric: str) -> bool:
     estimates = (model.metrics.get(metric) for model in models.values())
-    return metric_named(metric).has_direction and all(
-        estimate and estimate.value is not None for estimate in estimates
-    )
+    return all(estimate and estimate.value is not None for estimate in estimates)
 
 
 def _slice_metric(models: Mapping[str, ModelResult], usual: str) -> str:

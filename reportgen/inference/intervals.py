@@ -74,10 +74,44 @@ def mean_loss_interval(
     return Estimate(value=value, low=low, high=high, method="wilson-conservative")
 
 
+def stretched(share: Estimate, lowest: float, span: float) -> Estimate:
+    """An estimate in [0, 1], moved to the range that starts at `lowest` and is `span` wide."""
+    ends = {"value": share.value, "low": share.low, "high": share.high}
+    moved = {key: span * end + lowest for key, end in ends.items() if end is not None}
+    return share.replacing(**moved, se=share.se and span * share.se)
+
+
+def unbounded_interval(value: float, se: float, confidence: Confidence, lowest: float) -> Estimate:
+    """value ± z·se, on the log scale of the distance from `lowest` if that is finite.
+
+    With no spread there is no interval: nothing limits how far an unseen row could move the value.
+    """
+    if not (se > NO_SPREAD and value > lowest):
+        return Estimate(value=value)
+    margin = confidence.z * se
+    if math.isinf(lowest):
+        return Estimate(value=value, low=value - margin, high=value + margin, se=se, method="delta")
+    distance = value - lowest
+    factor = math.exp(min(margin / distance, 200))
+    low, high = lowest + distance / factor, lowest + distance * factor
+    return Estimate(value=value, low=low, high=high, se=se, method="delta-log")
+
+
 def widened(estimate: Estimate, inflation: float, lowest: float, highest: float) -> Estimate:
-    """The interval at `inflation` times the variance, stretched on the logit scale of the range."""
+    """The interval at `inflation` times the variance.
+
+    It is stretched on the logit scale of the range; if that has no top, on the log or plain scale.
+    """
     if inflation == 1 or estimate.value is None or estimate.low is None or estimate.high is None:
         return estimate
+    if math.isinf(highest - lowest):
+        value, ends = estimate.value, np.array([estimate.low, estimate.high])
+        if math.isfinite(lowest) and value > lowest:
+            ratios = (ends - lowest) / (value - lowest)
+            ends = lowest + (value - lowest) * ratios ** math.sqrt(inflation)
+        else:
+            ends = value + (ends - value) * math.sqrt(inflation)
+        return estimate.replacing(low=float(ends[0]), high=min(float(ends[1]), highest))
     shares = (np.array([estimate.value, estimate.low, estimate.high]) - lowest) / (highest - lowest)
     with np.errstate(divide="ignore", over="ignore"):
         centre, *logits = np.log(shares) - np.log1p(-shares)

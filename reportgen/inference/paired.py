@@ -1,6 +1,7 @@
 """Tests of two models' difference on the same rows."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -30,6 +31,10 @@ class PairedTest:
     worst_row: float | None = None  # the most that one unseen row could lower the difference
     skew: float | None = None  # see `skew_of_drop`
     tuning_error: TuningError | None = None  # if a threshold was tuned on these rows
+
+
+# From the variance of a difference and the rows of the smaller class.
+InfluenceTest = Callable[[float, float, Confidence], PairedTest]
 
 
 def rate_test(changes: WeightedCounts, se: float, confidence: Confidence) -> PairedTest:

@@ -27,3 +27,8 @@ class AnswerMetric(Metric):
 def is_invalid(answers: NDArray[Any], classes: int) -> Bools:
     """An invalid answer has the first index past the classes."""
     return np.asarray(answers == classes)
+
+
+ANSWER_METRICS: dict[str, AnswerMetric] = {
+    "invalid_rate": AnswerMetric(is_counted=is_invalid, higher_is_better=False),
+}

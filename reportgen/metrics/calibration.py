@@ -7,7 +7,7 @@ from reportgen.inference.confidence import Confidence
 from reportgen.inference.distributions import beta_cdf, chi_square_tail
 from reportgen.inference.intervals import NO_SPREAD, conservative
 from reportgen.inference.significance import deviance
-from reportgen.metrics.forecast import Forecast, ForecastStatistic
+from reportgen.metrics.forecast import Forecast, ForecastStatistic, ProbabilityMetric
 from reportgen.weights import Floats
 
 
@@ -92,3 +92,8 @@ def _effective_rows(forecast: Forecast, index: int) -> float:
         alike = (own, side.total)
         typical += share * max(float(like.squares / (like.weight or 1)) for like in alike)
     return float(whole.weight) / typical if typical > 0 else whole.effective_rows
+
+
+CALIBRATION_METRICS: dict[str, ProbabilityMetric] = {
+    "ece": ProbabilityMetric(formula=ece, interval=ece_interval, higher_is_better=False),
+}

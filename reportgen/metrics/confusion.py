@@ -10,9 +10,8 @@ from numpy.typing import NDArray
 
 from reportgen.inference.bootstrap import RESAMPLES, pseudo_counts, resample
 from reportgen.inference.confidence import Confidence
-from reportgen.metrics.count_formulas import ConfusionCounts, MetricParameters
-from reportgen.metrics.count_metrics import CountMetric
-from reportgen.metrics.registry import metrics_of_kind
+from reportgen.metrics.count_formulas import ConfusionCounts, CountMetric, MetricParameters
+from reportgen.metrics.registry import MetricSet
 from reportgen.weights import Bools, Floats, Ints, SampleWeights, WeightedCounts
 
 DRAWS_AT_ONCE = 2_000_000
@@ -120,17 +119,19 @@ class ConfusionTable:
         return ConfusionTable(self.classes, actual, answers, counts)
 
 
-def class_metrics(counts: ConfusionCounts, in_average: Bools) -> dict[str, Floats]:
+def class_metrics(
+    metrics: MetricSet, counts: ConfusionCounts, in_average: Bools
+) -> dict[str, Floats]:
     """Every overall value and average, from counts that have the classes along their last axis.
 
-    The macro average is over the classes `in_average`. An undefined value counts as 0 in it.
+    The macro average is over the classes `in_average`.
     """
     sizes, pooled, values = counts.tp + counts.fn, counts.pooled(), {}
-    for name, metric in metrics_of_kind(CountMetric).items():
+    for name, metric in metrics.of_kind(CountMetric).items():
         if metric.overall:
             values[name] = metric.overall(counts)
         elif metric.averaged:
-            each = np.nan_to_num(metric.formula(counts))
+            each = metric.in_average(metric.formula(counts), in_average)
             values[f"{name}_macro"] = each[..., in_average].mean(axis=-1)
             values[f"{name}_micro"] = metric.formula(pooled)
             values[f"{name}_weighted"] = (each * sizes).sum(axis=-1) / sizes.sum(axis=-1)
@@ -138,6 +139,7 @@ def class_metrics(counts: ConfusionCounts, in_average: Bools) -> dict[str, Float
 
 
 def resampled_class_metrics(
+    metrics: MetricSet,
     table: ConfusionTable,
     in_average: Sequence[Bools],
     parameters: MetricParameters,
@@ -151,7 +153,7 @@ def resampled_class_metrics(
         weights = resample(padded.counts, generator, min(at_once, RESAMPLES - start))
         for model, classes in enumerate(in_average):
             counts = padded.per_class(weights, model, parameters)
-            batches[model].append(class_metrics(counts, classes))
+            batches[model].append(class_metrics(metrics, counts, classes))
     return [
         {name: np.concatenate([batch[name] for batch in parts]) for name in parts[0]}
         for parts in batches

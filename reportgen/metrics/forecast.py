@@ -1,14 +1,20 @@
 """Probabilities of the positive class, and the statistics that are taken over all their rows."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Protocol
 
 import numpy as np
 
-from reportgen.inference.design import Influence
+from reportgen.estimate import Estimate, Reason
+from reportgen.inference import intervals
+from reportgen.inference.confidence import Confidence
+from reportgen.inference.design import Influence, SamplingDesign, rows_per_cluster
+from reportgen.inference.paired import InfluenceTest, influence_test
 from reportgen.metrics.logistic import FineBins
+from reportgen.metrics.metric import Metric
 from reportgen.metrics.tally import ScoreCounts, Tally
 from reportgen.weights import BLOCK, Floats, SampleWeights, WeightedCounts
 
@@ -115,3 +121,42 @@ class ForecastStatistic:
             (bins.counts.positives, self.on_rows(of_positives, positive=True)),
             (bins.counts.negatives, self.on_rows(of_negatives, positive=False)),
         ]
+
+
+@dataclass(frozen=True)
+class RowProbabilities:
+    of_label: Floats  # the probability that each row's true class was given
+    # The squared probabilities of its other classes, summed. With two classes the second says
+    # nothing new, and by convention this is 0.
+    others_squared: Floats | float = 0.0
+
+
+Loss = Callable[[RowProbabilities], Floats]
+
+
+@dataclass(frozen=True, kw_only=True)
+class ProbabilityMetric(Metric):
+    """Of the probabilities of two classes, with an interval and a test from its influence."""
+
+    needs = "probabilities"
+
+    formula: Callable[[Forecast], ForecastStatistic | Reason]  # or why it has no value
+    interval: Callable[[ForecastStatistic, float, Confidence], Estimate]
+    paired_test: InfluenceTest = influence_test
+    loss: Loss | None = None  # if it is the mean of this, it serves many classes too
+    worst_loss: float = math.inf
+
+    @property
+    def has_overall_value(self) -> bool:
+        return self.loss is not None
+
+    def estimate(
+        self, statistic: ForecastStatistic, design: SamplingDesign, confidence: Confidence
+    ) -> Estimate:
+        """The value and its interval, from what the formula gave."""
+        variance = design.variance(statistic.influence)
+        rows = statistic.forecast.tally.total.effective_rows
+        has_spread = variance.se > intervals.NO_SPREAD
+        effect = variance.design_effect if has_spread else rows_per_cluster(design, rows)
+        statistic = replace(statistic, design_effect=max(effect, 1.0))
+        return self.interval(statistic, variance.se, confidence.with_degrees(variance.degrees))

@@ -33,3 +33,12 @@ def wrong_share(row: ConfusionCounts) -> Floats:
 def f1_of_row(row: ConfusionCounts) -> Floats:
     """A row with no true and no predicted class is right."""
     return np.nan_to_num(f1(row), nan=1.0)
+
+
+LABEL_SET_METRICS: dict[str, LabelSetMetric] = {
+    "subset_accuracy": LabelSetMetric(of_row=is_exact, undefined="no-labels"),
+    "hamming_loss": LabelSetMetric(
+        of_row=wrong_share, judges_answer=False, higher_is_better=False, undefined="no-labels"
+    ),
+    "f1_samples": LabelSetMetric(of_row=f1_of_row, undefined="no-labels"),
+}

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reportgen.metrics.losses import EPSILON
 from reportgen.metrics.tally import ScoreCounts, Tally
 from reportgen.weights import Floats
 
+EPSILON = float(np.finfo(np.float64).eps)  # where scikit-learn clips a probability
 FINE_BINS = 4096  # of even width in log-odds; they move a coefficient by about 1e-6
 MOST_STEPS = 60
 SETTLED = 1e-9

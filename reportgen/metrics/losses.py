@@ -1,24 +1,22 @@
-"""The loss of one row's probabilities, for two classes and for many."""
+"""The metrics that are the mean of a loss of each row's probabilities, of two classes or many."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+import math
 
 import numpy as np
 
+from reportgen.estimate import Estimate
+from reportgen.inference import intervals
+from reportgen.inference.confidence import Confidence
+from reportgen.metrics.forecast import (
+    Forecast,
+    ForecastStatistic,
+    Loss,
+    ProbabilityMetric,
+    RowProbabilities,
+)
+from reportgen.metrics.logistic import EPSILON
+from reportgen.metrics.no_skill import NoSkill, brier_of_shares
 from reportgen.weights import Floats
-
-EPSILON = float(np.finfo(np.float64).eps)  # where scikit-learn clips
-
-
-@dataclass(frozen=True)
-class RowProbabilities:
-    of_label: Floats  # the probability that each row's true class was given
-    # The squared probabilities of its other classes, summed. With two classes the second says
-    # nothing new, and by convention this is 0.
-    others_squared: Floats | float = 0.0
-
-
-Loss = Callable[[RowProbabilities], Floats]
 
 
 def squared_error(rows: RowProbabilities) -> Floats:
@@ -29,3 +27,40 @@ def squared_error(rows: RowProbabilities) -> Floats:
 def log_loss(rows: RowProbabilities) -> Floats:
     """Minus the natural logarithm of the true class's probability."""
     return -np.log(np.clip(rows.of_label, EPSILON, 1 - EPSILON))
+
+
+def mean_loss(loss: Loss, *, highest: float, no_skill: NoSkill | None = None) -> ProbabilityMetric:
+    """The metric that is the mean of a loss over the rows. Lower is better."""
+    # A row's worst case is to be sure of a wrong class.
+    worst_of_two, worst_of_many = (
+        float(loss(RowProbabilities(np.zeros(1), others))[0]) for others in (0.0, 1.0)
+    )
+
+    def formula(forecast: Forecast) -> ForecastStatistic:
+        def of_rows(scores: Floats, *, positive: bool) -> Floats:
+            return loss(RowProbabilities(forecast.of_label(scores, positive=positive)))
+
+        return forecast.mean(of_rows)
+
+    def interval(statistic: ForecastStatistic, se: float, confidence: Confidence) -> Estimate:
+        rows = statistic.forecast.tally.total.effective_rows / statistic.design_effect
+        return intervals.mean_loss_interval(
+            statistic.value, se, confidence, rows=rows, worst=worst_of_two
+        )
+
+    return ProbabilityMetric(
+        formula=formula,
+        interval=interval,
+        loss=loss,
+        worst_loss=worst_of_many,
+        higher_is_better=False,
+        highest=highest,
+        no_skill=no_skill,
+    )
+
+
+LOSS_METRICS: dict[str, ProbabilityMetric] = {
+    # Summed over many classes, Brier reaches 2.
+    "brier": mean_loss(squared_error, highest=2, no_skill=brier_of_shares),
+    "log_loss": mean_loss(log_loss, highest=math.inf),
+}

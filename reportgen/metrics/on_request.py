@@ -4,7 +4,7 @@ Each is a formula of a table of cells, which gives its value and its influence.
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
 from math import inf
@@ -14,10 +14,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reportgen.metrics.metric import Metric
-from reportgen.metrics.no_skill import constant
+from reportgen.metrics.no_skill import ClassShares, constant
 from reportgen.weights import Bools, Floats, Ints
 
 TOP_K = re.compile(r"^top_([1-9][0-9]{0,3})_accuracy$")
+USUAL_KS = (2, 3, 5, 10)  # any K is a metric; editors and messages suggest these
 
 
 class Statistic(NamedTuple):
@@ -106,17 +107,13 @@ class RequestedMetric(Metric):
     formula: Callable[[Answers], Statistic | None]
     setting: Literal["abstain", "ordered", "top_k"]  # the key that asks for it
 
-    @property
-    def has_overall_value(self) -> bool:
-        return True
-
 
 @dataclass(frozen=True, kw_only=True)
 class TopKMetric(RequestedMetric):
     needs = "scores"  # type: ignore[assignment]
 
 
-ON_REQUEST: dict[str, RequestedMetric] = {
+REQUESTED_METRICS: dict[str, RequestedMetric] = {
     "coverage": RequestedMetric(formula=coverage, setting="abstain", undefined="no-labels"),
     "selective_accuracy": RequestedMetric(
         formula=selective_accuracy, setting="abstain", undefined="nothing-answered"
@@ -134,18 +131,20 @@ ON_REQUEST: dict[str, RequestedMetric] = {
         undefined="no-errors",
     ),
 }
-# Any k is a metric. These are the ones that editors and messages suggest.
-REQUESTED_NAMES = (*ON_REQUEST, *(f"top_{k}_accuracy" for k in (2, 3, 5, 10)))
 
 
-def requested_metric(name: str) -> RequestedMetric | None:
-    """The entry of that name, if it is one of these metrics."""
-    if not (match := TOP_K.match(name)):
-        return ON_REQUEST.get(name)
-    k = int(match[1])
-    return TopKMetric(
-        formula=partial(top_k_accuracy, k),
-        setting="top_k",
-        undefined="no-labels",
-        no_skill=lambda classes: float(np.sort(classes.shares)[-k:].sum().clip(0, 1)),
-    )
+def top_k_metrics(ks: Iterable[int]) -> dict[str, RequestedMetric]:
+    """The entry of the top-K accuracy for each K, by its name."""
+    return {
+        f"top_{k}_accuracy": TopKMetric(
+            formula=partial(top_k_accuracy, k),
+            setting="top_k",
+            undefined="no-labels",
+            no_skill=partial(_largest_shares, k),
+        )
+        for k in ks
+    }
+
+
+def _largest_shares(k: int, classes: ClassShares) -> float:
+    return min(float(np.sort(classes.shares)[-k:].sum()), 1.0)

@@ -1,14 +1,23 @@
-"""Formulas of the ranking, each with its influence function.
+"""The metrics of the ranking: formulas with their influence functions, intervals and entries.
 
 The sampling design turns the influence into a variance (for AUC this is DeLong's), and its
 row-by-row difference between two models gives a paired test, all with no resampling.
 """
 
+import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from reportgen.inference.design import Influence, bessel_factor
+from reportgen.estimate import Estimate, undefined
+from reportgen.inference import intervals
+from reportgen.inference.confidence import Confidence
+from reportgen.inference.design import Influence, SamplingDesign, bessel_factor
+from reportgen.inference.intervals import logit_interval, wilson
+from reportgen.inference.paired import InfluenceTest, delong_test, influence_test
+from reportgen.metrics import no_skill
+from reportgen.metrics.metric import Metric
 from reportgen.metrics.tally import ScoreCounts, Tally
 from reportgen.weights import BLOCK, Bools, Floats, Ints, ratio
 
@@ -137,3 +146,130 @@ def ks(bins: ScoreCounts) -> RankStatistic | None:
         sign * (inside - bins.tp[widest] / positives) / positives,
         -sign * (inside - bins.fp[widest] / negatives) / negatives,
     )
+
+
+# 2 in theory. The rarest rows are often missing from a sample, and simulation puts it here.
+DEGREES_FACTOR = 1.7
+DEGREES_FACTOR_OF_PLAIN_AUC = 2.3  # also by simulation: it serves only where few rows are misranked
+# The normal approximation to a count wants five expected rows: Cochran (1954), Some methods for
+# strengthening the common χ² tests.
+FEW_MISRANKED = 5
+
+
+def delta_logit(statistic: RankStatistic, se: float, confidence: Confidence) -> Estimate:
+    """On the logit scale, with Student's t."""
+    return logit_interval(statistic.value, se, confidence, "delta-logit", _degrees(statistic))
+
+
+def delong_logit(statistic: RankStatistic, se: float, confidence: Confidence) -> Estimate:
+    """The same for AUC, which keeps DeLong's normal critical value where that holds.
+
+    It does not with uneven weights, nor where the misranked pairs amount to a few rows.
+    """
+    sides = (statistic.bins.positives, statistic.bins.negatives)
+    is_weighted = any(side.effective_rows < side.rows.sum() * (1 - 1e-9) for side in sides)
+    misranked = min(statistic.value, 1 - statistic.value) * statistic.bins.scarcer_rows
+    degrees = math.inf
+    if is_weighted:
+        degrees = _degrees(statistic)
+    elif misranked < FEW_MISRANKED:
+        degrees = _degrees(statistic, DEGREES_FACTOR_OF_PLAIN_AUC)
+    return logit_interval(statistic.value, se, confidence, "delong-logit", degrees)
+
+
+def delta_wilson(statistic: RankStatistic, se: float, confidence: Confidence) -> Estimate:
+    """Wilson's interval, at the number of rows that has this standard error."""
+    value = statistic.value
+    estimate = wilson(value, value * (1 - value) / se**2, confidence, "delta-wilson")
+    return estimate.replacing(se=se)
+
+
+def delta_wilson_of_maximum(
+    statistic: RankStatistic, se: float, confidence: Confidence
+) -> Estimate:
+    """A maximum is biased upwards, by a share of its error that fades as rows^(-1/6)."""
+    value, rows = statistic.value, statistic.bins.scarcer_rows
+    plain = wilson(value, min(value * (1 - value) / se**2, 1.5 * rows), confidence, "delta-wilson")
+    low = max((plain.low or 0.0) - se * rows ** (-1 / 6), 0.0)
+    return plain.replacing(low=low, se=se)
+
+
+def _degrees(statistic: RankStatistic, factor: float = DEGREES_FACTOR) -> float:
+    """Few, when a handful of rows make up most of the variance.
+
+    Satterthwaite (1946), An approximate distribution of estimates of variance components.
+    """
+    bins = statistic.bins
+    sides = ((bins.positives, statistic.on_positives), (bins.negatives, statistic.on_negatives))
+    parts = [(side.squares * values**2, np.maximum(side.rows, 1)) for side, values in sides]
+    total = sum(part.sum() for part, _ in parts)
+    return float(factor * total**2 / sum((part**2 / n).sum() for part, n in parts))
+
+
+@dataclass(frozen=True, kw_only=True)
+class RankingMetric(Metric):
+    """Of the order of the scores. Its interval and its paired test come from its influence."""
+
+    needs = "scores"
+
+    formula: Callable[[ScoreCounts], RankStatistic | None]
+    # Of the value as a share of its range: Gini's interval is the AUC's, stretched.
+    interval: Callable[[RankStatistic, float, Confidence], Estimate] = delta_logit
+    paired_test: InfluenceTest = influence_test
+    # A quicker way to its value for the other class of two than the formula on a mirrored tally.
+    of_negatives: Callable[[Tally], RankStatistic | None] | None = None
+
+    def estimate(
+        self, statistic: RankStatistic | None, design: SamplingDesign, confidence: Confidence
+    ) -> Estimate:
+        """The value and its interval, from what the formula gave."""
+        if statistic is None:
+            return undefined(self.undefined)
+        rows, variance = statistic.bins.scarcer_rows, design.variance(statistic.influence)
+
+        def of_share(share: float, se: float) -> Estimate:
+            if rows <= 1.5 or not intervals.has_spread(share, se):
+                return intervals.conservative(share, design.independent_rows(rows), confidence)
+            rescaled = statistic.rescaled(1 / self.span, -self.lowest / self.span)
+            return self.interval(rescaled, se, student)
+
+        student = confidence.with_degrees(variance.degrees)
+        return self.in_range(statistic.value, variance.se, student, of_share)
+
+
+RANKING_METRICS: dict[str, RankingMetric] = {
+    "roc_auc": RankingMetric(
+        formula=roc_auc,
+        of_negatives=roc_auc_of_negatives,
+        interval=delong_logit,
+        paired_test=delong_test,
+        averaged=True,
+        no_skill=no_skill.constant(0.5),
+    ),
+    "gini": RankingMetric(
+        formula=gini,
+        interval=delong_logit,
+        paired_test=delong_test,
+        lowest=-1,
+        only_if_named=True,
+        no_skill=no_skill.constant(0.0),
+    ),
+    "average_precision": RankingMetric(
+        formula=average_precision,
+        of_negatives=average_precision_of_negatives,
+        averaged=True,
+        undefined="no-positives",
+        no_skill=no_skill.mean_positive_share,
+    ),
+    "break_even": RankingMetric(
+        formula=break_even,
+        interval=delta_wilson,
+        undefined="no-positives",
+        no_skill=no_skill.positive_share,
+    ),
+    "ks": RankingMetric(
+        formula=ks,
+        interval=delta_wilson_of_maximum,
+        no_skill=no_skill.constant(0.0),
+    ),
+}

@@ -11,7 +11,7 @@ import numpy as np
 from reportgen.estimate import Estimate, Reason
 from reportgen.inference.confidence import Confidence
 from reportgen.inference.intervals import NO_SPREAD, conservative
-from reportgen.metrics.forecast import Forecast, ForecastStatistic
+from reportgen.metrics.forecast import Forecast, ForecastStatistic, ProbabilityMetric
 from reportgen.metrics.logistic import expit, fit_logistic, logit
 from reportgen.weights import Floats
 
@@ -108,3 +108,33 @@ def coefficient_interval(
 def _critical(statistic: ForecastStatistic, confidence: Confidence) -> float:
     """Student's t: the variance comes from the smaller class."""
     return confidence.t(max(statistic.forecast.fine_bins.counts.scarcer_rows - 1, 1))
+
+
+RECALIBRATION_METRICS: dict[str, ProbabilityMetric] = {
+    "observed_expected": ProbabilityMetric(
+        formula=observed_expected,
+        interval=ratio_interval,
+        has_direction=False,
+        ideal=1.0,
+        highest=math.inf,
+        only_if_named=True,
+    ),
+    "calibration_slope": ProbabilityMetric(
+        formula=slope,
+        interval=coefficient_interval,
+        has_direction=False,
+        ideal=1.0,
+        lowest=-math.inf,
+        highest=math.inf,
+        only_if_named=True,
+    ),
+    "calibration_intercept": ProbabilityMetric(
+        formula=intercept,
+        interval=coefficient_interval,
+        has_direction=False,
+        ideal=0.0,
+        lowest=-math.inf,
+        highest=math.inf,
+        only_if_named=True,
+    ),
+}

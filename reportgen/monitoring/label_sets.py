@@ -19,6 +19,7 @@ from reportgen.fields import (
     TrueClasses,
 )
 from reportgen.metrics.count_formulas import MetricParameters
+from reportgen.metrics.registry import built_in_metrics
 from reportgen.monitoring.record import (
     UNKNOWN,
     ModelRecord,
@@ -57,7 +58,7 @@ def set_decisions(
 def _outcomes(part: Sample, model: str, threshold: Threshold) -> tuple[GroupedRows, Outcomes]:
     said = predicted_classes(model, threshold, part.facts)
     rows = part.grouped_rows(TrueClasses(), *answer_fields(said, part.facts))
-    return rows, Outcomes.of(rows, said, MetricParameters())
+    return rows, Outcomes.of(rows, said, MetricParameters(), built_in_metrics())
 
 
 @dataclass(frozen=True)

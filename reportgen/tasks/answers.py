@@ -6,7 +6,6 @@ from reportgen.fields import Prediction
 from reportgen.inference import intervals
 from reportgen.inference.paired import PairedTest, rate_test
 from reportgen.metrics.answers import AnswerMetric
-from reportgen.metrics.registry import metrics_of_kind
 from reportgen.result.model import Metrics
 from reportgen.sample import GroupedRows, Sample
 from reportgen.tasks.designs import design_of_table
@@ -19,7 +18,7 @@ def answer_estimates(
 ) -> Metrics:
     """The share of each kind of answer, with its interval. `total` counts all the rows."""
     estimates = {}
-    for name, metric in metrics_of_kind(AnswerMetric).items():
+    for name, metric in settings.metrics.of_kind(AnswerMetric).items():
         table = _table(sample, [model], metric, total, settings, np.array([0.0, 1.0]))
         estimates[name] = intervals.proportion(table[1], table[0], settings.confidence)
     return estimates
@@ -30,7 +29,7 @@ def answer_tests(
 ) -> dict[str, PairedTest]:
     """McNemar's test of each such share, the second model's minus the first's."""
     tests = {}
-    for name, metric in metrics_of_kind(AnswerMetric).items():
+    for name, metric in settings.metrics.of_kind(AnswerMetric).items():
         joint = _table(sample, [first, second], metric, total, settings, np.array([0.0, 1, -1, 0]))
         changes = WeightedCounts.stack(joint[1], joint[2], joint[0] + joint[3])
         weight = float(joint.weight.sum()) or 1.0

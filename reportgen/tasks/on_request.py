@@ -18,11 +18,9 @@ from reportgen.inference.from_influence import (
 )
 from reportgen.inference.paired import FEW_ROWS, PairedTest
 from reportgen.metrics.on_request import (
-    ON_REQUEST,
     Answers,
     RequestedMetric,
     Statistic,
-    requested_metric,
 )
 from reportgen.result.model import Metrics
 from reportgen.sample import GroupedRows, Sample
@@ -65,13 +63,14 @@ def requested_tests(
 def _asked_for(facts: Facts, settings: Settings) -> Iterator[dict[str, RequestedMetric]]:
     """The metrics of each setting. History keeps no codes, so its periods give only `ordered`."""
     kinds, config = {code.kind for code in facts.answer_codes}, settings.config
-    if "label_rank" in kinds and facts.positive is None:
-        names = (f"top_{k}_accuracy" for k in config.top_ks)
-        yield {name: metric for name in names if (metric := requested_metric(name))}
-    if "abstained" in kinds:
-        yield {name: each for name, each in ON_REQUEST.items() if each.setting == "abstain"}
-    if config.ordered and facts.positive is None:
-        yield {name: each for name, each in ON_REQUEST.items() if each.setting == "ordered"}
+    is_asked = {
+        "top_k": "label_rank" in kinds and facts.positive is None,
+        "abstain": "abstained" in kinds,
+        "ordered": config.ordered and facts.positive is None,
+    }
+    metrics = settings.metrics.of_kind(RequestedMetric)
+    for setting in filter(is_asked.get, is_asked):
+        yield {name: each for name, each in metrics.items() if each.setting == setting}
 
 
 @dataclass(frozen=True)
@@ -130,7 +129,7 @@ def _estimate(
 ) -> Estimate:
     value, design, confidence = statistic.value, cells.design, settings.confidence
     rows = cells.counts[statistic.counted].effective_rows
-    if (metric.lowest, metric.highest) == (0, 1):
+    if metric.is_share:
         return share_interval(value, statistic.influence, cells.counts, rows, design, confidence)
     variance = design.variance([(cells.counts, statistic.influence)])
     confidence, rows = confidence.with_degrees(variance.degrees), design.independent_rows(rows)
@@ -152,11 +151,10 @@ def _paired_test(
     rows = design.independent_rows(
         min(counts[each.counted].effective_rows for each in (before, after))
     )
-    span = metric.highest - metric.lowest
     return PairedTest(
         se=variance.se,
         degrees=min(variance.degrees, max(rows - 1, 1)),
         method="delta",
         has_few_rows=rows < FEW_ROWS,
-        worst_row=(cells.answers[0].classes - 1 if math.isinf(span) else span) / rows,
+        worst_row=(cells.answers[0].classes - 1 if math.isinf(metric.span) else metric.span) / rows,
     )

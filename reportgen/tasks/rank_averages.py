@@ -5,7 +5,7 @@ influence is summed over the classes. Counts cannot give those sums, and then th
 errors are added, which is an upper bound.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,9 +13,8 @@ import numpy as np
 from reportgen.estimate import Estimate, Method
 from reportgen.inference.confidence import Confidence
 from reportgen.inference.design import SamplingDesign
-from reportgen.inference.intervals import has_spread, logit_interval
-from reportgen.metrics.registry import metrics_of_kind
-from reportgen.metrics.score_metrics import RankingMetric
+from reportgen.inference.intervals import conservative, has_spread, logit_interval
+from reportgen.metrics.ranking import RankingMetric
 from reportgen.metrics.tally import ScoreCounts
 from reportgen.weights import Floats, SampleWeights, WeightedCounts
 
@@ -32,23 +31,31 @@ class RankAverage:
         self.influence = influence if self.influence is None else self.influence + influence
 
     def estimate(
-        self, weights: SampleWeights, design: SamplingDesign, confidence: Confidence
-    ) -> Estimate | None:
-        """None if it shows no spread. `weights` and `design` are of the rows."""
-        se = self.se_bound
+        self,
+        metric: RankingMetric,
+        weights: SampleWeights,
+        design: SamplingDesign,
+        confidence: Confidence,
+        *,
+        rows: Callable[[], float],
+    ) -> Estimate:
+        """The value and its interval. `weights` and `design` are of the rows.
+
+        `rows` gives the independent rows behind a value that shows no spread.
+        """
+        se, student = self.se_bound, confidence
         method: Method = "delta-conservative"
         if self.influence is not None:
             variance = design.variance([(weights, self.influence)])
             se, method = variance.se, "delta-logit"
-            confidence = confidence.with_degrees(variance.degrees)
-        if not has_spread(self.value, se):
-            return None
-        return logit_interval(self.value, se, confidence, method)
+            student = confidence.with_degrees(variance.degrees)
 
+        def of_share(share: float, share_se: float) -> Estimate:
+            if not has_spread(share, share_se):
+                return conservative(share, rows(), confidence)
+            return logit_interval(share, share_se, student, method)
 
-def averaged_ranking_metrics() -> dict[str, RankingMetric]:
-    """The metrics of the ranking that have a value for each class."""
-    return {name: each for name, each in metrics_of_kind(RankingMetric).items() if each.averaged}
+        return metric.in_range(self.value, se, student, of_share)
 
 
 def empty_pooled_bins(positive_scores: Sequence[Floats]) -> ScoreCounts:

@@ -2,7 +2,6 @@
 
 from reportgen.config.gate import Gate
 from reportgen.config.schema import Config, TaskName
-from reportgen.metrics.registry import averaged_metrics
 from reportgen.tasks.binary.task import BinaryTask
 from reportgen.tasks.multiclass.task import MulticlassTask
 from reportgen.tasks.multilabel.task import MultilabelTask
@@ -17,5 +16,5 @@ TASKS: dict[TaskName, Task] = {
 
 def gated_metric(gate: Gate, config: Config, task: TaskName) -> str:
     """The metric that a gate tests. Where classes are averaged, a bare `f1` means the average."""
-    is_averaged = gate.metric in averaged_metrics() and not gate.class_
+    is_averaged = gate.metric in config.metric_set.averaged and not gate.class_
     return TASKS[task].averaged(gate.metric, config.average) if is_averaged else gate.metric

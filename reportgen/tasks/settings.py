@@ -4,14 +4,14 @@ from dataclasses import dataclass
 
 from reportgen.config.schema import Config
 from reportgen.inference.confidence import Confidence
-from reportgen.metrics.count_formulas import MetricParameters
-from reportgen.metrics.count_metrics import CountMetric
-from reportgen.metrics.registry import metrics_of_kind
+from reportgen.metrics.count_formulas import CountMetric, MetricParameters
+from reportgen.metrics.registry import MetricSet
 
 
 @dataclass(frozen=True)
 class Settings:
     config: Config
+    metrics: MetricSet
     parameters: MetricParameters
     confidence: Confidence
 
@@ -24,7 +24,7 @@ class Settings:
             false_negative_cost=costs.false_negative if costs else 0.0,
         )
         confidence = Confidence(intervals.level, intervals.seed)
-        return cls(config, parameters, confidence)
+        return cls(config, config.metric_set, parameters, confidence)
 
     @property
     def shows_intervals(self) -> bool:
@@ -35,6 +35,6 @@ class Settings:
         """The metrics of the four counts that this config gives a meaning."""
         return {
             name: metric
-            for name, metric in metrics_of_kind(CountMetric).items()
+            for name, metric in self.metrics.of_kind(CountMetric).items()
             if self.parameters.has_costs or not metric.needs_costs
         }

@@ -5,17 +5,22 @@ from dataclasses import dataclass
 from reportgen.inference.distributions import normal_tail
 from reportgen.inference.significance import rate_gap_z
 from reportgen.metrics.count_formulas import FN, TP
-from reportgen.metrics.registry import metric_named
 from reportgen.result.model import Shortfall
 from reportgen.weights import WeightedCounts
 
 
 def rate_shortfall(
-    name: str, value: float, size: WeightedCounts, others: float, others_size: WeightedCounts
+    name: str,
+    value: float,
+    size: WeightedCounts,
+    others: float,
+    others_size: WeightedCounts,
+    *,
+    higher_is_better: bool,
 ) -> Shortfall:
     """The one-sided test that a slice's rate is worse than that of the other rows."""
     z = rate_gap_z(min(value, 1), size.effective_rows, min(others, 1), others_size.effective_rows)
-    p_value = normal_tail(-z if metric_named(name).higher_is_better else z)
+    p_value = normal_tail(-z if higher_is_better else z)
     return Shortfall(metric=name, value=value, others=others, p_value=p_value)
 
 
@@ -50,4 +55,6 @@ class StandardisedRecalls:
             self.size.deflated(inflation),
             self.others_size.deflated(others_inflation),
         )
-        return rate_shortfall(name, self.value, size, self.others, others_size)
+        return rate_shortfall(
+            name, self.value, size, self.others, others_size, higher_is_better=True
+        )

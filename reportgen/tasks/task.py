@@ -15,7 +15,7 @@ from reportgen.findings import Item
 from reportgen.inference.paired import PairedTest
 from reportgen.metrics.metric import Metric
 from reportgen.metrics.no_skill import ClassShares
-from reportgen.metrics.registry import split_name
+from reportgen.metrics.registry import MetricSet, split_name
 from reportgen.result.data import Data
 from reportgen.result.model import Metrics, ModelResult, Shortfall, Threshold
 from reportgen.sample import GroupedRows, Sample, class_sizes
@@ -98,7 +98,7 @@ class Task(Protocol):
     idle_items: tuple[Item, ...]  # of the checklist: they do not apply to this task
     optional_settings: tuple[str, ...]  # which of top_k, ordered, abstain and fairness it honours
 
-    def metric_names(self) -> list[str]:
+    def metric_names(self, metrics: MetricSet) -> list[str]:
         """Every metric that the task can report, in order."""
 
     def averaged(self, metric: str, average: str | None) -> str:
@@ -115,7 +115,7 @@ class Task(Protocol):
     def unsuitable_settings(self, config: Config, facts: Facts) -> Problems:
         """The settings that the task cannot honour."""
 
-    def unsuitable_gate(self, gate: Gate) -> str | None:
+    def unsuitable_gate(self, gate: Gate, metrics: MetricSet) -> str | None:
         """Why the task cannot run this gate."""
 
     def measure(

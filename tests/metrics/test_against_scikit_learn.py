@@ -5,6 +5,7 @@ import pytest
 from scipy import integrate, stats
 from sklearn import metrics as oracle
 
+from reportgen.metrics.registry import built_in_metrics
 from reportgen.tasks.registry import TASKS
 from tests.helpers import review, review_classes, simulated, simulated_classes, values
 
@@ -73,7 +74,7 @@ def test_two_classes(seed, monkeypatch):
         "observed_expected": (w @ y) / (w @ s),
         "cost": 3 * matrix[1, 0] + 7 * matrix[0, 1],
     }
-    assert {*expected, *FITTED} == set(TASKS["binary"].metric_names())
+    assert {*expected, *FITTED} == set(TASKS["binary"].metric_names(built_in_metrics()))
     computed = {name: each for name, each in values(found["metrics"]).items() if name not in FITTED}
     assert computed == pytest.approx(expected, **CLOSE)
     assert np.array(found["confusion"]["matrix"]) == pytest.approx(matrix, **CLOSE)
@@ -118,7 +119,7 @@ def test_many_classes(seed):
     }
     for average in ("macro", "micro", "weighted"):
         expected |= {f"{name}_{average}": value for name, value in averaged(average).items()}
-    assert set(expected) == set(TASKS["multiclass"].metric_names())
+    assert set(expected) == set(TASKS["multiclass"].metric_names(built_in_metrics()))
     assert values(found["metrics"]) == pytest.approx(expected, **CLOSE)
     for metric, each_class in averaged(None).items():
         own = [found["per_class"][name][metric]["value"] or 0 for name in names]

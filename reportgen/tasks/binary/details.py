@@ -8,8 +8,7 @@ from reportgen.estimate import Estimate, undefined
 from reportgen.inference.bootstrap import resample_table
 from reportgen.inference.intervals import percentile_interval
 from reportgen.metrics.prevalence import average_precision_at, precision_at
-from reportgen.metrics.registry import metrics_of_kind
-from reportgen.metrics.score_metrics import RankingMetric
+from reportgen.metrics.ranking import RankingMetric
 from reportgen.metrics.tally import Tally
 from reportgen.result.model import ModelResult
 from reportgen.tasks.binary import plot_data, predictions
@@ -59,7 +58,7 @@ def _restated_average_precision(measured: BinaryEstimates, prevalence: float) ->
     steps, settings = measured.tally.steps, measured.settings
     if not (steps.tp[-1] and steps.fp[-1]):
         return undefined("one-class")
-    return metrics_of_kind(RankingMetric)["average_precision"].estimate(
+    return settings.metrics.of_kind(RankingMetric)["average_precision"].estimate(
         average_precision_at(steps, prevalence),
         measured.designs.of_bins(steps),
         settings.confidence,

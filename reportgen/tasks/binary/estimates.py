@@ -11,11 +11,11 @@ from reportgen.estimate import Estimate, Reason, undefined
 from reportgen.facts import ModelOutput
 from reportgen.inference.design import SamplingDesign
 from reportgen.metrics.count_formulas import FP, TP
-from reportgen.metrics.forecast import Forecast, ForecastStatistic
+from reportgen.metrics.forecast import Forecast, ForecastStatistic, ProbabilityMetric
 from reportgen.metrics.label_sets import LabelSetMetric
-from reportgen.metrics.ranking import RankStatistic
-from reportgen.metrics.registry import METRICS, averaged_metrics, metrics_of_kind
-from reportgen.metrics.score_metrics import ProbabilityMetric, RankingMetric
+from reportgen.metrics.on_request import RequestedMetric
+from reportgen.metrics.ranking import RankingMetric, RankStatistic
+from reportgen.metrics.registry import MetricSet
 from reportgen.metrics.tally import Tally
 from reportgen.result.model import Metrics
 from reportgen.sample import GroupedRows, Sample
@@ -30,9 +30,10 @@ from reportgen.tasks.settings import Settings
 from reportgen.weights import WeightedCounts
 
 
-def metric_names() -> list[str]:
-    """All but the metrics of sets of classes."""
-    return [name for name, metric in METRICS.items() if not isinstance(metric, LabelSetMetric)]
+def metric_names(metrics: MetricSet) -> list[str]:
+    """All but the metrics of sets of classes, and those that a setting must ask for."""
+    others = (LabelSetMetric, RequestedMetric)
+    return [name for name, metric in metrics.entries.items() if not isinstance(metric, others)]
 
 
 @dataclass(frozen=True)
@@ -80,7 +81,7 @@ class BinaryEstimates:
 
     @cached_property
     def rank_statistics(self) -> dict[str, RankStatistic | None]:
-        metrics = metrics_of_kind(RankingMetric) if self.output.can_rank else {}
+        metrics = self.settings.metrics.of_kind(RankingMetric) if self.output.can_rank else {}
         return {name: metric.formula(self.tally.steps) for name, metric in metrics.items()}
 
     @cached_property
@@ -99,7 +100,7 @@ class BinaryEstimates:
     def _statistics_or_reasons(self) -> dict[str, ForecastStatistic | Reason]:
         if self.forecast is None:
             return {}
-        metrics = metrics_of_kind(ProbabilityMetric)
+        metrics = self.settings.metrics.of_kind(ProbabilityMetric)
         return {name: metric.formula(self.forecast) for name, metric in metrics.items()}
 
     @cached_property
@@ -112,13 +113,13 @@ class BinaryEstimates:
         known: Metrics = {}
         if self.rank_statistics:
             design = self.designs.of_bins(self.tally.steps)
-            for name, metric in metrics_of_kind(RankingMetric).items():
+            for name, metric in self.settings.metrics.of_kind(RankingMetric).items():
                 known[name] = metric.estimate(
                     self.rank_statistics[name], design, self.settings.confidence
                 )
         if self.forecast_statistics:
             of_rows = self.designs.of_tally(self.tally)
-            for name, of_forecast in metrics_of_kind(ProbabilityMetric).items():
+            for name, of_forecast in self.settings.metrics.of_kind(ProbabilityMetric).items():
                 statistic = self._statistics_or_reasons[name]
                 if not isinstance(statistic, ForecastStatistic):
                     known[name] = undefined(statistic)
@@ -129,14 +130,16 @@ class BinaryEstimates:
 
     @cached_property
     def metrics(self) -> Metrics:
-        known = self.count_estimates | self.score_estimates
-        names = [name for name in metric_names() if name in known or not METRICS[name].needs_costs]
+        known, metrics = self.count_estimates | self.score_estimates, self.settings.metrics
+        names = [
+            name for name in metric_names(metrics) if name in known or not metrics[name].needs_costs
+        ]
         usual = completed(known, names, self.output)
         return usual | requested_estimates(self.sample, self.rule, self.settings)
 
     def of_positives(self) -> Metrics:
         """The metrics that have a value for each class."""
-        return {name: self.metrics[name] for name in averaged_metrics()}
+        return {name: self.metrics[name] for name in self.settings.metrics.averaged}
 
     def of_negatives(self) -> Metrics:
         """The same, as if the other class were the positive one."""
@@ -147,7 +150,7 @@ class BinaryEstimates:
                 self.sample, self.settings, [self.rule.field], lambda rows: 3 - self._cells(rows)
             )
         known = estimate_counts(self.counts[::-1], design, self.settings, only_averaged=True)
-        for name, metric in metrics_of_kind(RankingMetric).items():
+        for name, metric in self.settings.metrics.of_kind(RankingMetric).items():
             if metric.averaged and self.output.can_rank:
                 known[name] = self._ranking_of_negatives(metric)
         return self.of_positives() | known

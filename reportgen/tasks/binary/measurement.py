@@ -5,9 +5,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
 from reportgen.inference.paired import PairedTest
-from reportgen.metrics.count_metrics import ProportionMetric
+from reportgen.metrics.count_formulas import ProportionMetric
 from reportgen.metrics.prevalence import precision_at
-from reportgen.metrics.registry import METRICS, metrics_of_kind
 from reportgen.metrics.tally import Tally
 from reportgen.result.model import Metrics, ModelResult, Shortfall, Threshold
 from reportgen.sample import Sample
@@ -75,7 +74,11 @@ class BinaryMeasurement(BinaryEstimates):
         statistic = partial(precision_at, prevalence=prevalence)
         retuned = self.own_tuning.on(self.tally)
         precision = widened_for_tuning(
-            restated["precision"], METRICS["precision"], statistic, retuned, self.settings
+            restated["precision"],
+            self.settings.metrics["precision"],
+            statistic,
+            retuned,
+            self.settings,
         )
         return result.replacing(at_expected_prevalence=restated | {"precision": precision})
 
@@ -121,7 +124,7 @@ class BinaryMeasurement(BinaryEstimates):
 
     def shortfalls(self, whole: "BinaryMeasurement") -> Iterator[Shortfall]:
         for name in ("recall", "fpr"):
-            metric = metrics_of_kind(ProportionMetric)[name]
+            metric = self.settings.metrics.of_kind(ProportionMetric)[name]
             rate = partial(metric.of_tables, self.settings.parameters)
             counted, rest = metric.split(self.counts_design.effective_counts(self.counts, rate))
             outside = whole.counts_design.effective_counts(whole.counts - self.counts, rate)
@@ -130,7 +133,9 @@ class BinaryMeasurement(BinaryEstimates):
             if size.weight and others_size.weight:
                 value = float(counted.weight / size.weight)
                 others = float(others_counted.weight / others_size.weight)
-                yield rate_shortfall(name, value, size, others, others_size)
+                yield rate_shortfall(
+                    name, value, size, others, others_size, higher_is_better=metric.higher_is_better
+                )
 
 
 def measure_both(

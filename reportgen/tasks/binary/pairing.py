@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 from reportgen.inference.design import SamplingDesign, bessel_factor, rows_per_cluster
 from reportgen.inference.missed_rows import skew_of_drop
 from reportgen.inference.paired import PairedTest
-from reportgen.metrics.registry import metrics_of_kind
-from reportgen.metrics.score_metrics import ProbabilityMetric, RankingMetric
+from reportgen.metrics.forecast import ProbabilityMetric
+from reportgen.metrics.ranking import RankingMetric
 from reportgen.metrics.worst_rows import WorstRows
 from reportgen.sample import GroupedRows
 from reportgen.tasks.answers import answer_tests
@@ -88,7 +88,7 @@ def _score_tests(first: BinaryEstimates, second: BinaryEstimates) -> dict[str, P
     design = design_of_rows(first.sample, settings, *sides.values())
     scarcer_rows = design.independent_rows(first.tally.steps.scarcer_rows)
     missed_rows = rows_per_cluster(design, first.tally.steps.scarcer_rows)
-    metrics = metrics_of_kind(RankingMetric) | metrics_of_kind(ProbabilityMetric)
+    metrics = settings.metrics.of_kind(RankingMetric) | settings.metrics.of_kind(ProbabilityMetric)
     for name, metric in metrics.items():
         if not (is_defined(first, name) and is_defined(second, name)):
             continue

@@ -9,7 +9,7 @@ from reportgen.config.job import Problems
 from reportgen.config.schema import Config
 from reportgen.facts import Facts
 from reportgen.findings import Item
-from reportgen.metrics.registry import split_name
+from reportgen.metrics.registry import MetricSet, split_name
 from reportgen.metrics.thresholds import TuningGoal
 from reportgen.result.model import Threshold
 from reportgen.sample import GroupedRows, Sample
@@ -30,8 +30,8 @@ class BinaryTask(Task):
     idle_items: tuple[Item, ...] = ("average",)
     optional_settings: tuple[str, ...] = ("abstain", "fairness")
 
-    def metric_names(self) -> list[str]:
-        return metric_names()
+    def metric_names(self, metrics: MetricSet) -> list[str]:
+        return metric_names(metrics)
 
     def averaged(self, metric: str, average: str | None) -> str:
         return metric
@@ -47,7 +47,7 @@ class BinaryTask(Task):
     def unsuitable_settings(self, config: Config, facts: Facts) -> Problems:
         return iter(())
 
-    def unsuitable_gate(self, gate: Gate) -> str | None:
+    def unsuitable_gate(self, gate: Gate, metrics: MetricSet) -> str | None:
         base, average = split_name(gate.metric)
         if average:
             return f"{gate.metric} averages many classes, and there are two. Write {base}."

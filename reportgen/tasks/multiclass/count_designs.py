@@ -73,7 +73,8 @@ class CountDesigns:
         for cell in (TP, FN, FP, TN):
             moved = np.repeat(counts[None], len(counts) + 1, axis=0)  # the last stays as it is
             moved[classes, classes, cell] += step
-            values = class_metrics(ConfusionCounts.of(moved, parameters), self.in_average[model])
+            by_class = ConfusionCounts.of(moved, parameters)
+            values = class_metrics(self.settings.metrics, by_class, self.in_average[model])
             slopes.append({name: (each[:-1] - each[-1]) / step for name, each in values.items()})
         actual, answer = self.table.actual, self.table.answers[model]
         influence = {}

@@ -11,17 +11,13 @@ from reportgen.fields import Field, Prediction, ScoreSummary
 from reportgen.inference import intervals
 from reportgen.inference.design import SamplingDesign, Variance
 from reportgen.metrics.confusion import ConfusionTable, class_metrics, resampled_class_metrics
-from reportgen.metrics.count_metrics import CountMetric
-from reportgen.metrics.losses import Loss, RowProbabilities
+from reportgen.metrics.count_formulas import CountMetric
+from reportgen.metrics.forecast import Loss, ProbabilityMetric, RowProbabilities
 from reportgen.metrics.registry import (
-    METRICS,
+    MetricSet,
     average_names,
-    averaged_metrics,
-    metric_named,
-    metrics_of_kind,
     split_name,
 )
-from reportgen.metrics.score_metrics import ProbabilityMetric
 from reportgen.result.model import Metrics
 from reportgen.sample import GroupedRows, Sample
 from reportgen.tasks.answers import answer_estimates
@@ -36,10 +32,10 @@ from reportgen.tasks.settings import Settings
 from reportgen.weights import Bools, Floats, WeightedCounts
 
 
-def metric_names() -> list[str]:
+def metric_names(metrics: MetricSet) -> list[str]:
     """One name for each overall metric, and three for each averaged one."""
     names = []
-    for name, metric in METRICS.items():
+    for name, metric in metrics.entries.items():
         if metric.has_overall_value:
             names.append(name)
         elif metric.averaged:
@@ -47,13 +43,13 @@ def metric_names() -> list[str]:
     return names
 
 
-def is_accuracy(name: str, table: ConfusionTable) -> bool:
+def is_accuracy(name: str, table: ConfusionTable, metrics: MetricSet) -> bool:
     """Whether this metric or average is the accuracy under another name."""
     base, average = split_name(name)
     # An invalid answer is a miss but no false alarm, so precision parts from recall.
     if table.has_invalid and base not in ("accuracy", "recall"):
         return False
-    return (average or "overall") in metrics_of_kind(CountMetric)[base].is_accuracy_as
+    return (average or "overall") in metrics.of_kind(CountMetric)[base].is_accuracy_as
 
 
 def loss_fields(model: str) -> tuple[Field, Field]:
@@ -116,24 +112,24 @@ class MulticlassEstimates:
 
     @cached_property
     def count_estimates(self) -> Metrics:
-        table = self.table
+        table, metrics = self.table, self.settings.metrics
         parameters = self.settings.parameters
         confidence = self.settings.confidence
         observed = table.per_class(table.counts.weight[None], 0, parameters)
-        [draws] = resampled_class_metrics(table, [self.in_average], parameters, confidence)
+        [draws] = resampled_class_metrics(metrics, table, [self.in_average], parameters, confidence)
         right = table.actual == table.answers[0]
         counts = table.counts.deflated(self.designs.inflation("accuracy"))
         accuracy = intervals.proportion(counts[right].sum(), counts[~right].sum(), confidence)
         return {
             name: accuracy
-            if is_accuracy(name, table)
+            if is_accuracy(name, table, metrics)
             else self._centred(name, value[0], draws[name])
-            for name, value in class_metrics(observed, self.in_average).items()
+            for name, value in class_metrics(metrics, observed, self.in_average).items()
         } | answer_estimates(self.sample, self.model, table.counts.sum(), self.settings)
 
     def _centred(self, name: str, value: float, draws: Floats) -> Estimate:
         """Over many small classes the resamples' bias adds up while their noise cancels."""
-        metric = metric_named(name)
+        metric = self.settings.metrics[name]
         if np.isnan(value):
             return undefined(metric.undefined)
         centred = np.clip(draws + (value - np.nanmean(draws)), metric.lowest, metric.highest)
@@ -149,7 +145,7 @@ class MulticlassEstimates:
             return known
         rows, settings = rows_for_design(self.sample, *loss_fields(self.model)), self.settings
         design = design_of_rows(self.sample, settings, rows)
-        for name, metric in metrics_of_kind(ProbabilityMetric).items():
+        for name, metric in self.settings.metrics.of_kind(ProbabilityMetric).items():
             if metric.loss:
                 losses = row_losses(metric.loss, rows, self.model)
                 mean, variance = mean_and_variance(losses, rows, design)
@@ -164,7 +160,11 @@ class MulticlassEstimates:
 
     @cached_property
     def metrics(self) -> Metrics:
-        usual = completed(self.count_estimates | self.score_estimates, metric_names(), self.output)
+        usual = completed(
+            self.count_estimates | self.score_estimates,
+            metric_names(self.settings.metrics),
+            self.output,
+        )
         return usual | requested_estimates(self.sample, self.rule, self.settings)
 
     def of_class(self, index: int) -> Metrics:
@@ -174,4 +174,4 @@ class MulticlassEstimates:
         )
         if self.ranking:
             known |= self.ranking.of_class(index)
-        return completed(known, averaged_metrics(), self.output)
+        return completed(known, self.settings.metrics.averaged, self.output)

@@ -10,8 +10,7 @@ from reportgen.inference.design import rows_per_cluster
 from reportgen.inference.missed_rows import skew_of_drop
 from reportgen.inference.paired import FEW_ROWS, PairedTest, rate_test
 from reportgen.metrics.confusion import ConfusionTable, resampled_class_metrics
-from reportgen.metrics.registry import metrics_of_kind
-from reportgen.metrics.score_metrics import ProbabilityMetric
+from reportgen.metrics.forecast import ProbabilityMetric
 from reportgen.tasks.answers import answer_tests
 from reportgen.tasks.designs import design_of_rows, rows_for_design
 from reportgen.tasks.multiclass.count_designs import CountDesigns
@@ -61,13 +60,17 @@ def _count_tests(
     settings, confidence = first.settings, first.settings.confidence
     in_average = [first.in_average, second.in_average]
     designs = CountDesigns(first.sample, [first.model, second.model], joint, in_average, settings)
-    before, after = resampled_class_metrics(joint, in_average, settings.parameters, confidence)
+    before, after = resampled_class_metrics(
+        settings.metrics, joint, in_average, settings.parameters, confidence
+    )
     accuracy = rate_test(changes.deflated(designs.inflation("accuracy")), 0.0, confidence)
     tests = {}
     for name in before:
         se = float(np.nanstd(after[name] - before[name])) * math.sqrt(designs.inflation(name))
         bootstrapped = PairedTest(se=se, method="bootstrap")
-        tests[name] = replace(accuracy, se=se) if is_accuracy(name, joint) else bootstrapped
+        tests[name] = (
+            replace(accuracy, se=se) if is_accuracy(name, joint, settings.metrics) else bootstrapped
+        )
     return tests
 
 
@@ -80,9 +83,11 @@ def _with_worst_rows(
     sizes, worst = first.table.class_sizes, {}
     for name, test in tests.items():
         if first.ranking and second.ranking and name in first.ranking.averages:
-            worst[name] = worst_row_in_ranking(name, first.ranking, second.ranking, sizes)
+            worst[name] = worst_row_in_ranking(
+                name, first.ranking, second.ranking, sizes, first.settings
+            )
         elif test.method == "bootstrap":
-            worst[name] = worst_row_in_counts(name, sizes)
+            worst[name] = worst_row_in_counts(name, sizes, first.counts, first.settings)
     return {name: replace(tests[name], worst_row=worst[name] * missed_rows) for name in worst}
 
 
@@ -115,7 +120,7 @@ def _loss_tests(first: MulticlassEstimates, second: MulticlassEstimates) -> Test
         return {}
     rows = rows_for_design(first.sample, *loss_fields(first.model), *loss_fields(second.model))
     design, tests = design_of_rows(first.sample, first.settings, rows), {}
-    for name, metric in metrics_of_kind(ProbabilityMetric).items():
+    for name, metric in first.settings.metrics.of_kind(ProbabilityMetric).items():
         if metric.loss:
             old, new = (row_losses(metric.loss, rows, each.model) for each in (first, second))
             _, variance = mean_and_variance(new - old, rows, design)

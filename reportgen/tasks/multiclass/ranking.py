@@ -8,15 +8,14 @@ import numpy as np
 
 from reportgen.estimate import Estimate, undefined
 from reportgen.fields import Score
-from reportgen.inference import intervals
-from reportgen.metrics.ranking import RankStatistic
-from reportgen.metrics.registry import average_names, metric_named
+from reportgen.metrics.ranking import RankingMetric, RankStatistic
+from reportgen.metrics.registry import average_names, split_name
 from reportgen.metrics.tally import ScoreCounts, Tally
 from reportgen.result.model import Metrics
 from reportgen.sample import GroupedRows, Sample
 from reportgen.tasks.binary.score_designs import ScoreDesigns
 from reportgen.tasks.designs import design_of_rows, design_of_table, rows_for_design
-from reportgen.tasks.rank_averages import RankAverage, averaged_ranking_metrics, empty_pooled_bins
+from reportgen.tasks.rank_averages import RankAverage, empty_pooled_bins
 from reportgen.tasks.settings import Settings
 from reportgen.weights import Floats, WeightedCounts
 
@@ -29,7 +28,7 @@ class ClassRanking:
     metrics: Metrics
 
     def of_class(self, index: int) -> Metrics:
-        absent = dict.fromkeys(averaged_ranking_metrics(), undefined("no-positives"))
+        absent = dict.fromkeys(next(iter(self.per_class.values())), undefined("no-positives"))
         return self.per_class.get(index, absent)
 
 
@@ -39,6 +38,7 @@ def rank_classes(
     """Every averaged metric of the ranking, by class and averaged. `sizes` are the classes'."""
     present = np.flatnonzero(sizes.weight).tolist()
     shares = sizes.weight / sizes.weight.sum()
+    ranked = settings.metrics.averaged_of_kind(RankingMetric)
     steps, positive_scores = {}, []
     per_class: dict[int, Metrics] = {index: {} for index in present}
     averages: dict[str, RankAverage] = {}
@@ -48,7 +48,7 @@ def rank_classes(
         positive_scores.append(tally.positives.scores)
         bin_of_row = tally.steps.locate(scores) if sample.in_memory else None
         design = ScoreDesigns(sample, Score(model, index), index, settings).of_bins(tally.steps)
-        for name, metric in averaged_ranking_metrics().items():
+        for name, metric in ranked.items():
             statistic = metric.formula(tally.steps)
             per_class[index][name] = metric.estimate(statistic, design, settings.confidence)
             if statistic is None:
@@ -61,14 +61,14 @@ def rank_classes(
                 total.se_bound += share * se
                 if influence is not None:
                     total.add_influence(share * influence)
-    for name in averaged_ranking_metrics():
+    for name in ranked:
         if weighted := averages.get(f"{name}_weighted"):
             values = {index: each[name].value or 0.0 for index, each in per_class.items()}
             _add_influence_of_class_sizes(weighted, values, sample, sizes, settings)
     averages |= _micro_averages(sample, model, positive_scores, settings)
     metrics = {
         name: _estimate(name, averages.get(name), sample, sizes, settings)
-        for name in average_names(averaged_ranking_metrics())
+        for name in average_names(ranked)
     }
     return ClassRanking(steps, per_class, averages, metrics)
 
@@ -110,7 +110,7 @@ def _micro_averages(
         positives += rows.weights.take(own).by(bin_of_row[own], len(thresholds))
         negatives += rows.weights.take(~own).by(bin_of_row[~own], len(thresholds))
     bins = ScoreCounts(thresholds, positives, negatives)
-    metrics = averaged_ranking_metrics()
+    metrics = settings.metrics.averaged_of_kind(RankingMetric)
     found = {name: each for name, metric in metrics.items() if (each := metric.formula(bins))}
     averages = {}
     for name, statistic in found.items():
@@ -135,15 +135,17 @@ def _estimate(
     sizes: WeightedCounts,
     settings: Settings,
 ) -> Estimate:
+    metric = settings.metrics.of_kind(RankingMetric)[split_name(name)[0]]
     if average is None:
-        return undefined(metric_named(name).undefined)
+        return undefined(metric.undefined)
     rows = rows_for_design(sample)
-    design, confidence = design_of_rows(sample, settings, rows), settings.confidence
-    if estimate := average.estimate(rows.weights, design, confidence):
-        return estimate
-    # Half the rows stand for the scarcer side of a pair.
-    scarcer_rows = design.independent_rows(sizes.effective_rows / 2)
-    return intervals.conservative(average.value, scarcer_rows, confidence)
+    design = design_of_rows(sample, settings, rows)
+
+    def scarcer_rows() -> float:
+        """Half the rows stand for the scarcer side of a pair."""
+        return design.independent_rows(sizes.effective_rows / 2)
+
+    return average.estimate(metric, rows.weights, design, settings.confidence, rows=scarcer_rows)
 
 
 def _clustered_micro_bound(

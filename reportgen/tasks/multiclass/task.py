@@ -11,7 +11,8 @@ from reportgen.errors import listing
 from reportgen.facts import Facts
 from reportgen.fields import Prediction, ScoreSummary
 from reportgen.findings import Item
-from reportgen.metrics.registry import metric_named
+from reportgen.metrics.on_request import RequestedMetric
+from reportgen.metrics.registry import MetricSet
 from reportgen.result.model import Threshold
 from reportgen.sample import GroupedRows, Sample
 from reportgen.tasks.multiclass.estimates import metric_names
@@ -27,8 +28,8 @@ class MulticlassTask(Task):
     idle_items: tuple[Item, ...] = ("positive_label", "threshold")
     optional_settings: tuple[str, ...] = ("top_k", "ordered", "abstain", "fairness")
 
-    def metric_names(self) -> list[str]:
-        return metric_names()
+    def metric_names(self, metrics: MetricSet) -> list[str]:
+        return metric_names(metrics)
 
     def averaged(self, metric: str, average: str | None) -> str:
         return f"{metric}_{average or 'macro'}"
@@ -53,9 +54,9 @@ class MulticlassTask(Task):
         )
         return ((key, problem) for key, setting in stated.items() if setting)
 
-    def unsuitable_gate(self, gate: Gate) -> str | None:
-        metric = metric_named(gate.metric)
-        if metric.averaged or metric.has_overall_value:
+    def unsuitable_gate(self, gate: Gate, metrics: MetricSet) -> str | None:
+        metric = metrics[gate.metric]
+        if metric.averaged or metric.has_overall_value or isinstance(metric, RequestedMetric):
             return None
         return f"{gate.metric} needs two classes. Use recall or precision with `class:`."
 

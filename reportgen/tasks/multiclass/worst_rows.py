@@ -4,20 +4,22 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from reportgen.metrics.registry import metrics_of_kind, split_name
-from reportgen.metrics.score_metrics import RankingMetric
+from reportgen.metrics.count_formulas import FN, TP, ConfusionCounts, CountMetric, recall
+from reportgen.metrics.ranking import RankingMetric
+from reportgen.metrics.registry import split_name
 from reportgen.metrics.tally import ScoreCounts
 from reportgen.metrics.worst_rows import WorstRows
 from reportgen.tasks.multiclass.ranking import ClassRanking
+from reportgen.tasks.settings import Settings
 from reportgen.weights import WeightedCounts
 
 
 def worst_row_in_ranking(
-    name: str, old: ClassRanking, new: ClassRanking, sizes: WeightedCounts
+    name: str, old: ClassRanking, new: ClassRanking, sizes: WeightedCounts, settings: Settings
 ) -> float:
     """A row that falls to the bottom for its own class, and rises to the top for one other."""
     base, average = split_name(name)
-    formula = metrics_of_kind(RankingMetric)[base].formula
+    formula = settings.metrics.of_kind(RankingMetric)[base].formula
     if average == "micro":
         parts = [(1.0, _pooled(old.steps.values()), _pooled(new.steps.values()))]
     else:
@@ -34,8 +36,25 @@ def worst_row_in_ranking(
     return float(np.max(effects, axis=0).sum())
 
 
-def worst_row_in_counts(name: str, sizes: WeightedCounts) -> float:
-    """A right answer that turns wrong. It is exact for recall, and close for the others."""
+def worst_row_in_counts(
+    name: str, sizes: WeightedCounts, counts: WeightedCounts, settings: Settings
+) -> float:
+    """A right answer that turns wrong. It is exact for recall, and close for the others.
+
+    `counts` are each class's TP, FN, FP and TN.
+    """
+    metric = settings.metrics.of_kind(CountMetric)[split_name(name)[0]]
+    if metric.is_share or metric.overall:
+        return _worst_row_in_share(name, sizes)
+    # How many times as far as the recall it moves, in the class where it moves most.
+    tables = counts.weight.T[counts.weight[TP] > 0]
+    missed = tables + 1e-6 * tables[:, [TP]] * (np.eye(4)[FN] - np.eye(4)[TP])
+    before, after = (ConfusionCounts.of(each, settings.parameters) for each in (tables, missed))
+    slopes = (metric.formula(after) - metric.formula(before)) / (recall(after) - recall(before))
+    return _worst_row_in_share(name, sizes) * float(np.nanmax(abs(slopes), initial=1.0))
+
+
+def _worst_row_in_share(name: str, sizes: WeightedCounts) -> float:
     present = sizes[sizes.weight > 0]
     average, total = split_name(name)[1], float(present.weight.sum())
     typical = present.squares / present.weight

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -13,11 +13,10 @@ from reportgen.inference import intervals
 from reportgen.inference.design import SamplingDesign
 from reportgen.metrics.answers import AnswerMetric
 from reportgen.metrics.label_sets import LabelSetMetric
+from reportgen.metrics.ranking import RankingMetric
 from reportgen.metrics.registry import (
+    MetricSet,
     average_names,
-    averaged_metrics,
-    metric_named,
-    metrics_of_kind,
     split_name,
 )
 from reportgen.result.model import Metrics, Threshold
@@ -30,14 +29,14 @@ from reportgen.tasks.multilabel.outcomes import Outcomes, RowStatistic
 from reportgen.tasks.multilabel.ranking import rank_averages
 from reportgen.tasks.multilabel.thresholds import answer_fields, combined, predicted_classes
 from reportgen.tasks.no_scores import completed
-from reportgen.tasks.rank_averages import RankAverage, averaged_ranking_metrics
+from reportgen.tasks.rank_averages import RankAverage
 from reportgen.tasks.settings import Settings
 
 
-def metric_names() -> list[str]:
+def metric_names(metrics: MetricSet) -> list[str]:
     """The means over the rows, and three names for each averaged metric."""
-    of_rows = [*metrics_of_kind(LabelSetMetric), *metrics_of_kind(AnswerMetric)]
-    return [*of_rows, *average_names(averaged_metrics())]
+    of_rows = [*metrics.of_kind(LabelSetMetric), *metrics.of_kind(AnswerMetric)]
+    return [*of_rows, *average_names(metrics.averaged)]
 
 
 @dataclass(frozen=True)
@@ -78,7 +77,7 @@ class MultilabelEstimates:
 
     def outcomes_in(self, rows: GroupedRows) -> Outcomes:
         """`rows` must have TrueClasses and this model's `answer_fields`."""
-        return Outcomes.of(rows, self.predicted, self.settings.parameters)
+        return Outcomes.of(rows, self.predicted, self.settings.parameters, self.settings.metrics)
 
     @cached_property
     def ranking(self) -> dict[str, RankAverage]:
@@ -92,16 +91,20 @@ class MultilabelEstimates:
         } | answer_estimates(self.sample, self.model, self.outcomes.total, self.settings)
 
     def _of_counts(self, name: str, statistic: RowStatistic) -> Estimate:
-        """Wilson's interval, at the number of rows that gives a share the same variance."""
-        value, confidence = statistic.value, self.settings.confidence
-        if math.isnan(value):
-            return undefined(metric_named(name).undefined)
+        """In a range with two ends, Wilson's interval at the rows that give the same variance."""
+        metric, confidence = self.settings.metrics[name], self.settings.confidence
+        if math.isnan(statistic.value):
+            return undefined(metric.undefined)
         variance = self.design.variance([(self.rows.weights, statistic.influence)])
-        if not intervals.has_spread(value, variance.se):
-            return intervals.conservative(value, self._independent_rows(name), confidence)
-        rows = value * (1 - value) / variance.value
-        confidence = confidence.with_degrees(variance.degrees)
-        return intervals.wilson(value, rows, confidence, "delta-wilson").replacing(se=variance.se)
+        student = confidence.with_degrees(variance.degrees)
+
+        def of_share(share: float, se: float) -> Estimate:
+            if not intervals.has_spread(share, se):
+                return intervals.conservative(share, self._independent_rows(name), confidence)
+            rows = share * (1 - share) / (variance.value / metric.span**2)
+            return intervals.wilson(share, rows, student, "delta-wilson").replacing(se=se)
+
+        return metric.in_range(statistic.value, variance.se, student, of_share)
 
     def _independent_rows(self, name: str) -> float:
         """The independent rows behind a value that shows no spread."""
@@ -116,7 +119,9 @@ class MultilabelEstimates:
         below, above = self.tuning_allowance(name)
         if not (below or above) or estimate.low is None or estimate.high is None:
             return estimate
-        low, high = max(estimate.low - below, 0.0), min(estimate.high + above, 1.0)
+        metric = self.settings.metrics[name]
+        low = max(estimate.low - below, float(metric.lowest))
+        high = min(estimate.high + above, float(metric.highest))
         return estimate.replacing(low=low, high=high, method="bootstrap-tuned")
 
     def tuning_allowance(self, name: str) -> tuple[float, float]:
@@ -132,7 +137,7 @@ class MultilabelEstimates:
         like = base if average else "accuracy" if name == "hamming_loss" else "f1"
         shares = (sizes > 0) * 1.0 if average == "macro" else sizes
         below, above = map(float, np.average([each[like] for each in self._allowances], 0, shares))
-        return (below, above) if metric_named(name).higher_is_better else (above, below)
+        return (below, above) if self.settings.metrics[name].higher_is_better else (above, below)
 
     @cached_property
     def _allowances(self) -> list[dict[str, tuple[float, float]]]:
@@ -141,21 +146,23 @@ class MultilabelEstimates:
 
     @cached_property
     def score_estimates(self) -> Metrics:
-        names = average_names(averaged_ranking_metrics())
+        names = average_names(self.settings.metrics.averaged_of_kind(RankingMetric))
         return {name: self._of_ranking(name) for name in names if self.output.can_rank}
 
     def _of_ranking(self, name: str) -> Estimate:
-        average, confidence = self.ranking.get(name), self.settings.confidence
-        if average is None:
-            return undefined(metric_named(name).undefined)
-        estimate = average.estimate(self.rows.weights, self.design, confidence)
-        return estimate or intervals.conservative(
-            average.value, self._independent_rows(name), confidence
-        )
+        metric = self.settings.metrics.of_kind(RankingMetric)[split_name(name)[0]]
+        if (average := self.ranking.get(name)) is None:
+            return undefined(metric.undefined)
+        confidence, rows = self.settings.confidence, partial(self._independent_rows, name)
+        return average.estimate(metric, self.rows.weights, self.design, confidence, rows=rows)
 
     @cached_property
     def metrics(self) -> Metrics:
-        return completed(self.count_estimates | self.score_estimates, metric_names(), self.output)
+        return completed(
+            self.count_estimates | self.score_estimates,
+            metric_names(self.settings.metrics),
+            self.output,
+        )
 
     def of_class(self, index: int) -> Metrics:
         """One class against its absence."""
@@ -165,11 +172,12 @@ class MultilabelEstimates:
         else:
             table, design = self.outcomes.counts[:, index], measured.counts_design
             known = estimate_counts(table, design, self.settings, only_averaged=True)
-        for name, metric in averaged_ranking_metrics().items() if self.output.can_rank else ():
+        ranked = self.settings.metrics.averaged_of_kind(RankingMetric)
+        for name, metric in ranked.items() if self.output.can_rank else ():
             steps = measured.tally.steps
             design = measured.designs.of_bins(steps)
             known[name] = metric.estimate(metric.formula(steps), design, self.settings.confidence)
-        return completed(known, averaged_metrics(), self.output)
+        return completed(known, self.settings.metrics.averaged, self.output)
 
 
 def _tuning_allowances(measured: BinaryMeasurement) -> dict[str, tuple[float, float]]:

@@ -12,10 +12,17 @@ import numpy as np
 
 from reportgen.fields import PredictedClasses, Prediction, TrueClasses
 from reportgen.metrics.answers import is_invalid
-from reportgen.metrics.count_formulas import FN, FP, TN, TP, ConfusionCounts, MetricParameters
-from reportgen.metrics.count_metrics import CountMetric
+from reportgen.metrics.count_formulas import (
+    FN,
+    FP,
+    TN,
+    TP,
+    ConfusionCounts,
+    CountMetric,
+    MetricParameters,
+)
 from reportgen.metrics.label_sets import LabelSetMetric, is_exact
-from reportgen.metrics.registry import AVERAGES, metrics_of_kind
+from reportgen.metrics.registry import AVERAGES, MetricSet
 from reportgen.sample import GroupedRows
 from reportgen.weights import Bools, Floats, Ints, SampleWeights, WeightedCounts, ratio
 
@@ -35,17 +42,27 @@ class Outcomes:
     predicted: Bools
     weights: SampleWeights
     parameters: MetricParameters
+    metrics: MetricSet
     invalid: Bools  # the rows whose answer also lists a name that is no class
 
     @classmethod
     def of(
-        cls, rows: GroupedRows, predicted: PredictedClasses, parameters: MetricParameters
+        cls,
+        rows: GroupedRows,
+        predicted: PredictedClasses,
+        parameters: MetricParameters,
+        metrics: MetricSet,
     ) -> "Outcomes":
         """`rows` must have TrueClasses and the `answer_fields`."""
         true = rows[TrueClasses()]
         marks = rows.fields.get(Prediction(predicted.model), np.zeros(len(true), np.int8))
         return cls(
-            true, rows[predicted], rows.weights, parameters, is_invalid(marks, true.shape[1])
+            true,
+            rows[predicted],
+            rows.weights,
+            parameters,
+            metrics,
+            is_invalid(marks, true.shape[1]),
         )
 
     @cached_property
@@ -94,13 +111,12 @@ class Outcomes:
         """The averages over the classes, and the means over the rows."""
         found = {
             f"{name}_{average}": self._average(metric, average)
-            for name, metric in metrics_of_kind(CountMetric).items()
-            if metric.averaged
+            for name, metric in self.metrics.averaged_of_kind(CountMetric).items()
             for average in AVERAGES
         }
-        for name, of_sets in metrics_of_kind(LabelSetMetric).items():
+        for name, of_sets in self.metrics.of_kind(LabelSetMetric).items():
             values, weight = self.by_row(of_sets), float(self.total.weight)
-            mean = min(self.weights.weighted_sum(values) / weight, 1.0)
+            mean = min(self.weights.weighted_sum(values) / weight, of_sets.highest)
             worst = float(self.total.squares) / weight**2
             found[name] = RowStatistic(mean, (values - mean) / weight, worst)
         return found
@@ -114,13 +130,19 @@ class Outcomes:
     def _average(self, metric: CountMetric, average: str) -> RowStatistic:
         weight, typical = self.counts.weight, self.total.typical_weight
         value = float(self._if_changed(metric, average, weight)[0])
+
+        def slope(cell: int, step: Floats | float) -> Floats:
+            changed = weight.copy()
+            changed[cell] = np.maximum(weight[cell] + step, 0)
+            return (self._if_changed(metric, average, changed) - value) / step
+
         # One row leaves each cell in turn. An empty cell gains one instead.
         steps = np.where(weight > 0, -ratio(self.counts.squares, weight), typical)
         slopes = np.zeros(weight.shape)
         for cell in (TP, FN, FP, TN):
-            changed = weight.copy()
-            changed[cell] = np.maximum(weight[cell] + steps[cell], 0)
-            slopes[cell] = (self._if_changed(metric, average, changed) - value) / steps[cell]
+            slopes[cell] = slope(cell, steps[cell])
+            if not metric.is_share:  # a ratio has no value once its denominator's last row leaves
+                slopes[cell] = np.where(np.isnan(slopes[cell]), slope(cell, typical), slopes[cell])
         slopes = np.nan_to_num(slopes)
         influence = self.summed_by_row(slopes)
         influence -= self.weights.weighted_sum(influence) / float(self.total.weight)
@@ -131,17 +153,16 @@ class Outcomes:
     def _if_changed(self, metric: CountMetric, average: str, changed: Floats) -> Floats:
         """For each class, the average if only that class had its `changed` counts.
 
-        Macro is over the classes that have rows, and an undefined value counts as 0 in it.
+        Macro is over the classes that have rows.
         """
         weight = self.counts.weight
         if average == "micro":
             pooled = weight.sum(axis=1, keepdims=True) + (changed - weight)
             return metric.of_tables(self.parameters, pooled.T)
-        old, new = (
-            np.nan_to_num(metric.of_tables(self.parameters, t.T)) for t in (weight, changed)
-        )
         old_share, new_share = (table[TP] + table[FN] for table in (weight, changed))
         if average == "macro":
             old_share = new_share = (old_share > 0) * 1.0
+        old = metric.in_average(metric.of_tables(self.parameters, weight.T), old_share)
+        new = metric.in_average(metric.of_tables(self.parameters, changed.T), new_share)
         total = old @ old_share + (new * new_share - old * old_share)
         return np.minimum(ratio(total, old_share.sum() + (new_share - old_share)), metric.highest)

@@ -8,7 +8,7 @@ from reportgen.fields import TrueClasses
 from reportgen.inference.design import SamplingDesign, rows_per_cluster
 from reportgen.inference.paired import FEW_ROWS, PairedTest, rate_test
 from reportgen.inference.tuning_error import TuningError
-from reportgen.metrics.registry import metric_named, split_name
+from reportgen.metrics.registry import split_name
 from reportgen.tasks.answers import answer_tests
 from reportgen.tasks.designs import design_of_rows, rows_for_design
 from reportgen.tasks.multilabel.estimates import MultilabelEstimates
@@ -55,7 +55,9 @@ def _delta_tests(
             degrees=variance.degrees,
             method="delta",
             has_few_rows=independent_rows < FEW_ROWS * len(first.classes),
-            worst_row=worst_row * missed_rows if metric_named(name).higher_is_better else None,
+            worst_row=worst_row * missed_rows
+            if first.settings.metrics[name].higher_is_better
+            else None,
         )
 
     tests = {

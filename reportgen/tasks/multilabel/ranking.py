@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from reportgen.inference.design import IndependentRows, SamplingDesign
-from reportgen.metrics.ranking import RankStatistic
+from reportgen.metrics.ranking import RankingMetric, RankStatistic
 from reportgen.metrics.tally import ScoreCounts
 from reportgen.sample import GroupedRows
 from reportgen.tasks.binary.estimates import BinaryEstimates
 from reportgen.tasks.designs import design_of_rows, rows_for_design
-from reportgen.tasks.rank_averages import RankAverage, averaged_ranking_metrics, empty_pooled_bins
+from reportgen.tasks.rank_averages import RankAverage, empty_pooled_bins
 from reportgen.weights import Floats, Ints
 
 
@@ -20,7 +20,10 @@ def rank_averages(classes: Sequence[BinaryEstimates]) -> dict[str, RankAverage]:
     sizes = np.array([float(each.tally.positives.total.weight) for each in classes])
     if not sizes.any():
         return {}
-    pooled, metrics = _pooled_bins(classes), averaged_ranking_metrics()
+    pooled, metrics = (
+        _pooled_bins(classes),
+        classes[0].settings.metrics.averaged_of_kind(RankingMetric),
+    )
     micro = {name: found for name, each in metrics.items() if (found := each.formula(pooled))}
     averages = {f"{name}_micro": RankAverage(each.value) for name, each in micro.items()}
     shares: dict[str, Floats] = {}
@@ -31,7 +34,9 @@ def rank_averages(classes: Sequence[BinaryEstimates]) -> dict[str, RankAverage]:
         for average, weights in (("macro", is_defined * 1.0), ("weighted", is_defined * sizes)):
             if weights.any():
                 share = shares[f"{name}_{average}"] = weights / weights.sum()
-                averages[f"{name}_{average}"] = RankAverage(min(float(values @ share), 1.0))
+                averages[f"{name}_{average}"] = RankAverage(
+                    min(float(values @ share), metric.highest)
+                )
     for index, measured in enumerate(classes):
         own = _ClassRows.of(measured, measured.tally.steps)
         among_all = _ClassRows.of(measured, pooled)

@@ -15,7 +15,7 @@ from reportgen.fields import ScoreSummary, TopClassIsTrue, TrueClasses
 from reportgen.findings import Item
 from reportgen.metrics.label_sets import LabelSetMetric
 from reportgen.metrics.metric import Metric
-from reportgen.metrics.registry import averaged_metrics, metric_named, metrics_of_kind
+from reportgen.metrics.registry import MetricSet
 from reportgen.result.data import Data
 from reportgen.result.model import ModelResult, Threshold
 from reportgen.sample import GroupedRows, Sample, class_sizes, total_size
@@ -39,8 +39,8 @@ class MultilabelTask(Task):
     idle_items: tuple[Item, ...] = ()
     optional_settings: tuple[str, ...] = ()
 
-    def metric_names(self) -> list[str]:
-        return metric_names()
+    def metric_names(self, metrics: MetricSet) -> list[str]:
+        return metric_names(metrics)
 
     def averaged(self, metric: str, average: str | None) -> str:
         return f"{metric}_{average or 'macro'}"
@@ -72,11 +72,11 @@ class MultilabelTask(Task):
                         f"there is no threshold for {listing(lacking)}. Give every class one.",
                     )
 
-    def unsuitable_gate(self, gate: Gate) -> str | None:
-        metric = metric_named(gate.metric)
-        if metric.averaged or gate.metric in metric_names():
+    def unsuitable_gate(self, gate: Gate, metrics: MetricSet) -> str | None:
+        metric = metrics[gate.metric]
+        if metric.averaged or gate.metric in metric_names(metrics):
             return None
-        known = [*averaged_metrics(), *metrics_of_kind(LabelSetMetric)]
+        known = [*metrics.averaged, *metrics.of_kind(LabelSetMetric)]
         return (
             f"{gate.metric} is not reported for a multilabel task. Use one of {listing(known, 20)}."
         )
