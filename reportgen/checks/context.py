@@ -15,6 +15,8 @@ ROUNDING = 1e-12  # what floating-point arithmetic may do to a value that lies o
 
 @dataclass(frozen=True)
 class CheckContext:
+    """The evaluation and the config that every check is given."""
+
     evaluation: Evaluation
     config: Config
     is_monitoring: bool = False
@@ -36,7 +38,10 @@ class CheckContext:
         return model.metrics[self.task.averaged(metric, self.config.stated_average)]
 
     def auc(self, model: ModelResult) -> Estimate:
-        """Among many classes the macro average: the micro one passes 0.5 on class sizes alone."""
+        """The model's AUC or, among many classes, its macro average.
+
+        The micro average would pass 0.5 on class sizes alone.
+        """
         return model.metrics[self.task.averaged("roc_auc", "macro")]
 
     @property

@@ -98,7 +98,10 @@ def _in_groups(context: CheckContext, gate: Gate, column: str, model: ModelResul
 def _in_slices(
     context: CheckContext, gate: Gate, column: str, slices: Mapping[str, Slice | GroupFairness]
 ) -> Selection:
-    """Lost rows make no slice small."""
+    """The slices to test, and the sizes of those skipped for having under `min_rows`.
+
+    Rows that were left out count towards a slice's size, so that losing them cannot skip it.
+    """
     emptied = emptied_slices(context, column, slices) if slices else {}
     sizes = emptied | {
         value: each.rows + unscored_in(context, column, value) for value, each in slices.items()

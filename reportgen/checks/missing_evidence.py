@@ -31,7 +31,9 @@ def much_unscored(
     slice_value: str | None = None,
     rows: int = 0,
 ) -> MissingEvidence | None:
-    """The gravest loss among the gate's classes or in its slice, of which `rows` are left.
+    """The largest share of unscored rows in the gate's classes or slice, if it is grave.
+
+    `rows` is how many of the slice's rows are left.
 
     An author who has acknowledged `rows-unscored` has answered for it.
     """

@@ -46,7 +46,7 @@ def scores_not_normalised(context: CheckContext) -> Found:
     explains=("few-examples",),
 )
 def positive_label_absent(context: CheckContext) -> Found:
-    """A quiet period is no mistake, so monitoring is exempt."""
+    """No row has the positive label. In monitoring that is only a quiet period."""
     label = context.data.positive_label
     if label is not None and not context.data.shares[label] and not context.is_monitoring:
         yield Evidence(facts={"label": label})

@@ -64,13 +64,19 @@ def threshold_off_scale(context: CheckContext) -> Found:
 
 
 def _is_far_outside(context: CheckContext, value: float, low: float, high: float) -> bool:
-    """Few rows, or rows of one class, may span only a part of the scale."""
+    """Whether the threshold lies well outside the scores, which run from `low` to `high`.
+
+    Few rows, or rows of one class, may span only a part of the scale.
+    """
     margin = (high - low) * max(FAR_OUTSIDE, 10 / context.data.rows)
     return all(context.data.counts.values()) and not low - margin <= value <= high + margin
 
 
 def _was_meant_for_probabilities(context: CheckContext, name: str, low: float, high: float) -> bool:
-    """It is shared with a model of probabilities, or nearly all of some points lie above it."""
+    """Whether a threshold between 0 and 1 seems meant for probabilities, not these scores.
+
+    Either a model of probabilities shares it, or the scores are points and nearly all lie above it.
+    """
     inheriting = [each for each in context.models if not context.config.models[each].threshold]
     if name in inheriting and any(context.models[m].scores == "probabilities" for m in inheriting):
         return high - low > WIDEST_NEAR_PROBABILITIES

@@ -30,7 +30,10 @@ def conclusions_of(result: Result) -> Conclusions:
 
 
 def _next_step(result: Result, ordered: list[Finding]) -> NextStep:
-    """An error comes first, since it may be why a gate failed."""
+    """What the reader should do next.
+
+    An error comes first, since it may be why a gate failed.
+    """
     first_open = next((finding for finding in ordered if finding.is_open), None)
     if first_open and first_open.severity == "error":
         return NextStep(action="fix_error")

@@ -15,14 +15,17 @@ HARMS = ("disparate-impact", "overfit", "slice-underperforms", "miscalibrated")
 
 
 def is_actionable(finding: Finding) -> bool:
-    """A mild imbalance is a fact about the world, for which the report already allows."""
+    """False for a mild imbalance that blocks nothing: the report already allows for it."""
     ratio = finding.facts.get("ratio")
     is_mild = finding.code == "imbalance" and isinstance(ratio, float) and ratio < PR_LEADS_FROM
     return finding.blocks or not is_mild
 
 
 def most_pressing_first(result: Result, focus: str | None) -> list[int]:
-    """Open errors, open warnings, answered ones, notes; in each, the focus's gravest first."""
+    """The findings' indices in order: open errors, open warnings, acknowledged ones, notes.
+
+    Within each, those about the data or the `focus` model come first.
+    """
 
     def place(index: int) -> tuple[int, ...]:
         finding = result.findings[index]
@@ -42,7 +45,10 @@ def most_pressing_first(result: Result, focus: str | None) -> list[int]:
 def checklist_evidence(
     result: Result, order: list[int], focus: str | None, ranking: list[str]
 ) -> dict[Item, ChecklistEvidence]:
-    """An item's most pressing finding speaks for it; without one, the numbers that cleared it."""
+    """For each item of the checklist: its findings and notes, and the model to cite.
+
+    `order` holds the findings' indices, the most pressing first.
+    """
     evidence = {}
     for item in result.checklist:
         own = {i: each for i in order if CHECKS[(each := result.findings[i]).code].item == item}

@@ -23,7 +23,7 @@ def comparable_margin(gate: GateResult) -> float:
 
 
 def step_after_failure(result: Result, gate: GateResult) -> NextStep:
-    """The least that could make this gate pass."""
+    """The smallest step that could pass a failed gate: more rows, a threshold, a better model."""
     if gate.tested is None or gate.value is None:
         return NextStep(action="undefined")
     if gate.bound == "interval" and clears(gate, gate.value):

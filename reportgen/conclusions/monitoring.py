@@ -8,7 +8,7 @@ BY_URGENCY = ("no_data", "performance", "volume", "prevalence", "score_drift")
 
 
 def monitoring_conclusions(result: Result, monitor: Monitoring) -> MonitoringConclusions:
-    """The status, and the current alerts in the order and the story in which they are told."""
+    """The monitor's status, its current alerts by urgency, and their likeliest cause."""
     period = monitor.periods[monitor.current]
     current = {index: alert for index, alert in enumerate(monitor.alerts) if alert.current}
     lead = _lead_cause(monitor, current)
@@ -46,7 +46,10 @@ def monitoring_conclusions(result: Result, monitor: Monitoring) -> MonitoringCon
 
 
 def references_in_force(monitor: Monitoring, period: str) -> dict[str, ReferenceModel]:
-    """By model: those of the period's version or, until it has its own, those that it took over."""
+    """Each model's reference values for a period.
+
+    They are those of the period's version or, until it has its own, of the version before it.
+    """
     name = monitor.periods[period].version
     for version in reversed(monitor.versions):
         if version.name == name:

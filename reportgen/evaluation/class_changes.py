@@ -12,7 +12,11 @@ from reportgen.tasks.task import Measurement
 def with_class_changes(
     models: Mapping[str, ModelResult], measured: Mapping[str, Measurement], baseline: str
 ) -> dict[str, ModelResult]:
-    """Adds them to each challenger: those that are worse first, then by the size of the fall."""
+    """Adds to each challenger its change from the baseline in each class.
+
+    P-values are Holm-corrected across classes and challengers. Classes that got worse come first,
+    then by the size of the fall.
+    """
     level = measured[baseline].settings.confidence.level
     found = [
         (name, change)

@@ -1,4 +1,4 @@
-"""Differences between models, and the one word that sums each up."""
+"""Paired differences between models, and whether each is better, worse or inconclusive."""
 
 import math
 from collections.abc import Mapping
@@ -113,7 +113,10 @@ def with_outcome(
 def with_outcomes(
     comparisons: dict[str, dict[str, Comparison]], rows: int, level: float
 ) -> dict[str, dict[str, Comparison]]:
-    """With outcomes, each metric being Holm-corrected across the challengers."""
+    """Adds the outcomes to comparisons by challenger and metric.
+
+    Each metric's p-values are Holm-corrected across the challengers.
+    """
     result = {model: dict(each) for model, each in comparisons.items()}
     for name in next(iter(comparisons.values()), {}):
         tested = {

@@ -67,7 +67,7 @@ def describe(sample: Sample, account: RowAccount, config: Config) -> Data:
 
 
 def rows_by_class(sizes: WeightedCounts, classes: tuple[str, ...]) -> dict[str, int]:
-    """Of the classes that have rows."""
+    """The number of rows by class name, for the classes that have any."""
     return {classes[index]: round(sizes.rows[index]) for index in np.flatnonzero(sizes.rows)}
 
 

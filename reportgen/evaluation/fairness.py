@@ -114,7 +114,10 @@ def _is_small(group: MeasuredGroup) -> bool:
 def _standing(
     decisions: GroupDecisions, group: MeasuredGroup, reference: MeasuredGroup | None
 ) -> Standing:
-    """The test allows for the number of groups in the column, by Bonferroni's correction."""
+    """Whether a group is disadvantaged or favoured, against the reference group.
+
+    The test allows for the number of groups in the column, by Bonferroni's correction.
+    """
     if group is reference:
         return "reference"
     if reference is None or _is_small(group) or _is_small(reference):

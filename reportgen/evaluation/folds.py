@@ -12,7 +12,7 @@ from reportgen.tasks.task import Measurement
 
 
 def folds_of(whole: Measurement, partition: Partition) -> Folds:
-    """One model in each fold that has reported rows, at the threshold of the pooled rows."""
+    """One model's metrics in each fold that has reported rows, at the pooled rows' threshold."""
     subsets = {whole.sample.facts.folds[index]: rows for index, rows in partition.subsets()}
     measured = [metrics_on(whole, subset) for subset in subsets.values()]
     return Folds(

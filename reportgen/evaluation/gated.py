@@ -25,7 +25,7 @@ def gated_differences(
 def differences_under(
     gate: Gate, measured: Mapping[str, Measurement], config: Config
 ) -> Iterator[GatedDifference]:
-    """What one gate tests on these rows; nothing unless it has a `max_drop`."""
+    """The differences from the baseline that one `max_drop` gate tests, by model and slice."""
     if gate.max_drop is None:
         return
     baseline = measured[config.baseline_model]

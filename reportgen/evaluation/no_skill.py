@@ -6,7 +6,10 @@ from reportgen.tasks.registry import TASKS
 
 
 def no_skill_values(evaluation: Evaluation) -> dict[str, float]:
-    """For each reported metric that has such a value. It suits saved reports too."""
+    """The score of a constant answer or a random ranking, for each reported metric with one.
+
+    It needs only the classes' shares, so it serves saved reports too.
+    """
     data, models = evaluation.data, evaluation.models.values()
     if not models or sum(share > 0 for share in data.shares.values()) < 2:
         return {}

@@ -11,7 +11,7 @@ from reportgen.tasks.registry import TASKS
 
 
 def unsuitable_requests(config: Config, facts: Facts) -> Problems:
-    """Each such setting or gate, with its cause and its fix."""
+    """The place in the config and the message of each such setting, headline metric or gate."""
     abstaining = [name for name, model in config.models.items() if model.abstain]
     honoured = TASKS[facts.task].optional_settings
     for key, problems_of in (("top_k", _unsuitable_top_k), ("ordered", _unknown_order)):

@@ -26,7 +26,11 @@ from reportgen.tasks.task import Measurement
 
 
 def evaluate_sample(everything: Sample, job: Job) -> Evaluation:
-    """The review of all rows that were read, less those that only tune a threshold."""
+    """Evaluates every model on the reported rows, then in each fold and each sample.
+
+    Rows that only tune a threshold, and those of other samples than the judged one, are not
+    reported rows.
+    """
     task, settings = TASKS[everything.facts.task], Settings.of(job.config)
     sample, measured = reported_rows(everything), {}
     for name in job.config.models:

@@ -28,7 +28,9 @@ CURVE_STRETCHES = 80
 def results_by_sample(
     everything: Sample, judged: Mapping[str, Measurement], review: Evaluation, job: Job
 ) -> dict[str, SampleResult]:
-    """All samples side by side. `judged` and `review` are of the judged one.
+    """Every model's metrics in each sample, with the change and the PSI from the reference.
+
+    `judged` and `review` hold the measurements and the evaluation of the judged sample.
 
     The judged sample leaves out the rows that tune a threshold; the others keep them.
     """

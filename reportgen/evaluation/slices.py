@@ -59,7 +59,10 @@ def slices_of(whole: Measurement, partition: Partition, column: str) -> dict[str
 def _with_auc_shortfalls(
     slices: dict[str, Slice], clusters_of_rarer: dict[str, int]
 ) -> dict[str, Slice]:
-    """Each slice against the mean of the others: the pooled AUC also ranks between slices."""
+    """Tests each slice's AUC against the mean of the other slices' AUCs.
+
+    Their pooled AUC would not do, since it also ranks between slices.
+    """
     tested: dict[str, tuple[Estimate, int]] = {
         name: (auc, clusters_of_rarer.get(name, min(each.counts.values())))
         for name, each in slices.items()
@@ -82,7 +85,7 @@ def _with_auc_shortfalls(
 
 
 def as_score_ranges(slices: dict[str, Slice]) -> dict[str, Slice]:
-    """Marked as ranges of a score, and so not tested. Rows with an empty cell still are."""
+    """Marks the slices as ranges of a score, and drops their tests; not that of empty cells."""
     return {
         value: each.replacing(shortfalls=[], is_score_range=True) if value else each
         for value, each in slices.items()
@@ -90,7 +93,7 @@ def as_score_ranges(slices: dict[str, Slice]) -> dict[str, Slice]:
 
 
 def gap(shortfall: Shortfall) -> float:
-    """How much worse the slice does than the other rows."""
+    """How much worse the slice's metric is than the other rows'; negative if it is better."""
     sign = 1 if metric_named(shortfall.metric).higher_is_better else -1
     return sign * (shortfall.others - shortfall.value)
 
@@ -125,7 +128,7 @@ def with_weak_slices(by_model: dict[str, Slices]) -> dict[str, Slices]:
 
 
 def worst_first(slices: Slices, metric: str) -> Slices:
-    """Those that fall short, then by the metric, and the too small ones last."""
+    """Orders each column's slices: those that fall short, then by the metric, small ones last."""
     sign = 1 if metric_named(metric).higher_is_better else -1
 
     def rank(item: tuple[str, Slice]) -> tuple[bool, bool, bool, float]:

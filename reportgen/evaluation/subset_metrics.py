@@ -7,15 +7,15 @@ from reportgen.tasks.task import Measurement
 
 
 def has_weight(sample: Sample) -> bool:
-    """Whether there is anything to measure."""
+    """Whether the sample has any row of positive weight."""
     return bool(total_size(sample).weight)
 
 
 def metrics_on(whole: Measurement, subset: Sample) -> Metrics:
-    """At the same threshold. On rows without weight, every metric is undefined."""
+    """The model's metrics on a subset, at the same threshold; undefined if it has no weight."""
     return whole.on(subset).metrics if has_weight(subset) else unmeasured(whole)
 
 
 def unmeasured(whole: Measurement) -> Metrics:
-    """The model's metrics, on rows without weight."""
+    """Each of the model's metrics as undefined, for rows that have no weight."""
     return dict.fromkeys(whole.metrics, undefined("no-labels"))

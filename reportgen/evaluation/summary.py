@@ -18,7 +18,10 @@ DISAGREEMENT = 0.01
 def roc_pr_disagreement(
     models: Mapping[str, ModelResult], task: Task, average: str | None
 ) -> tuple[str, str, float, float] | None:
-    """The model that AUC prefers, the one that AP prefers, and by how much each does."""
+    """The model that AUC prefers, the one that AP prefers, and the gaps in AUC and in AP.
+
+    None unless two models differ by DISAGREEMENT or more in both, in opposite directions.
+    """
     areas = {
         name: (auc, ap)
         for name, model in models.items()

@@ -1,4 +1,4 @@
-"""What every task makes of one class's TP, FN, FP and TN."""
+"""Metrics and confusion matrices from counts of TP, FN, FP and TN, for every task."""
 
 import numpy as np
 

@@ -26,7 +26,9 @@ def design_of_table(
     *,
     of_class: int | None = None,
 ) -> SamplingDesign:
-    """`cell_of` gives each row's cell from its `fields`. It is only called under clusters.
+    """The sampling design of a table of counts: independent rows, or clusters.
+
+    `cell_of` gives each row's cell from its `fields`. It is only called under clusters.
 
     `of_class` says that the table only tells that class from the rest.
     """
@@ -52,12 +54,12 @@ def _class_strata(sample: Sample, rows: GroupedRows) -> list[NDArray[Any]]:
 
 
 def rows_for_design(sample: Sample, *fields: Field) -> GroupedRows:
-    """The rows with these fields, and with what `design_of_rows` needs."""
+    """The grouped rows with these fields and, if the sample is clustered, each row's cluster."""
     return sample.grouped_rows(*fields, *[Cluster()] * (sample.facts.clusters is not None))
 
 
 def design_of_rows(sample: Sample, settings: Settings, *runs: GroupedRows) -> SamplingDesign:
-    """For an influence that is given row by row, on rows taken from `rows_for_design`.
+    """The sampling design for one influence value per row of `rows_for_design`.
 
     They come in one run, or in one run for each class.
     """

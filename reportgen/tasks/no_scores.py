@@ -1,4 +1,4 @@
-"""The metrics that need more of a model's scores than it gave."""
+"""Undefined estimates for metrics that need scores, or probabilities, which a model lacks."""
 
 from collections.abc import Iterable
 
@@ -15,7 +15,7 @@ REASONS: dict[str, Reason] = {
 
 
 def undefined_for(output: ModelOutput) -> Estimate:
-    """No value, and what the output lacks."""
+    """An undefined estimate, whose reason is the kind of scores that the model lacks."""
     return undefined(REASONS[output.scores])
 
 

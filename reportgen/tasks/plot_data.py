@@ -23,7 +23,7 @@ CLASS_STRETCHES = 40
 
 
 def for_drawing(values: Floats) -> list[float]:
-    """Rounded, yet finer than any figure can show."""
+    """The values to five significant digits, which is finer than any figure can show."""
     return [float(f"{value:.5g}") for value in values]
 
 
@@ -65,7 +65,10 @@ def _round_edges(low: float, high: float) -> Floats:
 
 
 def histogram_of(tally: Tally, span: tuple[float, float], *, reverse: bool = False) -> Histogram:
-    """`span` is on the tally's scale; the result is on the file's."""
+    """Each class's share of weight in about 25 bins with round edges.
+
+    `span` is on the tally's scale; the result is on the file's.
+    """
     return histogram_between(
         tally, _round_edges(*((-span[1], -span[0]) if reverse else span)), reverse=reverse
     )

@@ -1,4 +1,4 @@
-"""What the Samples that show another Sample's rows in their own way have in common."""
+"""The base of Samples that relabel or extend the rows of another Sample."""
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
@@ -12,7 +12,7 @@ from reportgen.sample import Sample
 
 @dataclass(frozen=True)
 class SampleView:
-    """A subclass adds `grouped_rows`."""
+    """Passes everything on to `whole`, except `grouped_rows`, which a subclass defines."""
 
     whole: Sample
 

@@ -14,7 +14,7 @@ HISTOGRAM_BINS = 40
 
 
 def binary_calibration(measured: BinaryEstimates, forecast: Forecast) -> Calibration:
-    """Of the probability of the positive class."""
+    """The calibration of the positive class's probability, for report.json."""
     prevalence = forecast.tally.prevalence
     shares = ClassShares(np.array([prevalence, 1 - prevalence]), prevalence, None)
     design = measured.designs.of_bins(forecast.bins)

@@ -18,7 +18,7 @@ MOST_SMALL_THRESHOLDS = 6
 
 
 def decision_curve_of(measured: BinaryEstimates, forecast: Forecast) -> DecisionCurve | None:
-    """On a fine grid, and with intervals at round thresholds. None if a class has no row."""
+    """Net benefit by threshold, with intervals at round ones. None if a class has no row."""
     tally = forecast.tally
     total, prevalence = float(tally.total.weight), tally.prevalence
     if not 0 < prevalence < 1:

@@ -20,7 +20,7 @@ BY_PREDICTION = Threshold(value=None, rule="prediction")
 
 @dataclass(frozen=True)
 class DecisionRule:
-    """By a threshold on the oriented score or, with None, by the prediction column."""
+    """Flags rows by a threshold on the oriented score or, with None, by the prediction column."""
 
     model: str
     threshold: float | None
@@ -40,7 +40,7 @@ class DecisionRule:
 
     @property
     def field(self) -> Field:
-        """What `flags` needs of the rows."""
+        """The column that `flags` reads: the score, or the prediction."""
         return Prediction(self.model) if self.threshold is None else self.score
 
     def flags(self, rows: GroupedRows, positive: int | None) -> Bools:
@@ -58,7 +58,7 @@ class DecisionRule:
 
 
 def oriented(value: float, output: ModelOutput) -> float:
-    """Between the file's scale and the one on which higher means positive; its own inverse."""
+    """Converts between the file's scale and that on which higher means positive, either way."""
     return (-value if output.reversed else value) + 0.0
 
 

@@ -91,7 +91,7 @@ def allowing_for_tuning(estimates: Metrics, retuned: Retuned, settings: Settings
 def widened_for_tuning(
     plain: Estimate, metric: Metric, statistic: TableStatistic, retuned: Retuned, settings: Settings
 ) -> Estimate:
-    """`plain` estimates the statistic as if the threshold had been given."""
+    """Widens `plain`, which takes the threshold as given, for its being tuned on these rows."""
     if plain.value is None or plain.low is None or plain.high is None:
         return plain
     shifts, optimism = retuned.errors(statistic)

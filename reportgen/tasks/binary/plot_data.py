@@ -49,7 +49,10 @@ def _range(measured: BinaryEstimates) -> tuple[float, float]:
 
 
 def sweep_of(measured: BinaryEstimates, picked: list[float | None]) -> Sweep:
-    """`picked` holds the thresholds of the rules, on the file's scale."""
+    """The data of the figure of metrics against the threshold.
+
+    `picked` holds the thresholds of the rules, on the file's scale.
+    """
     tally, output, parameters = measured.tally, measured.output, measured.settings.parameters
     even = np.linspace(*_range(measured), 51)
     if measured.forecast:
@@ -77,7 +80,10 @@ def sweep_of(measured: BinaryEstimates, picked: list[float | None]) -> Sweep:
 
 
 def score_histogram(measured: BinaryEstimates) -> Histogram:
-    """A rare class's probabilities crowd near 0, and get bins that are even on a log scale."""
+    """The histogram of each class's scores.
+
+    A rare class's probabilities crowd near 0, and get bins that are even on a log scale.
+    """
     tally, span, reverse = measured.tally, _range(measured), measured.output.reversed
     even = histogram_of(tally, span, reverse=reverse)
     if reverse or span != (0, 1) or even.negatives[0] < 0.8 or even.positives[0] < 0.2:

@@ -39,7 +39,7 @@ class ScoreDesigns:
         return sides
 
     def of_cells(self, of_positives: CellOfScore, of_negatives: CellOfScore) -> SamplingDesign:
-        """Of any table in which a row's cell follows from its class and its score."""
+        """The design of any table in which a row's cell follows from its class and its score."""
         if self.sample.facts.clusters is None:
             return IndependentRows()
         sides = zip(self._sides, (of_positives, of_negatives), strict=True)
@@ -50,7 +50,7 @@ class ScoreDesigns:
         return ClusteredRows(members, self.settings.confidence)
 
     def of_counts(self, threshold: float) -> SamplingDesign:
-        """Of TP, FN, FP and TN."""
+        """The design of the table of TP, FN, FP and TN at this threshold."""
         return self.of_cells(
             lambda scores: (scores < threshold).view(np.int8),
             lambda scores: (scores < threshold) + np.int8(2),
@@ -64,7 +64,7 @@ class ScoreDesigns:
         )
 
     def of_bins(self, bins: ScoreCounts, *, padding: int = 0) -> SamplingDesign:
-        """Of the positives' bins and then the negatives', each between `padding` empty cells."""
+        """The design of the positives' bins, then the negatives', each between `padding` cells."""
         negatives_start = len(bins.thresholds) + 3 * padding
         return self.of_cells(
             lambda scores: bins.locate_sorted(scores, padding),
@@ -79,7 +79,7 @@ class ScoreDesigns:
         )
 
     def of_tally(self, tally: Tally) -> SamplingDesign:
-        """Of the tally's own grouped rows, the positives first."""
+        """The design of the tally's own grouped rows, the positives first."""
 
         def place_in(side: SortedScores, start: int) -> CellOfScore:
             def place(scores: Floats) -> NDArray[Any] | slice:

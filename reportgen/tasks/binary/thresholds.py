@@ -90,7 +90,7 @@ def _why_none(chosen: float, goal: TuningGoal, tally: Tally) -> NoThresholdReaso
 def rule_outcomes(
     measured: BinaryEstimates, threshold: Threshold, tuning: Tally
 ) -> dict[str, RuleOutcome]:
-    """Each rule picks on `tuning` and is measured on the reported rows."""
+    """Each rule's threshold, chosen on `tuning`, and its metrics on the reported rows."""
     settings, output = measured.settings, measured.output
     outcomes: dict[str, RuleOutcome] = {
         threshold.rule: RuleOutcome(

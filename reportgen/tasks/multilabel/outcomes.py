@@ -36,7 +36,7 @@ class RowStatistic:
 
 @dataclass(frozen=True)
 class Outcomes:
-    """`true` and `predicted` have the shape (grouped rows, classes)."""
+    """Each row's true and predicted classes, as booleans of shape (grouped rows, classes)."""
 
     true: Bools
     predicted: Bools

@@ -24,7 +24,7 @@ def stated_thresholds(model: str, facts: Facts, settings: Settings) -> list[Thre
 
 
 def combined(by_class: Mapping[str, Threshold]) -> Threshold:
-    """It has a value only if the classes share one that was not tuned."""
+    """The classes' thresholds as one. It has a value only if they share one, not tuned."""
     first, *others = by_class.values()
     if first.tuned_on is None and all(each == first for each in others):
         return first
