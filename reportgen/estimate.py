@@ -44,6 +44,7 @@ Method = Literal[
 
 
 def omitted_when_none(default: T | None = None) -> T | None:
+    """A pydantic field that is left out of the JSON while its value is None."""
     return Field(default=default, exclude_if=lambda value: value is None)
 
 
@@ -65,7 +66,10 @@ class Frozen(BaseModel):
 
 
 class Estimate(Frozen):
-    """`value` is null exactly when `reason` says why it is undefined."""
+    """A value with its confidence interval, from `low` to `high`, if it has one.
+
+    `value` is null exactly when `reason` says why it is undefined.
+    """
 
     value: float | None
     low: float | None = omitted_when_none()

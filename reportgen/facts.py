@@ -14,7 +14,7 @@ from reportgen.result.model import ScoreKind
 
 @dataclass(frozen=True)
 class ModelOutput:
-    """What a model gave, judged on all its rows."""
+    """The kind of scores and predictions that a model gave, judged on all its rows."""
 
     scores: ScoreKind  # probabilities are already clipped to [0, 1]
     has_prediction: bool  # a prediction column
@@ -45,7 +45,11 @@ class Gap:
 
 @dataclass(frozen=True)
 class Facts:
-    """What reduction to counts would destroy."""
+    """What is known of all the rows read: classes, model outputs, inputs and rows left out.
+
+    It is recorded while the rows are prepared, since counts alone could not give it back. A subset
+    shares the facts of its whole sample.
+    """
 
     task: TaskName
     classes: tuple[str, ...]  # exactly two for a binary task

@@ -24,10 +24,13 @@ class FeatureRecord(Frozen):
 
 
 class FeatureRows(Protocol):
-    """The rows stay with the engine until the history has said which ranges to count in."""
+    """Counts the features by period on request, once the history has said in which ranges."""
 
     def edges(self, feature: str, start: date) -> list[float] | None:
-        """About the deciles in this period; None unless the feature holds many numbers."""
+        """Range edges near the feature's deciles, in the period that begins on `start`.
+
+        None unless the feature holds many distinct numbers.
+        """
 
     def records(
         self, feature: str, edges: list[float] | None, starts: Collection[date]

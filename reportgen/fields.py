@@ -11,7 +11,9 @@ EPOCH = date(1970, 1, 1)
 
 @dataclass(frozen=True)
 class Score:
-    """float64. Two classes: higher means positive, so a `reversed` score comes negated.
+    """A model's score, as float64.
+
+    With two classes higher means positive, so a `reversed` score comes negated.
 
     A counting engine gives the lowest score of each bin, and lets no bin straddle `threshold`:
     `score >= threshold` is exact, and so is `score >= s` for every `s` that it gives. With
@@ -44,7 +46,10 @@ class TopClass:
 
 @dataclass(frozen=True)
 class ScoreSummary:
-    """Many classes: one float64 from a row's scores. A counting engine gives each bin's mean."""
+    """Many classes: the top score, the true class's score, or the sum of squared scores.
+
+    It is one float64 for each row. A counting engine gives each bin's mean.
+    """
 
     model: str
     kind: Literal["top", "of_label", "sum_of_squares"]
@@ -67,7 +72,7 @@ class AnswerCode:
 class HasClass:
     """Multilabel: 1 if the row has this class, 0 if not, or UNLABELLED.
 
-    Beside it, a sample gives a Score of the same class only.
+    A Score that is asked for together with it must be of the same class.
     """
 
     index: int
@@ -90,12 +95,16 @@ class TopClassIsTrue:
 
 @dataclass(frozen=True)
 class TrueClasses:
-    """Multilabel: a boolean for each class, along a second axis."""
+    """Multilabel: booleans of the shape (groups, classes), true for the classes a row has."""
 
 
 @dataclass(frozen=True)
 class PredictedClasses:
-    """The same, of the scores that reach their class's threshold or, with None, the prediction."""
+    """Multilabel: booleans of the shape (groups, classes), true for the classes predicted.
+
+    Those are the classes whose score reaches their threshold or, if `thresholds` is None, that the
+    prediction column lists.
+    """
 
     model: str
     thresholds: tuple[float, ...] | None
@@ -130,7 +139,7 @@ class IsTuningRow:
 
 @dataclass(frozen=True)
 class IsLabelled:
-    """False only in monitoring, which keeps the rows whose label has not come yet."""
+    """Whether the row has a label. Only monitoring keeps rows that have none."""
 
 
 @dataclass(frozen=True)

@@ -26,6 +26,12 @@ from reportgen.weights import SampleWeights, WeightedCounts
 
 @dataclass(frozen=True)
 class GroupedRows:
+    """Groups of rows, as parallel arrays with one entry for each group.
+
+    `rows[field]` gives a field's values. In memory a group is one row; from a counting engine it is
+    all the rows that share a label and (binned) values.
+    """
+
     # A class index, or 0 where a row may have several. UNLABELLED only in monitoring.
     label: NDArray[np.signedinteger[Any]]
     fields: Mapping[Field, NDArray[Any]]

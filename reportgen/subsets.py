@@ -39,7 +39,7 @@ class Partition:
         return ((value, self.subset([value])) for value in self.split(())[1])
 
     def split(self, fields: tuple[Field, ...]) -> tuple[GroupedRows, dict[int, Ints]]:
-        """The whole's rows with these fields, and where each value's rows lie among them."""
+        """The whole sample's grouped rows with these fields, and each value's indices in them."""
         is_of_label = isinstance(self.by, IsLabelled)
         if fields not in self._rows:
             self._rows[fields] = self.whole.grouped_rows(*fields, *[self.by] * (not is_of_label))
@@ -78,7 +78,7 @@ class Subset:
 
     @cached_property
     def _own_rows(self) -> Sample | None:
-        """Where rows can be picked out, the partition need not keep the whole's fields."""
+        """This subset as an in-memory sample; None if the whole cannot select by position."""
         whole = self.partition.whole
         if not isinstance(whole, RowByRow):
             return None

@@ -47,7 +47,7 @@ class SampleWeights:
         return SampleWeights(self.rows[which], self.weight[which], self.squares[which])
 
     def counts(self, groups: int) -> "WeightedCounts":
-        """The same weights, with the ones written out."""
+        """These weights as arrays of length `groups`, with ones in place of None."""
         if self.rows is None or self.weight is None or self.squares is None:
             return WeightedCounts.unweighted(np.ones(groups))
         return WeightedCounts(self.rows, self.weight, self.squares)
@@ -62,7 +62,11 @@ class SampleWeights:
         return float(np.einsum("i,i,i", values, values, self.squares))
 
     def by(self, cell: NDArray[Any], cells: int) -> "WeightedCounts":
-        """The totals in each of `cells` cells, given the cell of each group."""
+        """Sums the groups into counts of the shape (cells,). `cell` has each group's cell.
+
+        >>> SampleWeights().by(np.array([0, 2, 2]), 3).rows.tolist()
+        [1.0, 0.0, 2.0]
+        """
         if self.rows is None:
             return WeightedCounts.unweighted(_rows_by(cell, cells))
         parts = (self.rows, self.weight, self.squares)
@@ -136,7 +140,11 @@ class WeightedCounts(SampleWeights):
         return WeightedCounts(self.rows, self.weight * factor, self.squares * factor**2)
 
     def deflated(self, inflation: float | Floats) -> "WeightedCounts":
-        """The same weights, as informative as `inflation` times fewer rows."""
+        """The same totals with `inflation` times the variance, and so fewer effective rows.
+
+        >>> WeightedCounts.unweighted([60, 40]).deflated(4).effective_rows
+        25.0
+        """
         return WeightedCounts(self.rows, self.weight, self.squares * inflation)
 
     @property
@@ -146,12 +154,12 @@ class WeightedCounts(SampleWeights):
 
     @property
     def effective_rows(self) -> float:
-        """The unweighted rows that would be as informative (Kish 1965, Survey Sampling)."""
+        """(Σw)² / Σw²: the unweighted rows that are as informative (Kish 1965, Survey Sampling)."""
         squares = float(self.squares.sum())
         return float(self.weight.sum()) ** 2 / squares if squares else 0.0
 
     @property
     def typical_weight(self) -> float:
-        """The weight of each of the equal rows that would be as informative as these."""
+        """Σw² / Σw: the total weight over `effective_rows`, or 0 if there is no weight."""
         weight = float(self.weight.sum())
         return float(self.squares.sum()) / weight if weight else 0.0

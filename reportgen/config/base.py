@@ -7,14 +7,14 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 
 
 def _as_text(value: object) -> object:
-    """Python callers name classes and columns by number, boolean or path."""
+    """Turns a number, boolean or path from a Python caller into text; leaves the rest alone."""
     if hasattr(value, "item") and getattr(value, "ndim", None) == 0:
         value = value.item()
     return str(value) if isinstance(value, int | float | PurePath) else value
 
 
 def as_list(value: object) -> object:
-    """One value is short for a list of one."""
+    """Wraps a single value in a list, and turns an array into one."""
     if hasattr(value, "tolist"):
         value = value.tolist()
     return value if isinstance(value, list | tuple) else [value]
@@ -55,4 +55,5 @@ class ConfigSection(BaseModel):
 
 
 def about(description: str, default: Any = None, **rules: Any) -> Any:
+    """A pydantic field with a description for the schema. A default of `...` makes it required."""
     return Field(default, description=description, **rules)

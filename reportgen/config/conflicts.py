@@ -10,6 +10,7 @@ from reportgen.errors import listing, suggestion
 
 
 def conflicts(config: Config) -> Problems:
+    """Yields (key, message) for each setting that cannot work with the rest of the config."""
     if config.baseline and config.baseline not in config.models:
         yield ("baseline",), no_such_model(config.baseline, config)
         return

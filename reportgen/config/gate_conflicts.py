@@ -12,7 +12,7 @@ from reportgen.metrics.registry import all_metric_names, averaged_metrics, metri
 
 
 def gate_conflicts(gate: Gate, config: Config) -> Iterator[str]:
-    """What keeps this gate from running under the rest of the config."""
+    """Yields a message for each reason why this gate could not run under the config."""
     metric = metric_named(gate.metric) if gate.metric in all_metric_names() else None
     yield from _limit_conflicts(gate, metric)
     if gate.min_rows and not gate.slice:
@@ -68,7 +68,7 @@ def _model_conflicts(gate: Gate, metric: Metric | None, config: Config) -> Itera
 
 
 def _range_of(gate: Gate) -> tuple[float, float]:
-    """Of the metrics that the registry does not list."""
+    """The (lowest, highest) values of a gated metric that is not in the registry, such as PSI."""
     if gate.metric in (PSI, "selection_ratio"):
         return 0, inf
     return (-1, 1) if gate.compares_groups else (0, 1)

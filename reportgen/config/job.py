@@ -21,11 +21,13 @@ class Origin:
     overridden: frozenset[KeyPath] = frozenset()
 
     def line(self, key: KeyPath) -> int:
+        """The line of the key or else of its nearest parent; 0 if none is known."""
         return next(
             (self.lines[key[:n]] for n in range(len(key), 0, -1) if key[:n] in self.lines), 0
         )
 
     def describe(self, key: KeyPath, problem: str) -> str:
+        """The problem after its place and key, as in `config.yaml, line 7: labels.file: …`."""
         place = self.name
         if any(key[:n] in self.overridden for n in range(1, len(key) + 1)):
             place = "--set"
@@ -37,6 +39,8 @@ class Origin:
 
 @dataclass(frozen=True)
 class Job:
+    """A valid config, with its folder, the line of each key, and the options of this run."""
+
     config: Config
     folder: Path  # what the config's paths are relative to
     origin: Origin = field(default_factory=Origin)
@@ -51,4 +55,5 @@ class Job:
     short_of_memory: bool | None = None
 
     def refusal(self, key: KeyPath, problem: str) -> InputError:
+        """An InputError, for the caller to raise, that points at where `key` was written."""
         return InputError(self.origin.describe(key, problem))

@@ -27,6 +27,7 @@ EXPECTED = {
 
 
 def problems(error: ValidationError) -> Problems:
+    """Yields (key, message) for each key that pydantic rejected, once a key."""
     located = [(*_locate(detail["loc"]), detail) for detail in error.errors()]
     reported: set[KeyPath] = set()
     parents = {key[:n] for key, _, _ in located for n in range(len(key))}

@@ -89,7 +89,7 @@ class Monitor(ConfigSection):
     @field_validator("history", "notify", mode="before")
     @classmethod
     def _refused_unquoted(cls, given: object) -> object:
-        """The usual message would quote the value, and a secret with it."""
+        """Refuses a nested value without quoting it, since it may hold a secret."""
         entries = given if isinstance(given, list | tuple) else [given]
         if any(isinstance(each, dict | list) for each in entries):
             raise ValueError('write each URL as text in quotes, such as "${NAME}".')

@@ -112,7 +112,7 @@ class Config(ConfigSection):
 
     @property
     def interval_settings(self) -> Intervals:
-        """Checks and gates need intervals even when the report shows none."""
+        """The level and the seed; with `intervals: off` the defaults, for checks and gates."""
         return Intervals() if self.intervals == "off" else self.intervals
 
     @property
@@ -135,7 +135,7 @@ class Config(ConfigSection):
 
     @property
     def groupings(self) -> dict[str, tuple[str, ...]]:
-        """All that is read as a slice is, by name, with the columns that it comes from."""
+        """The columns behind each slice, fairness group and grade, by its name in the report."""
         listed = (*self.slices, *(self.fairness.groups if self.fairness else ()))
         columns = {name_of(grouping): columns_of(grouping) for grouping in listed}
         names = (*self.slice_columns, *self.fairness_columns, self.grade_column)
@@ -152,7 +152,10 @@ class Config(ConfigSection):
 
     @property
     def stated_average(self) -> str | None:
-        """`average`, or else that of the metric which heads page 1. Gates follow only the first."""
+        """`average`, or else the one in the first headline metric's name, as in `f1_micro`.
+
+        Gates ignore the headline, and follow `average` alone.
+        """
         return self.average or next((split_name(name)[1] for name in self.headline_metrics), None)
 
     @property
@@ -173,10 +176,15 @@ class Config(ConfigSection):
         return sorted({*self.top_k, *(int(match[1]) for match in named if match)})
 
     def threshold_of(self, name: str) -> ThresholdSettings | None:
+        """The model's own threshold or else the top-level one; None if it has no scores."""
         model = self.models[name]
         return (model.threshold or self.threshold) if model.is_scored else None
 
     def models_under(self, gate: Gate) -> list[str]:
+        """The models that a gate tests: the one that it names, or else all but the baseline.
+
+        A `min` or `max` gate spares the baseline only if the config states one.
+        """
         if gate.model:
             return [gate.model]
         spared = self.baseline if gate.max_drop is None else self.baseline_model

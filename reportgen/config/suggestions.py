@@ -34,7 +34,7 @@ LIKENESS = 0.8
 
 
 def safe_suggestion(typed: str, choices: Iterable[str], most: int = 60) -> str:
-    """A sentence that offers the one choice that `typed` can only mean, or else lists them."""
+    """Offers one choice if `typed` is a typo or a synonym of it alone, or else lists them."""
     choices, words = list(choices), _words(typed[:200])
     meant = [name for name in choices if _is_same(words, name)] or [
         name for name in choices if _is_mistyped(words, _words(name))

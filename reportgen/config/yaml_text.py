@@ -69,6 +69,11 @@ class ParsedYaml:
 
 
 def parse(text: bytes | str, name: str) -> ParsedYaml:
+    """Parses YAML into dicts, lists, text and None, and records the line of each key.
+
+    Numbers and booleans stay text, so that a class called `no` or `01` keeps its spelling. `name`
+    is what errors call the file.
+    """
     if len(text) > MAX_BYTES:
         raise InputError(f"{name} is larger than the limit of {MAX_BYTES:,} bytes for a config.")
     try:

@@ -30,7 +30,7 @@ class BinCounts:
 
 
 def first_edges(about: int) -> Floats:
-    """Roughly `about` edges, log-spaced in the distance from 0 and from 1, where scores crowd."""
+    """Rising bin edges, about 3 × `about` of them, finest near 0 and 1, where scores crowd."""
     spans = ((-744, -37, about // 40), (-37, -14, about // 20), (-14, 14, about), (14, 709, 50))
     distances = np.exp(np.concatenate([np.linspace(*span) for span in spans]))
     ends = [0.0, np.nextafter(0.0, 1.0), 1.0, np.nextafter(1.0, 2.0)]
@@ -91,7 +91,10 @@ def _split(counts: BinCounts, extra: np.ndarray[tuple[int], np.dtype[np.intp]]) 
 
 
 def value_counts(engine: Engine, frame: Frame, column: str, rows: str) -> tuple[Floats, Floats]:
-    """A histogram fine enough for quantiles: each bin's lowest value, rising, and its rows."""
+    """A histogram of `column` that is fine enough for quantiles.
+
+    Returns each bin's lowest value, rising, and its sum of the column `rows`.
+    """
 
     def count(edges: Floats | None) -> BinCounts:
         return count_bins(engine, frame, column, edges, [], {rows: ("sum", nw.col(rows))})

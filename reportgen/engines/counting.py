@@ -105,7 +105,7 @@ class CountingSample:
         return self._joint_results[fields]
 
     def _of_one_class(self, fields: tuple[Field, ...]) -> GroupedRows:
-        """Counted as two classes, with the HasClass among the fields as the label."""
+        """Multilabel: groups the rows as two classes, with the HasClass field as the label."""
         [own] = (each for each in fields if isinstance(each, HasClass))
         if own not in self._one_class:
             prepared = label_sets.as_two_classes(self._prepared, own.index)
@@ -127,7 +127,7 @@ class CountingSample:
         return self._grouped_rows(groups, values)
 
     def _with_one_score(self, score: Score, codes: Sequence[Field]) -> GroupedRows:
-        """One pass serves all of the model's classes."""
+        """Groups by a binned score and `codes`. One cached pass serves all the model's classes."""
         key = (replace(score, of_class=None), *codes)
         if key not in self._by_class:
             bins = self._score_bins(score.model)

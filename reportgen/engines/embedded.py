@@ -24,7 +24,7 @@ def native(frame: Frame) -> pl.LazyFrame:
 
 
 def _joined_by_hash(left: pl.DataFrame, right: pl.DataFrame) -> pl.LazyFrame | None:
-    """Thrice as fast as joining on text. None if a second hash shows that two ids collided."""
+    """A left join on a hash of ID, thrice as fast as on text. None if two ids collide."""
     ours, theirs = (side.select(**ID_HASHES) for side in (left, right))
     found = ours.join(theirs.with_row_index(), "key", "left", maintain_order="left")
     if (found["check"] != found["check_right"]).any():

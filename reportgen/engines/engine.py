@@ -36,10 +36,16 @@ class Engine(Protocol):
         """Turns full-width digits and signs into plain ones."""
 
     def recode(self, frame: Frame, column: str, old: pl.Series, new: pl.Series) -> Frame:
-        """Adds a column named like `new`; null where `column` is not in `old`."""
+        """Adds a column named like `new`, which maps `column` from `old[i]` to `new[i]`.
+
+        It is null where the value is not in `old`.
+        """
 
     def bucket(self, frame: Frame, column: str, edges: Floats, into: str) -> Frame:
-        """Adds the number of `edges` that are at most the value, which is never null."""
+        """Adds `into`: each value's bin, as `np.searchsorted(edges, value, "right")` gives it.
+
+        `edges` must rise, and `column` must hold no null.
+        """
 
     def approx_distinct(self, frame: Frame, column: str) -> int:
         """An estimate of the number of distinct values in the column."""
@@ -51,13 +57,13 @@ class Engine(Protocol):
         """The exact number of distinct IDs."""
 
     def hash_ids(self, frame: Frame, groups: int, into: str) -> Frame:
-        """Adds a number below `groups` that depends on ID alone, and is the same on every run."""
+        """Adds `into`: a hash of ID in range(groups), the same on every run."""
 
     def without_ids(self, frame: Frame, others: Frame) -> Frame:
         """The rows whose ID is in no row of `others`."""
 
     def join(self, left: Frame, right: Frame, how: Literal["left", "full"]) -> Frame:
-        """On ID, in an order that does not change from run to run."""
+        """Joins the frames on ID, in an order that does not change from run to run."""
 
     def pair_by_position(self, left: Frame, right: Frame) -> Frame:
         """Pairs rows by position."""
@@ -103,7 +109,7 @@ def one_per_row() -> nw.Expr:
 
 
 def first_rows(engine: Engine, frame: Frame, tests: Mapping[str, nw.Expr]) -> dict[str, int]:
-    """The first ROW that meets each test, for those that any row meets."""
+    """For each named test that some row meets, the lowest ROW that does."""
     if not tests:
         return {}
     failing = frame.filter(nw.any_horizontal(*tests.values(), ignore_nulls=True))

@@ -16,13 +16,16 @@ MIN_BINS_IN_A_CLUSTER = 16  # of all the binned fields together
 
 
 def most_bins(classes: int) -> int:
-    """For a model's scores on their own, of which it has one for each of these classes."""
+    """The most bins for one model's scores, when it has a score for each of `classes` classes."""
     return min(MAX_BINS, MAX_GROUPS // classes)
 
 
 @dataclass(frozen=True)
 class GroupBudget:
-    """For a pass that groups by `labels` labels, these whole-numbered `codes`, and bins."""
+    """Chooses bin edges that keep one group-by to about MAX_GROUPS groups.
+
+    It groups by `labels` labels, the integer fields `codes`, and the bins of the fields `binned`.
+    """
 
     prepared: PreparedRows
     labels: int
@@ -30,7 +33,10 @@ class GroupBudget:
     binned: Sequence[Score | ScoreSummary]
 
     def score_edges(self, bins: ScoreBins, threshold: float | None, weight: str) -> Floats | None:
-        """`bins` are the score's own, and `weight` names their column of weights."""
+        """Edges for one score, merged from its fine `bins`; None keeps each distinct value.
+
+        No bin straddles `threshold`. `weight` names the column of weights in `bins`.
+        """
         if self._is_small:
             return coarser_edges(bins, MAX_GROUPS, threshold)
         if Cluster() in self.codes:

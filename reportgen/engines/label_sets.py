@@ -29,7 +29,7 @@ def least_values(wanted: TrueClasses | PredictedClasses, classes: int) -> dict[F
 
 
 def as_two_classes(prepared: PreparedRows, index: int) -> PreparedRows:
-    """The same columns, with one class's scores as the scores of two classes."""
+    """Multilabel rows as a binary task: the class `index` against its absence."""
     columns = prepared.columns
     scores: dict[Field, str] = {
         Score(model): columns[Score(model, index)]
@@ -48,7 +48,11 @@ def count(
     sums: Mapping[str, Aggregate],
     most: int,
 ) -> tuple[pl.DataFrame, dict[Field, NDArray[Any]]]:
-    """A group for each combination of sets and whole-numbered fields, and each field's values."""
+    """Aggregates `sums` for each combination of these fields, some of which are sets of classes.
+
+    Returns the groups, and each field's values: booleans (groups, classes) for a set, and (groups,)
+    for the rest. Refuses more than `most` groups.
+    """
     classes, frame = len(prepared.facts.classes), prepared.frame
     keys: dict[Field, list[str]] = {}
     for at, field in enumerate(fields):

@@ -26,7 +26,7 @@ def allowed_bytes() -> int | None:
 
 
 def _container_limits() -> Iterator[int]:
-    """Those of the process's control group, and of each group around it."""
+    """The memory limits, in bytes, of the process's control group and each of its parents."""
     for line in OWN_CGROUPS.read_text().splitlines() if OWN_CGROUPS.exists() else ():
         _, controller, name = line.split(":", 2)
         if controller not in LIMIT_FILES:

@@ -112,9 +112,9 @@ def coarser_edges(bins: ScoreBins, most: int, threshold: float | None) -> Floats
 def balanced_edges(
     bins: ScoreBins, most: int, threshold: float | None, weight: str
 ) -> Floats | None:
-    """As `coarser_edges`, for few bins: none holds much of either the positives or the negatives.
+    """As `coarser_edges`, but at quantiles that give positives and negatives equal weight.
 
-    ROC AUC and average precision then lose the least to the ties within a bin.
+    With few bins, ROC AUC and average precision then lose the least to the ties within a bin.
     """
     lowest = bins.counts.lowest
     if len(lowest) <= most:

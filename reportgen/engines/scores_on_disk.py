@@ -36,7 +36,7 @@ class ScoresOnDisk:
         return cls(path, rows, {field: place for place, field in enumerate(columns)}, engine)
 
     def __getitem__(self, field: Field) -> Floats:
-        """It takes memory only until the array is dropped."""
+        """One class's scores, (rows,), as a read-only memory map."""
         if not self.rows:
             return np.empty(0)
         offset = self.places[field] * self.rows * BYTES

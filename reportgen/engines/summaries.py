@@ -53,7 +53,7 @@ def with_summaries(prepared: PreparedRows) -> tuple[Frame, dict[Field, str]]:
 
 
 def balanced_sum(terms: list[nw.Expr]) -> nw.Expr:
-    """As a balanced tree: a chain of a thousand additions would overflow Spark's planner."""
+    """The sum of the terms as a balanced tree, since a long chain overflows Spark's planner."""
     half = len(terms) // 2
     return balanced_sum(terms[:half]) + balanced_sum(terms[half:]) if half else terms[0]
 
@@ -72,7 +72,7 @@ def edges(summary: ScoreSummary, together: int, max_groups: int) -> Floats:
 
 
 def coarse_edges(summary: ScoreSummary, bins: int) -> Floats:
-    """Edges for about `bins` bins, however few: for counts by cluster, which serve a variance."""
+    """Edges for about `bins` bins, with no minimum. Counts by cluster can afford only a few."""
     if summary.kind == "sum_of_squares":
         return np.zeros(1)
     distance = np.exp(-37 * np.linspace(1, 0, bins) ** 4)

@@ -12,9 +12,13 @@ NO_SPREAD = 1e-14  # a standard error this small is rounding
 
 
 def wilson(value: float, rows: float, confidence: Confidence, method: Method) -> Estimate:
-    """The score interval for a proportion of `rows` independent rows.
+    """The score interval for a proportion of `rows` independent rows, labelled `method`.
 
     Wilson (1927), Probable inference, the law of succession, and statistical inference.
+
+    >>> found = wilson(0.8, 10, Confidence(), "wilson")
+    >>> round(found.low, 4), round(found.high, 4)
+    (0.4902, 0.9433)
     """
     pull = confidence.z**2 / rows
     centre = (value + pull / 2) / (1 + pull)
@@ -24,13 +28,28 @@ def wilson(value: float, rows: float, confidence: Confidence, method: Method) ->
 
 
 def proportion(counted: WeightedCounts, rest: WeightedCounts, confidence: Confidence) -> Estimate:
-    """counted / (counted + rest), with Wilson's interval at the size that has its variance."""
+    """counted / (counted + rest), with Wilson's interval at `rows_of_proportion` rows.
+
+    Each is a single count, and they must not both be empty.
+
+    >>> counts = WeightedCounts.unweighted([80, 20])
+    >>> found = proportion(counts[0], counts[1], Confidence())
+    >>> found.value, round(found.low, 4), round(found.high, 4)
+    (0.8, 0.7112, 0.8666)
+    """
     value = float(counted.weight) / float(counted.weight + rest.weight)
     return wilson(value, rows_of_proportion(counted, rest), confidence, "wilson")
 
 
 def rows_of_proportion(counted: WeightedCounts, rest: WeightedCounts) -> float:
-    """The unweighted rows that would give counted / (counted + rest) the same variance."""
+    """The number of unweighted rows that would give counted / (counted + rest) its variance.
+
+    Ten rows of weight 2 are worth ten rows, not twenty:
+
+    >>> counts = WeightedCounts.unweighted([8, 2]).scaled(2)
+    >>> round(rows_of_proportion(counts[0], counts[1]), 6)
+    10.0
+    """
     whole = float(counted.weight + rest.weight)
     value = float(counted.weight) / whole
     variance = float(counted.squares * (1 - value) ** 2 + rest.squares * value**2) / whole**2
@@ -39,12 +58,18 @@ def rows_of_proportion(counted: WeightedCounts, rest: WeightedCounts) -> float:
 
 
 def conservative(value: float, rows: float, confidence: Confidence) -> Estimate:
-    """For a value in [0, 1] that shows no spread, such as an AUC of 1: as a share of `rows`."""
+    """Wilson's interval for a value in [0, 1], as if it were a proportion of `rows` rows.
+
+    It is for a value whose standard error is 0, such as an AUC of 1.
+
+    >>> round(conservative(1.0, 20, Confidence()).low, 4)  # 20 / (20 + 1.96²)
+    0.8389
+    """
     return wilson(min(max(value, 0.0), 1.0), rows, confidence, "wilson-conservative")
 
 
 def has_spread(value: float, se: float) -> bool:
-    """Whether a value in [0, 1] can take its interval from its standard error."""
+    """Whether `se` is above 0 and `value` is inside (0, 1), as `logit_interval` needs."""
     return se > NO_SPREAD and value * (1 - value) > NO_SPREAD
 
 
@@ -53,7 +78,12 @@ def logit_interval(
 ) -> Estimate:
     """value ± t·se on the logit scale, which keeps the ends inside (0, 1).
 
-    Pepe (2003), The Statistical Evaluation of Medical Tests for Classification and Prediction.
+    `se` is on the value's own scale. Pepe (2003), The Statistical Evaluation of Medical Tests for
+    Classification and Prediction.
+
+    >>> found = logit_interval(0.8, 0.04, Confidence(), "delta-logit")
+    >>> round(found.low, 4), round(found.high, 4)  # expit(logit(0.8) ± 1.96 × 0.04 / (0.8 × 0.2))
+    (0.7102, 0.8672)
     """
     odds = value / (1 - value)
     factor = math.exp(min(confidence.t(degrees) * se / (value * (1 - value)), 200))
@@ -64,7 +94,15 @@ def logit_interval(
 def mean_loss_interval(
     value: float, se: float, confidence: Confidence, *, rows: float, worst: float
 ) -> Estimate:
-    """For the mean of a loss in [0, worst]: on the log scale, since it is skewed to the right."""
+    """An interval for the mean of a loss in [0, worst], symmetric on the log scale.
+
+    If the losses do not vary, it allows instead for a share z² / (rows + z²) of rows that the
+    sample missed, with a loss of 0 or of `worst`.
+
+    >>> found = mean_loss_interval(0.2, 0.02, Confidence(), rows=100, worst=1)
+    >>> round(found.low, 4), round(found.high, 4)  # 0.2 × exp(±1.96 × 0.02 / 0.2)
+    (0.1644, 0.2433)
+    """
     if se > NO_SPREAD and value > 0:
         factor = math.exp(min(confidence.z * se / value, 200))
         high = max(min(value * factor, worst), value)
@@ -124,6 +162,13 @@ def widened(estimate: Estimate, inflation: float, lowest: float, highest: float)
 
 
 def percentile_interval(value: float, draws: Floats, confidence: Confidence) -> Estimate:
-    """The central range of the resamples in which the value is defined."""
+    """The bootstrap percentile interval of `draws`, stretched if need be to hold `value`.
+
+    `draws` has one value for each resample. NaNs are left out, and at least one must remain.
+
+    >>> found = percentile_interval(100, np.arange(201.0), Confidence())
+    >>> found.low, found.high
+    (5.0, 195.0)
+    """
     low, high = map(float, confidence.percentiles(draws[~np.isnan(draws)]))
     return Estimate(value=value, low=min(low, value), high=max(high, value), method="bootstrap")

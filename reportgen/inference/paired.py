@@ -19,7 +19,7 @@ FEW_ROWS = 30  # of a class
 
 @dataclass(frozen=True, kw_only=True)
 class PairedTest:
-    """How far the difference in one metric could be chance."""
+    """What the interval and the p-value of two models' difference in a metric are made from."""
 
     se: float
     method: Method
@@ -38,7 +38,11 @@ InfluenceTest = Callable[[float, float, Confidence], PairedTest]
 
 
 def rate_test(changes: WeightedCounts, se: float, confidence: Confidence) -> PairedTest:
-    """For a rate over the same rows. `changes` counts those that it gains, loses, and neither."""
+    """McNemar's p-value and Tango's interval for the change in a rate on the same rows.
+
+    `changes` has three cells: the rows that the rate gains, that it loses, and the rest. `se` is
+    passed through.
+    """
     return PairedTest(
         se=se,
         method="mcnemar",
@@ -48,9 +52,15 @@ def rate_test(changes: WeightedCounts, se: float, confidence: Confidence) -> Pai
 
 
 def mcnemar(gained: WeightedCounts, lost: WeightedCounts) -> float:
-    """The exact two-sided p-value. Weights are turned into rows of the same variance.
+    """The exact two-sided p-value that a row is as likely to be gained as lost.
 
-    McNemar (1947), Note on the sampling error of the difference between correlated proportions.
+    Each is a single count. Weights are turned into rows of the same variance, and past a million
+    rows the normal approximation is used. McNemar (1947), Note on the sampling error of the
+    difference between correlated proportions.
+
+    >>> changes = WeightedCounts.unweighted([9, 1])
+    >>> round(mcnemar(changes[0], changes[1]), 6)  # 2 × (1 + 10) / 2¹⁰
+    0.021484
     """
     changed = gained + lost
     rows = round(changed.effective_rows)
@@ -66,10 +76,14 @@ def mcnemar(gained: WeightedCounts, lost: WeightedCounts) -> float:
 
 
 def tango_interval(changes: WeightedCounts, confidence: Confidence) -> tuple[float, float]:
-    """The score interval for a change in a rate, which holds when few rows changed.
+    """The score interval for (gained - lost) / all rows, which holds when few rows changed.
 
-    Tango (1998), Equivalence test and confidence interval for the difference in proportions for
-    the paired-sample design.
+    `changes` has three cells: gained, lost and neither. Tango (1998), Equivalence test and
+    confidence interval for the difference in proportions for the paired-sample design.
+
+    >>> low, high = tango_interval(WeightedCounts.unweighted([9, 1, 90]), Confidence())
+    >>> round(low, 4), round(high, 4)
+    (0.0226, 0.1541)
     """
     total = float(changes.weight.sum())
     up, down, _ = (changes.weight / total).tolist()
@@ -88,16 +102,26 @@ def tango_interval(changes: WeightedCounts, confidence: Confidence) -> tuple[flo
 
 
 def delong_test(variance: float, scarcer_rows: float, confidence: Confidence) -> PairedTest:
-    """The normal test of a difference in AUC, exactly as it is published.
+    """The normal test of a difference in AUC that has this variance, with no widening.
 
-    DeLong, DeLong and Clarke-Pearson (1988), Comparing the areas under two or more correlated
-    receiver operating characteristic curves.
+    `scarcer_rows` is the size of the smaller class. DeLong, DeLong and Clarke-Pearson (1988),
+    Comparing the areas under two or more correlated receiver operating characteristic curves.
+
+    >>> delong_test(0.25, 10, Confidence()).se
+    0.5
     """
     return PairedTest(se=math.sqrt(variance), method="delong", has_few_rows=scarcer_rows < FEW_ROWS)
 
 
 def influence_test(variance: float, scarcer_rows: float, confidence: Confidence) -> PairedTest:
-    """The delta method, widened by Student's t: the variance comes from the smaller class."""
+    """The delta-method test of a difference that has this variance.
+
+    The standard error is widened by t/z, with `scarcer_rows` - 1 degrees of freedom, since the
+    smaller class supplies most of the variance.
+
+    >>> round(influence_test(0.25, 10, Confidence()).se, 3)  # 0.5 × 2.262 / 1.960
+    0.577
+    """
     widening = confidence.t(max(scarcer_rows - 1, 1)) / confidence.z
     se = widening * math.sqrt(variance)
     return PairedTest(se=se, method="delta", has_few_rows=scarcer_rows < FEW_ROWS)

@@ -4,7 +4,10 @@ from reportgen.estimate import Frozen, omitted_when_none
 
 
 class ScoreBand(Frozen):
-    """Bands run from the likeliest positive down, and cumulative values include the band."""
+    """The rows in one range of scores, or of one grade.
+
+    Bands run from the likeliest positive down, and cumulative values include the band.
+    """
 
     name: str  # its grade, or its place from 1
     # Its range on the file's scale: the edges that it lies between, or a grade's own extremes.

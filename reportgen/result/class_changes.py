@@ -5,7 +5,10 @@ from reportgen.result.comparison import Comparison
 
 
 class ClassChange(Frozen):
-    """The outcome is Holm-corrected across all classes and challengers; the interval is not."""
+    """One class's metric for a challenger, minus the baseline's.
+
+    The outcome is Holm-corrected across all classes and challengers; the interval is not.
+    """
 
     label: str
     metric: str

@@ -19,7 +19,7 @@ class Comparison(Estimate):
     rows_needed: int | None = omitted_when_none()
 
     def rows_within_reach(self, rows: int) -> int | None:
-        """`rows_needed`, unless the difference is so slight that the figure means nothing."""
+        """`rows_needed`, or None if that is more than MOST_GROWTH times `rows`."""
         needed = self.rows_needed
         return needed if needed and needed <= MOST_GROWTH * rows else None
 
@@ -49,7 +49,7 @@ class Changes(Frozen):
 
 
 class Summary(Frozen):
-    """What page 1 leads with."""
+    """The headline metrics, the best model, and its lead over the runner-up."""
 
     headline: list[str]  # metrics, most telling first
     lead_metric: str  # ranks the models; all of them have it

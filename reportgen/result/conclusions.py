@@ -44,7 +44,7 @@ class ModelConclusions(Frozen):
 
 
 class ChecklistEvidence(Frozen):
-    """What speaks for one item of the checklist."""
+    """The findings and the model that one item of the checklist cites."""
 
     findings: list[int]  # its warnings and errors, most pressing first
     notes: list[int]  # its findings of severity `info`

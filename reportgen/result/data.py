@@ -23,9 +23,10 @@ class MissingSpelling(Frozen):
 
 
 class RowAccount(Frozen):
-    """read = evaluated + unlabelled + unscored + tuning + totals + filtered + other_samples.
+    """What became of each row that was read.
 
-    A `count` column is applied.
+    read = evaluated + unlabelled + unscored + tuning + totals + filtered + other_samples. A line
+    with a `count` stands for that many rows.
     """
 
     read: int  # rows of the labels file that are not wholly empty
@@ -71,7 +72,7 @@ class InvalidAnswers(Frozen):
 
 
 class Sentinels(Frozen):
-    """Whole numbers among probabilities."""
+    """Whole numbers outside [0, 1] among probabilities, such as -1, and how many rows have one."""
 
     values: list[float]
     rows: int

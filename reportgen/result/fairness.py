@@ -15,7 +15,10 @@ Standing = Literal[
 
 
 class GroupFairness(Frozen):
-    """Among many classes, the favourable class stands for the positive one."""
+    """One group's rates, and how they compare with those of the reference group.
+
+    Among many classes, the favourable class stands for the positive one.
+    """
 
     rows: int
     standing: Standing

@@ -10,7 +10,7 @@ from reportgen.result.judgement import Verdict
 
 
 class PeriodLine(Frozen):
-    """One period as some run saw it."""
+    """One period's counts and alerts, as one run found them."""
 
     rows: int
     labelled: int
@@ -20,7 +20,7 @@ class PeriodLine(Frozen):
 
 
 class LatestRun(Frozen):
-    """The run that reported on the newest period, with the box of its page 1."""
+    """The run that reported on the newest period, with the status that its first page shows."""
 
     title: str
     language: Language
@@ -41,7 +41,7 @@ class Ledger(Frozen):
     reported: dict[str, PeriodLine]  # as each archived report saw its own period
 
     def followed_by(self, later: "Ledger") -> "Ledger":
-        """The later run knows its periods best, but a backfill does not become the latest."""
+        """Merges in a later run's ledger. Its periods win, but a backfill leaves `latest` alone."""
         is_backfill = later.latest.end < self.latest.end
         return Ledger(
             latest=self.latest if is_backfill else later.latest,

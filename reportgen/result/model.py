@@ -87,7 +87,7 @@ class Band(Frozen):
 
 
 class Curve(Frozen):
-    """Thinned, with its corners kept. Join the points with straight lines."""
+    """The points of a curve, thinned but with its corners kept. Join them with straight lines."""
 
     x: list[float]
     y: list[float]
@@ -131,7 +131,10 @@ class SmoothCalibration(Frozen):
 
 
 class Calibration(Frozen):
-    """Of the positive class or, among many classes, of the highest probability."""
+    """How well the probabilities match the observed rates.
+
+    It is about the positive class or, among many classes, each row's highest probability.
+    """
 
     bins: list[CalibrationBin]
     ece: float

@@ -185,7 +185,7 @@ class Cause(Frozen):
 
 
 class VersionChange(Frozen):
-    """One metric on a version's labelled periods, against the reference that it took over."""
+    """One metric on a version's labelled periods, against the previous version's reference."""
 
     value: float
     previous: float

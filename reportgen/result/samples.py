@@ -9,7 +9,7 @@ from reportgen.result.model import Curves, Metrics
 
 
 class PsiBins(Frozen):
-    """The rows that a PSI is computed from. All samples of one model have the same bins."""
+    """The bins and counts behind a PSI. All samples of one model have the same bins."""
 
     of: Literal["score", "top-score", "answer"]
     edges: list[float] = []  # rising, on the file's scale; a score on one is in the bin above
