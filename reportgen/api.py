@@ -14,14 +14,17 @@ from reportgen.config.assets import templates_of
 from reportgen.config.job import Job
 from reportgen.config.load import job_from_dict, job_from_file
 from reportgen.errors import InputError
+from reportgen.evaluation.mistakes import Mistakes
 from reportgen.result.report import Result
 
 
 class Report:
     """A finished report, as `evaluate` or `monitor` returns it. In a notebook it shows itself."""
 
-    def __init__(self, _result: Result, _templates: Path | None, _job: Job | None = None) -> None:
-        self._result, self._templates, self._job = _result, _templates, _job
+    def __init__(
+        self, _result: Result, _templates: Path | None, _mistakes: Mistakes | None = None
+    ) -> None:
+        self._result, self._templates, self._mistakes = _result, _templates, _mistakes
 
     def to_dict(self) -> dict[str, Any]:
         """The content of report.json."""
@@ -34,11 +37,11 @@ class Report:
         """Write the report in `dir`, and give the paths.
 
         The formats are html, pdf, json, md, junit, docx, xlsx, figures and mistakes.
-        The format `mistakes` reads the inputs again, and writes `dir`/mistakes.csv.
+        The format `mistakes` writes `dir`/mistakes.csv, the only file that holds rows.
         A monitoring report also goes into `dir`/archive/ and `dir`/index.html.
         """
         chosen = output.chosen_formats(formats)
-        return pipeline.publish(self._result, Path(dir), chosen, self._templates, self._job)
+        return pipeline.publish(self._result, Path(dir), chosen, self._templates, self._mistakes)
 
     def _repr_html_(self) -> str:
         from reportgen.writers.notebook import inline_html
@@ -67,7 +70,8 @@ def evaluate(config: str | os.PathLike[str] | Mapping[str, Any]) -> Report:
     if job.config.monitor:
         note = pipeline.PASSED_OVER.format(by="evaluate()", instead="reportgen.monitor()")
         warnings.warn(note, stacklevel=2)
-    return Report(pipeline.review(job), templates, job)
+    result, mistakes = pipeline.review_with_mistakes(job)
+    return Report(result, templates, mistakes)
 
 
 def monitor(

@@ -11,13 +11,14 @@ from reportgen.clock import now, today_in
 from reportgen.config.assets import logo_of
 from reportgen.config.job import Job
 from reportgen.errors import InputError
-from reportgen.evaluation.mistakes import list_mistakes
+from reportgen.evaluation.mistakes import Mistakes
 from reportgen.evaluation.review import evaluate_sample
 from reportgen.evaluation.suitability import require_suitable
-from reportgen.prepare.load import read_sample
+from reportgen.prepare.load import load_rows, read_sample
 from reportgen.result.report import Result
-from reportgen.writers import mistakes
+from reportgen.sample import Sample
 from reportgen.writers.formats import FORMATS, MISTAKES, render
+from reportgen.writers.mistakes import write as mistakes_csv
 from reportgen.writers.ownership import stale_files
 
 PASSED_OVER = (
@@ -28,9 +29,24 @@ PASSED_OVER = (
 
 def review(job: Job) -> Result:
     """Reads the job's files, evaluates its models and judges them."""
+    job = _ready(job)
+    return _reviewed(job, read_sample(job))
+
+
+def review_with_mistakes(job: Job) -> tuple[Result, Mistakes]:
+    """The same result as `review`, and the wrong rows, from one reading of the files."""
+    job = _ready(job)
+    loaded = load_rows(job, for_mistakes=True)
+    result = _reviewed(job, loaded.sample())
+    return result, Mistakes(job, loaded, result)
+
+
+def _ready(job: Job) -> Job:
     logo_of(job)  # a wrong path is refused before the long work
-    job = replace(job, as_of=job.as_of or now().date())
-    sample = read_sample(job)
+    return replace(job, as_of=job.as_of or now().date())
+
+
+def _reviewed(job: Job, sample: Sample) -> Result:
     require_suitable(job, sample.facts)
     evaluation = evaluate_sample(sample, job)
     return assemble(job, evaluation, sample.facts.inputs)
@@ -59,11 +75,11 @@ def write(
     formats: Sequence[str],
     templates: Path | None,
     *,
-    job: Job | None = None,
+    mistakes: Mistakes | None = None,
     remove_stale: bool = True,
 ) -> list[Path]:
-    """Writes the report's files in `folder`, and gives their paths. The mistakes need the `job`."""
-    documents = {MISTAKES: _mistakes(result, folder, job)} if MISTAKES in formats else {}
+    """Writes the report's files in `folder`, and gives their paths."""
+    documents = {MISTAKES: _mistakes_file(mistakes, folder)} if MISTAKES in formats else {}
     documents = (
         render(result, [each for each in formats if each != MISTAKES], templates) | documents
     )
@@ -74,16 +90,16 @@ def write(
     return list(files)
 
 
-def _mistakes(result: Result, folder: Path, job: Job | None) -> bytes:
-    if job is None:
+def _mistakes_file(mistakes: Mistakes | None, folder: Path) -> bytes:
+    if mistakes is None:
         raise InputError(
             "A saved report holds no rows, so it cannot list the mistakes. "
             "Use `reportgen build CONFIG --format mistakes`."
         )
     target = folder / FORMATS[MISTAKES].file_name
-    if target.resolve() in {(job.folder / each.path).resolve() for each in result.inputs}:
+    if target.resolve() in mistakes.input_paths:
         raise InputError(f"{target} is an input, and would be overwritten. Choose another --out.")
-    return mistakes.write(list_mistakes(job, result))
+    return mistakes_csv(mistakes.columns())
 
 
 def refuse_mistakes_in_monitoring(formats: Sequence[str]) -> None:
@@ -100,11 +116,11 @@ def publish(
     folder: Path,
     formats: Sequence[str],
     templates: Path | None,
-    job: Job | None = None,
+    mistakes: Mistakes | None = None,
 ) -> list[Path]:
     """Writes a new result. Monitoring also keeps its archive and index."""
     if result.monitor is None:
-        return write(result, folder, formats, templates, job=job)
+        return write(result, folder, formats, templates, mistakes=mistakes)
     refuse_mistakes_in_monitoring(formats)
     from reportgen.archive import write_with_archive  # Jinja is slow to import
 

@@ -1,6 +1,7 @@
 """mistakes.csv, the only output that holds rows."""
 
 import csv
+import json
 import sqlite3
 from contextlib import closing
 from pathlib import Path
@@ -102,7 +103,53 @@ def test_a_saved_report_and_monitoring_refuse_it():
         assert (ran.exit_code, "build CONFIG --format mistakes" in ran.stderr) == (2, True)
 
 
-def test_inputs_that_changed_since_are_refused():
+@pytest.mark.parametrize("most_in_memory", [2, 100])
+def test_rows_with_an_id_are_listed_from_the_one_reading(most_in_memory, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_ROWS_IN_MEMORY", most_in_memory)
+    Path("d.csv").write_text("id,y,p,text\nr1,a,a,one\nr2,b,a,two\nr3,c,c,three\n")
+    Path("c.yaml").write_text(
+        "labels: {file: d.csv, column: y, id: id}\nmodels: {m: {prediction: p}}\n"
+        "document: {mistakes: [text]}"
+    )
+    report = reportgen.evaluate("c.yaml")
+    Path("d.csv").unlink()
+    (path,) = report.write("out", "mistakes")
+    assert path.read_text("utf-8-sig").splitlines()[1:] == ["1,1,r2,b,a,two"]
+
+
+def test_a_query_runs_once():
+    with closing(sqlite3.connect("d.db")) as database:
+        database.executescript("CREATE TABLE t (y, p); INSERT INTO t VALUES (1, 0), (0, 0);")
+    Path("c.yaml").write_text(
+        "positive_label: 1\nmodels: {m: {prediction: p}}\n"
+        "labels: {database: 'sqlite:///d.db', query: SELECT * FROM t ORDER BY y, column: y}"
+    )
+    report = reportgen.evaluate("c.yaml")
+    Path("d.db").unlink()
+    (path,) = report.write("out", "mistakes")
+    assert path.read_text("utf-8-sig").splitlines()[1:] == ["1,1,2,1,0"]
+
+
+def test_copying_a_column_changes_no_finding():
+    rows = (f"{row % 2},{row / 200},u{row // 5}" for row in range(200))
+    Path("d.csv").write_text("\n".join(["y,s,user_id", *rows]))
+    Path("c.yaml").write_text(
+        "positive_label: 1\nlabels: {file: d.csv, column: y}\nmodels: {m: {score: s}}\n"
+        "document: {mistakes: [user_id]}"
+    )
+    listed()
+    findings = json.loads(Path("out/report.json").read_text())["findings"]
+    assert "rows-repeated" in [finding["code"] for finding in findings]
+
+
+def test_a_wrong_column_is_refused_only_when_the_list_is_written():
+    Path("c.yaml").write_text(CONFIG.replace("[text]", "[txet]"))
+    report = reportgen.evaluate("c.yaml")
+    with pytest.raises(reportgen.ReportgenError, match=r"document\.mistakes.* has no column"):
+        report.write("out", "mistakes")
+
+
+def test_lines_are_not_counted_in_a_file_that_has_changed():
     report = reportgen.evaluate("c.yaml")
     Path("d.csv").write_text(DATA.replace("0.99", "0.01"))
     with pytest.raises(reportgen.ReportgenError, match="have changed"):

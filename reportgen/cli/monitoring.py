@@ -56,7 +56,7 @@ def monitor(
                 history.import_file(job, import_history)
             result, written = run_and_write(
                 job,
-                lambda job: pipeline.monitor(job, day, restate=restate or ()),
+                lambda job: (pipeline.monitor(job, day, restate=restate or ()), None),
                 out or Path("reports", config.stem),
                 formats,
             )

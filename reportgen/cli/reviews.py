@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from reportgen.cli.options import ConfigFile, FormatsOption, Out, Overrides
-from reportgen.cli.running import finish, run_and_write, start_typesetter
+from reportgen.cli.running import finish, review_and_write, start_typesetter
 from reportgen.exits import say
 
 
@@ -23,12 +23,12 @@ def build(
     from reportgen.config.load import job_from_file
 
     job = job_from_file(config, overrides or ())
-    from reportgen.pipeline import PASSED_OVER, review
+    from reportgen.pipeline import PASSED_OVER
 
     if job.config.monitor:
         note = PASSED_OVER.format(by="build", instead="`reportgen monitor`")
         say(f"Note: {note}", to=sys.stderr)
-    finish(*run_and_write(job, review, out or Path("reports", config.stem), formats))
+    finish(*review_and_write(job, out or Path("reports", config.stem), formats))
 
 
 def quick(
@@ -54,7 +54,6 @@ def quick(
     Columns that you do not name are proposed from their names and values.
     """
     start_typesetter(context, formats)
-    from reportgen.pipeline import review
     from reportgen.starter import quick_job
 
     job, notes = quick_job(
@@ -66,7 +65,7 @@ def quick(
         overrides=overrides or (),
     )
     say(*notes)
-    finish(*run_and_write(job, review, out or Path("reports", file.stem), formats))
+    finish(*review_and_write(job, out or Path("reports", file.stem), formats))
 
 
 def init(

@@ -13,6 +13,7 @@ from reportgen.exits import FAILED
 
 if TYPE_CHECKING:
     from reportgen.config.job import Job
+    from reportgen.evaluation.mistakes import Mistakes
     from reportgen.result.report import Result
 
 
@@ -37,7 +38,10 @@ def _progress() -> Iterator[Callable[[str], None]]:
 
 
 def run_and_write(
-    job: "Job", compute: "Callable[[Job], Result]", folder: Path, formats: str
+    job: "Job",
+    compute: "Callable[[Job], tuple[Result, Mistakes | None]]",
+    folder: Path,
+    formats: str,
 ) -> "tuple[Result, list[Path]]":
     """The job's result, and the files that it was written to."""
     from reportgen import output, pipeline
@@ -45,10 +49,21 @@ def run_and_write(
 
     chosen, templates = output.chosen_formats(formats), templates_of(job)
     with _progress() as progress:
-        result = compute(replace(job, progress=progress))
+        result, mistakes = compute(replace(job, progress=progress))
         progress(f"Writing {', '.join(chosen)}")
-        written = pipeline.publish(result, folder, chosen, templates, job)
+        written = pipeline.publish(result, folder, chosen, templates, mistakes)
     return result, written
+
+
+def review_and_write(job: "Job", folder: Path, formats: str) -> "tuple[Result, list[Path]]":
+    """As `run_and_write`, for a review. Wrong rows are kept only if a format lists them."""
+    from reportgen.output import chosen_formats
+    from reportgen.pipeline import review, review_with_mistakes
+    from reportgen.writers.formats import MISTAKES
+
+    if MISTAKES in chosen_formats(formats):
+        return run_and_write(job, review_with_mistakes, folder, formats)
+    return run_and_write(job, lambda job: (review(job), None), folder, formats)
 
 
 def finish(result: "Result", written: list[Path]) -> None:

@@ -1,6 +1,9 @@
-"""The rows that some model gets wrong. They are read anew, since a Result holds no row."""
+"""The rows that some model gets wrong. They are kept beside a Result, which holds no row."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import narwhals as nw
@@ -10,57 +13,97 @@ from reportgen.config.job import Job
 from reportgen.engines.engine import ROW, Engine, Frame, one_per_row, reduce
 from reportgen.engines.prepared import PreparedRows
 from reportgen.errors import InputError
-from reportgen.evaluation.row_answers import ABSTAINED, row_answer, top_scores, true_classes
+from reportgen.evaluation.row_answers import ABSTAINED, ROW_ANSWERS
 from reportgen.facts import Facts
 from reportgen.fields import SampleName
-from reportgen.prepare.load import open_inputs, prepare_rows
+from reportgen.prepare.load import LoadedRows
 from reportgen.prepare.plan import ColumnPlan, PlannedColumn
+from reportgen.prepare.planning import mistake_columns
 from reportgen.result.report import Result
 from reportgen.sources.lists import LIST_MARK
 from reportgen.sources.local_table import LocalTable
 
 MOST_MISTAKES = 10_000
-KEY = ("document", "mistakes")
 
 CsvColumn = tuple[str, Sequence[Any]]  # a head and its cells
 
 
-def list_mistakes(job: Job, result: Result) -> list[CsvColumn]:
-    """The columns of mistakes.csv: the most confident errors first, up to MOST_MISTAKES."""
-    plan, engine = open_inputs(job)
-    config, first = job.config, plan.tables[0]
-    if not (config.labels.id or (isinstance(first.table, LocalTable) and first.table.is_ordered)):
-        problem = (
-            f"the rows of {first.table.name} have no line numbers here, so mistakes.csv needs an "
-            "id. Name its column."
-        )
-        raise job.refusal(("labels", "id"), problem)
-    ids = [first.take(name, "id", KEY) for name in config.labels.id]
-    copied = [_take(plan, name) for name in config.document.mistakes]
-    copied = [each for each in (plan.count, plan.weight, *copied) if each and each not in ids]
-    outputs = (each for m in plan.models.values() for each in (m.prediction, m.score) if each)
-    texts = [plan.label] if config.labels.column else []
-    plan.carried = [ROW, *dict.fromkeys(each.alias for each in (*ids, *copied, *outputs, *texts))]
-    prepared = prepare_rows(job, plan, engine)
-    if [each.sha256 for each in prepared.facts.inputs] != [each.sha256 for each in result.inputs]:
+@dataclass(frozen=True)
+class _WorstRows:
+    total: int  # without the limit
+    rows: list[int]  # each one's ROW
+    columns: list[CsvColumn]  # from the id, if there is one, onwards
+    table: LocalTable | None  # with no id: the labels' table, whose lines name the rows
+
+
+class Mistakes:
+    """A review's wrong rows: the most confident errors first, up to MOST_MISTAKES.
+
+    Rows that fit in memory are picked at once, so that the rest can be freed. Other rows stay
+    with their engine, which is spared the passes until the list is asked for.
+    """
+
+    def __init__(self, job: Job, loaded: LoadedRows, result: Result) -> None:
+        self.input_paths = {(job.folder / each.path).resolve() for each in result.inputs}
+        self._hashes = {each.sha256 for each in result.inputs}
+        self._pick: Callable[[], _WorstRows] = partial(_pick, job, loaded, result)
+        if loaded.engine.keeps_rows:
+            try:
+                worst = self._pick()
+                self._pick = lambda: worst
+            except InputError as error:  # it concerns only those who write the list
+                self._pick = partial(_refuse, str(error))
+
+    def columns(self) -> list[CsvColumn]:
+        """The columns of mistakes.csv. Raises an InputError if the rows cannot be named."""
+        worst = self._pick()
+        return [
+            ("mistake_rank", range(1, len(worst.rows) + 1)),
+            ("mistakes_in_all", [worst.total] * len(worst.rows)),
+            *(self._lines(worst.table, worst.rows) if worst.table else []),
+            *worst.columns,
+        ]
+
+    def _lines(self, table: LocalTable, rows: list[int]) -> list[CsvColumn]:
+        """A cell may span lines, so they are counted in the file: too slow to do unasked."""
+        with suppress(OSError):
+            if self._hashes.issuperset(table.file_hashes()):
+                places = table.lines(rows)
+                lines: CsvColumn = ("line", [line for _, line in places])
+                files: CsvColumn = ("file", [file for file, _ in places])
+                return [lines] if set(files[1]) <= {table.name} else [files, lines]
         raise InputError("The inputs have changed since they were evaluated. Evaluate them again.")
 
-    rows, total = _worst_rows(engine, _with_answers(job, plan, prepared, result), len(plan.models))
-    facts = prepared.facts
-    truth = rows[plan.label.alias] if facts.pooled and texts else None
-    return [
-        ("mistake_rank", range(1, len(rows) + 1)),
-        ("mistakes_in_all", [total] * len(rows)),
-        *([_as_read(rows, each) for each in ids] or _lines(plan, rows[ROW].to_list())),
+
+def _refuse(problem: str) -> _WorstRows:
+    raise InputError(problem)
+
+
+def _pick(job: Job, loaded: LoadedRows, result: Result) -> _WorstRows:
+    plan, facts = loaded.plan, loaded.prepared.facts
+    table = None if job.config.labels.id else _table_with_lines(job, plan)
+    ids, copied = mistake_columns(job.config, plan)
+    answered = _with_answers(job, plan, loaded.prepared, result)
+    rows, total = _worst_rows(loaded.engine, answered, len(plan.models))
+    truth = rows[plan.label.alias] if facts.pooled and job.config.labels.column else None
+    columns = [
+        *(_as_read(rows, each) for each in ids),
         ("label", _named(rows["truth"], facts) if truth is None else truth.to_list()),
         *_of_models(plan, rows, facts, result.baseline),
-        *(_as_read(rows, each) for each in dict.fromkeys(copied)),
+        *(_as_read(rows, each) for each in copied),
     ]
+    return _WorstRows(total, rows[ROW].to_list(), columns, table)
 
 
-def _take(plan: ColumnPlan, name: str) -> PlannedColumn:
-    holders = (each for each in plan.tables if each.table.header.matching(name))
-    return next(holders, plan.tables[0]).take(name, "id", KEY)  # an id is read as plain text
+def _table_with_lines(job: Job, plan: ColumnPlan) -> LocalTable:
+    table = plan.tables[0].table
+    if isinstance(table, LocalTable) and table.is_ordered:
+        return table
+    raise job.refusal(
+        ("labels", "id"),
+        f"the rows of {table.name} have no line numbers here, so mistakes.csv needs an id. "
+        "Name its column.",
+    )
 
 
 def _with_answers(job: Job, plan: ColumnPlan, prepared: PreparedRows, result: Result) -> Frame:
@@ -70,12 +113,13 @@ def _with_answers(job: Job, plan: ColumnPlan, prepared: PreparedRows, result: Re
         frame = frame.filter(nw.col(prepared.columns[SampleName()]) == judged)
     for mark in prepared.tuning.values():
         frame = frame.filter(~nw.col(mark))
-    if tops := top_scores(prepared):
-        frame = frame.with_columns(**tops)
-    values = {"truth": true_classes(prepared)}
+    answers = ROW_ANSWERS[prepared.facts.task](prepared)
+    if shared := answers.shared_columns():
+        frame = frame.with_columns(**shared)
+    values = {"truth": answers.true_classes()}
     for at, (name, columns) in enumerate(plan.models.items()):
         own = columns.score.alias if columns.score and job.config.models[name].confidence else None
-        each = row_answer(prepared, name, result.models[name], own)
+        each = answers.of_model(name, result.models[name], own)
         values |= {f"answer_{at}": each.answer, f"wrong_{at}": each.is_wrong}
         values[f"sure_{at}"] = nw.when(each.is_wrong).then(each.confidence).otherwise(ABSTAINED)
         if each.score is not None:
@@ -95,15 +139,6 @@ def _worst_rows(engine: Engine, frame: Frame, models: int) -> tuple[pl.DataFrame
 
 def _as_read(rows: pl.DataFrame, column: PlannedColumn) -> CsvColumn:
     return column.column.name, rows[column.alias].to_list()
-
-
-def _lines(plan: ColumnPlan, rows: list[int]) -> list[CsvColumn]:
-    table = plan.tables[0].table
-    assert isinstance(table, LocalTable)
-    places = table.lines(rows)
-    lines: CsvColumn = ("line", [line for _, line in places])
-    files: CsvColumn = ("file", [file for file, _ in places])
-    return [lines] if set(files[1]) <= {table.name} else [files, lines]
 
 
 def _named(indices: pl.Series, facts: Facts) -> list[str | None]:

@@ -33,7 +33,9 @@ def choose_engine(job: Job, plan: ColumnPlan, new_file: Callable[[], Path]) -> I
     room = USABLE_SHARE * (memory.allowed_bytes() or float("inf")) - AT_START
     class_scores = PER_VALUE * sum(len(model.scores) for model in plan.models.values())
     kept = _bytes_to_evaluate(job, plan)
-    whole = max(kept + class_scores, _bytes_to_load(plan))
+    # The loaded tables are freed before the evaluation, unless mistakes are listed from them.
+    evaluating, loading = kept + class_scores, _bytes_to_load(plan)
+    whole = evaluating + loading if plan.carried else max(evaluating, loading)
     fitting = min(room / whole, MOST_FOR_CLASS_SCORES / max(class_scores, 1))
     if not (job.short_of_memory or is_longer_than(fitting)):
         return InMemoryEngine()

@@ -9,7 +9,7 @@ import polars as pl
 from reportgen.config.schema import Config
 from reportgen.prepare import column_names as names
 from reportgen.prepare.column_names import fits
-from reportgen.prepare.plan import ColumnPlan, PlannedColumn, TablePlan
+from reportgen.prepare.plan import MISTAKES_KEY, ColumnPlan, PlannedColumn, TablePlan
 from reportgen.sources.spelling import MISSING, folded
 from reportgen.sources.table import ColumnKind, SourceTable
 
@@ -36,6 +36,7 @@ def plan_hint_columns(config: Config, plan: ColumnPlan) -> HintColumns:
         folded(column.name)
         for table_plan in plan.tables
         for column in table_plan.columns.values()
+        if column.key != MISTAKES_KEY  # copying a column says nothing of what it holds
         if column.key[-1] not in ("id", "tune_on") or _is_whole_id(table_plan, column.name)
     }
 

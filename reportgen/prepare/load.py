@@ -1,6 +1,6 @@
 """The reading layer's entry: a Job in, a Sample out."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import date
 from functools import partial
 
@@ -27,31 +27,56 @@ from reportgen.sources.local_table import LocalTable
 from reportgen.sources.temp_files import TempFiles
 
 
+@dataclass(frozen=True)
+class LoadedRows:
+    """The prepared rows, with the engine that holds them and the columns that they came from."""
+
+    plan: ColumnPlan
+    engine: Engine
+    prepared: PreparedRows
+
+    def sample(self) -> Sample:
+        """The rows as a Sample, without the columns that are carried for mistakes.csv."""
+        prepared = replace(self.prepared, frame=self.prepared.frame.drop(*self.plan.carried))
+        kind = InMemorySample if self.engine.keeps_rows else CountingSample
+        return kind.of(prepared, self.engine)
+
+
 def read_sample(job: Job, last: date | None = None) -> Sample:
     """Reads, joins and cleans the job's inputs, on the engine that suits their size.
 
     Monitoring gives `last`, the first day of the last period that counts. Rows with no label yet
     are then kept. Bad input raises an InputError.
     """
-    plan, engine = open_inputs(job, last)
-    prepared = prepare_rows(job, plan, engine, last)
+    return load_rows(job, last).sample()
+
+
+def load_rows(job: Job, last: date | None = None, *, for_mistakes: bool = False) -> LoadedRows:
+    """As `read_sample`, but the rows stay with the engine.
+
+    With `for_mistakes`, they also keep the columns that mistakes.csv shows as they were read.
+    """
+    plan, engine = open_inputs(job, last, for_mistakes=for_mistakes)
+    hint_columns = plan_hint_columns(job.config, plan)
+    joined = join_tables(job, plan, engine)
+    vocabulary = ClassVocabulary(job, plan.classes_in_headers, monitoring=last is not None)
+    prepared = prepare(PrepareContext(job, plan, engine, vocabulary, last), joined, hint_columns)
     if isinstance(engine, CountingEngine) and engine.short_of_memory:
         prepared = replace(prepared, facts=replace(prepared.facts, short_of_memory=True))
-    return (InMemorySample if engine.keeps_rows else CountingSample).of(prepared, engine)
+    return LoadedRows(plan, engine, prepared)
 
 
-def open_inputs(job: Job, last: date | None = None) -> tuple[ColumnPlan, Engine]:
+def open_inputs(
+    job: Job, last: date | None = None, *, for_mistakes: bool = False
+) -> tuple[ColumnPlan, Engine]:
     """Opens the tables, finds the config's columns in them, and picks the engine."""
-    temp_files, monitoring = TempFiles(), last is not None
+    plan_with = partial(plan_columns, job, monitoring=last is not None, for_mistakes=for_mistakes)
     if job.config.engine == "spark" or any(map(_is_on_cluster, job.frames.values())):
         from reportgen.engines.spark import SparkEngine
         from reportgen.sources.spark_table import SparkTable
 
         spark = SparkEngine.for_job(job)
-        plan = plan_columns(
-            job, partial(SparkTable, spark.session), temp_files, monitoring=monitoring
-        )
-        return plan, spark
+        return plan_with(partial(SparkTable, spark.session), TempFiles()), spark
 
     tables: list[LocalTable] = []
 
@@ -59,22 +84,13 @@ def open_inputs(job: Job, last: date | None = None) -> tuple[ColumnPlan, Engine]
         tables.append(LocalTable(request))
         return tables[-1]
 
-    plan = plan_columns(job, open_table, temp_files, monitoring=monitoring)
+    plan = plan_with(open_table, TempFiles())
     # An id or a score that was named as a class is refused before the whole file is read.
     for column in plan.plain_class_columns:
         if tables[column.table_plan.number].starts_with_too_many_values(column.column):
             raise too_many_classes(job, column)
-    return plan, choose_engine(job, plan, temp_files.new_file)
-
-
-def prepare_rows(
-    job: Job, plan: ColumnPlan, engine: Engine, last: date | None = None
-) -> PreparedRows:
-    """Joins and cleans the planned columns. The rows stay with the engine."""
-    hint_columns = plan_hint_columns(job.config, plan)
-    joined = join_tables(job, plan, engine)
-    vocabulary = ClassVocabulary(job, plan.classes_in_headers, monitoring=last is not None)
-    return prepare(PrepareContext(job, plan, engine, vocabulary, last), joined, hint_columns)
+    # The engine has temporary files of its own, since a table may outlive it.
+    return plan, choose_engine(job, plan, TempFiles().new_file)
 
 
 def _is_on_cluster(frame: object) -> bool:

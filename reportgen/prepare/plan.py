@@ -9,6 +9,7 @@ from reportgen.errors import quoted
 from reportgen.sources.table import ColumnKind, SourceColumn, SourceTable, position_of
 
 CLUSTER_KEY = ("labels", "cluster")
+MISTAKES_KEY = ("document", "mistakes")
 
 
 @dataclass(eq=False)
@@ -92,7 +93,7 @@ class ColumnPlan:
     sample: PlannedColumn | None
     features: dict[str, PlannedColumn]  # only monitoring reads these, and the version
     version: PlannedColumn | None
-    carried: list[str] = field(default_factory=list)  # kept as read, for mistakes.csv
+    carried: list[str] = field(default_factory=list)  # aliases kept as read, for mistakes.csv
 
     @property
     def class_columns(self) -> list[PlannedColumn]:

@@ -1,13 +1,16 @@
 """Finds, in each table's header, the columns that the config names."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 
 from reportgen.config.job import Job, KeyPath
 from reportgen.config.schema import Config
+from reportgen.engines.engine import ROW
 from reportgen.errors import InputError, listing, quoted
 from reportgen.prepare.indicators import plan_indicators
 from reportgen.prepare.plan import (
     CLUSTER_KEY,
+    MISTAKES_KEY,
     ColumnPlan,
     ModelColumns,
     PlannedColumn,
@@ -29,6 +32,7 @@ def plan_columns(
     temp_files: TempFiles,
     *,
     monitoring: bool,
+    for_mistakes: bool,
 ) -> ColumnPlan:
     """Opens each distinct table, and finds in its header the columns that the config names."""
     config = job.config
@@ -72,7 +76,7 @@ def plan_columns(
     # A pattern takes only the columns that have no other role.
     label = label or plan_indicators(job, first, labels.columns or {}, ("labels", "columns"))
     models = {name: _model_plan(job, name, tables[table_of[name]]) for name in config.models}
-    return ColumnPlan(
+    plan = ColumnPlan(
         tables,
         label,
         weight,
@@ -86,6 +90,27 @@ def plan_columns(
         features,
         version,
     )
+    if for_mistakes:
+        with suppress(InputError):  # a wrong name is refused only if the list is written
+            plan.carried = _carried(config, plan)
+    return plan
+
+
+def mistake_columns(
+    config: Config, plan: ColumnPlan
+) -> tuple[list[PlannedColumn], list[PlannedColumn]]:
+    """Plans, as plain text, the ids and the other columns that mistakes.csv copies."""
+    ids = [plan.tables[0].take(name, "id", MISTAKES_KEY) for name in config.labels.id]
+    named = (_anywhere(plan.tables, name, "id", MISTAKES_KEY) for name in config.document.mistakes)
+    others = (each for each in (plan.count, plan.weight, *named) if each and each not in ids)
+    return ids, list(dict.fromkeys(others))
+
+
+def _carried(config: Config, plan: ColumnPlan) -> list[str]:
+    ids, others = mistake_columns(config, plan)
+    outputs = (each for m in plan.models.values() for each in (m.prediction, m.score) if each)
+    label = [plan.label] if config.labels.column else []
+    return [ROW, *dict.fromkeys(each.alias for each in (*ids, *others, *outputs, *label))]
 
 
 def _refuse_review_settings(job: Job) -> None:

@@ -239,6 +239,10 @@ class LocalTable:
             found |= {row: (part.name, line) for row, line in zip(own, lines, strict=True)}
         return [found[row] for row in rows]
 
+    def file_hashes(self) -> list[str]:
+        """The SHA-256 of each of its files, as they are now."""
+        return [sha256_of(file.path) for file in self._files if file]
+
     def _hash(self, number: int) -> str:
         file = self._files[number]
         return sha256_of(file.path) if file else self._parts[number].digest()
