@@ -1,1 +1,1 @@
-"""From a Result to sections of typed blocks. It decides nothing."""
+"""Turns a Result into sections of typed blocks, with no calculation or judgement of its own."""

@@ -34,7 +34,7 @@ class IndexedModel:
 
 
 def ledger_of(result: Result) -> Ledger:
-    """What this result alone knows."""
+    """The index's record of the periods and the run in this result, without earlier reports."""
     context, monitor = Context(result), result.monitor
     assert monitor, "only monitoring keeps an archive"
     kinds: dict[str, list[AlertKind]] = {}
@@ -118,7 +118,7 @@ def indexed_models(runs: Mapping[str, LatestRun]) -> list[IndexedModel]:
 
 
 def models_box(lines: Collection[IndexedModel], say: Locale) -> Callout:
-    """How many of the models need action, or a look."""
+    """The box above the index of models: how many fail, or else how many have warnings."""
     failed = sum(line.run.verdict == "fail" for line in lines)
     unsettled = sum(line.status.status in ("warning", "error") for line in lines)
     look, count = ("fail", failed) if failed else ("warning" if unsettled else "pass", unsettled)

@@ -13,7 +13,7 @@ class Caveats:
         self._result, self._say = result, say
 
     def only_models(self, names: Collection[str]) -> str:
-        """Empty unless some models are left out."""
+        """A note that only these models are shown; empty if they are all the models."""
         count, total = len(names), len(self._result.models)
         return self._say("common.only_models", count=count, total=total) if count != total else ""
 
@@ -26,7 +26,7 @@ class Caveats:
         return self.undefined_by_name((name(metric, beta), each) for metric, each in estimates)
 
     def undefined_by_name(self, estimates: Iterable[tuple[str, Estimate | None]]) -> list[str]:
-        """The same, for estimates that come with their display names."""
+        """Like `undefined`, for estimates that come with their display names."""
         by_cause: dict[str, dict[str, None]] = {}
         for what, estimate in estimates:
             if estimate and estimate.reason:
@@ -43,7 +43,7 @@ class Caveats:
         ]
 
     def binning(self) -> str:
-        """Empty unless the scores were counted in bins."""
+        """A note on how far binned scores may move AUC and AP; empty if they were not binned."""
         if (binning := self._result.data.binning) is None:
             return ""
         auc, ap = map(numbers.at_most, (binning.roc_auc_error, binning.average_precision_error))

@@ -57,7 +57,7 @@ class Cell:
 
     @property
     def look(self) -> str:
-        """Its CSS classes."""
+        """The cell's CSS classes."""
         if self.status:
             return f"status {self.status}"
         return "strong" if self.strong else "muted" if self.muted else ""

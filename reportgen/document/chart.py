@@ -48,7 +48,7 @@ class Axis:
 
 @dataclass(frozen=True)
 class Line:
-    """Also points, if the pen has a marker and no dash. None leaves a gap."""
+    """A line, or points if the pen has a marker and no dash. A y of None leaves a gap."""
 
     x: Sequence[float]
     y: Coordinates
@@ -101,7 +101,7 @@ def bar_outline(
 
 
 def span_of(values: Coordinates, floor: float | None = None) -> tuple[float, float]:
-    """Limits that hold the values, and are never equal."""
+    """The lower and upper limit of an axis that holds the values. They are never equal."""
     known = [value for value in values if value is not None] or [0.0, 1.0]
     low, high = min(known) if floor is None else floor, max(known)
     if high - low > 1e-9 * max(abs(high), abs(low), 1e-200):

@@ -14,7 +14,7 @@ from reportgen.result.report import Result
 
 
 class Context:
-    """It only holds things. Behaviour belongs in one of the helpers, or in the section."""
+    """A result and the helpers that word it. Behaviour belongs in a helper or in the section."""
 
     def __init__(self, result: Result) -> None:
         self.result = result = with_class_names(result)

@@ -18,7 +18,7 @@ SECTIONS_OF_ITEM: dict[Item, tuple[str, ...]] = {
 
 
 def finding_id(finding: Finding) -> str:
-    """The id of the card that holds it."""
+    """The id of the card that shows this finding."""
     return f"finding-{finding.code}-{finding.severity}"
 
 
@@ -27,12 +27,12 @@ def to_finding(text: str, finding: Finding) -> Link:
 
 
 def to_item(text: str, item: Item) -> Link:
-    """Leads to the numbers that the checklist's item is about."""
+    """The text, linked to the numbers that the checklist's item is about."""
     return linked(text, *SECTIONS_OF_ITEM[item])
 
 
 def to_gate(text: str, gate: GateResult) -> Link:
-    """Leads to the table or the figure that holds what the gate measured."""
+    """The text, linked to the table or the figure that shows what the gate measured."""
     targets = []
     if gate.sample or gate.metric == PSI:
         targets.append("samples")

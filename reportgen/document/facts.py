@@ -8,7 +8,7 @@ from reportgen.result.monitoring import Monitoring
 
 
 def facts(context: Context) -> list[str]:
-    """Short phrases, in reading order."""
+    """The short phrases of the line under the title, in reading order."""
     document, monitor = context.config.document, context.result.monitor
     found = [
         context.names.kind if context.config.title else None,

@@ -31,7 +31,7 @@ class Lineup:
 
     @cached_property
     def pens(self) -> dict[str, Pen]:
-        """The clearest go to the foremost models; in monitoring they stay put from week to week."""
+        """Each model's pen: the clearest for the foremost or, in monitoring, in config order."""
         result = self._result
         order = result.config.models if result.monitor else [self.focus, *self.ranked]
         return model_pens(list(dict.fromkeys(order)), result.baseline)
@@ -41,7 +41,7 @@ class Lineup:
         return list(dict.fromkeys([self.focus, self._result.baseline, *self.ranked]))
 
     def foremost(self, most: int) -> list[str]:
-        """The focus, the baseline, then the best of the others; in the config's order."""
+        """Up to `most` models, in config order: the focus, the baseline and the best others."""
         return [name for name in self._result.models if name in self._by_precedence[:most]]
 
     @cached_property
@@ -54,13 +54,13 @@ class Lineup:
 
     @cached_property
     def detailed(self) -> dict[str, ModelResult]:
-        """Those that get tables and figures of their own."""
+        """The models that get tables and figures of their own."""
         models = self._result.models
         most = MOST_DETAILED if len(models) <= MOST_DETAILED else 2
         return {name: models[name] for name in self.foremost(most)}
 
     def those_with(self, part: Callable[[ModelResult], T | None], most: int) -> dict[str, T]:
-        """That part of the foremost models that have it, in the config's order."""
+        """`part(model)` for up to `most` of the foremost models that have it, in config order."""
         if not (models := self._result.models):  # monitoring, before any label has come
             return {}
         chosen = [name for name in self._by_precedence if part(models[name]) is not None][:most]

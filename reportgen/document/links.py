@@ -11,7 +11,7 @@ class Link(Sentences):
     targets: tuple[str, ...]  # ids, best first, since a report may leave any of them out
 
     def target_among(self, ids: Container[str]) -> str | None:
-        """Where it leads in a document that has these ids. With None, it is plain text."""
+        """The id that the link leads to in a document with these ids; None if it has no target."""
         return next((target for target in self.targets if target in ids), None)
 
 

@@ -61,14 +61,14 @@ def printable(text: str) -> str:
 
 
 def shortened(text: str, longest: int = LONGEST_NAME) -> str:
-    """On one line and cut in the middle, since names tend to differ at their ends."""
+    """The text on one line, cut in the middle if too long: names tend to differ at their ends."""
     text = re.sub(r"[\t\r\n\u2028\u2029]+", " ", printable(text))
     half = longest // 2
     return text if len(text) <= longest else f"{text[: half - 1]}…{text[-half:]}"
 
 
 def width_of(text: str) -> int:
-    """In Latin characters, of which a Chinese one takes two."""
+    """The text's width in Latin characters, of which a Chinese one takes two."""
     return sum(2 if ord(character) > 0x2E7F else 1 for character in text)
 
 
@@ -96,7 +96,7 @@ def _flattened(key: str, node: str | dict[str, Any]) -> Iterator[tuple[str, str]
 
 
 class Locale(Formatter):
-    """Call it with a key and the facts for its placeholders."""
+    """The sentences of one language. Call it with a key and the facts for its placeholders."""
 
     def __init__(
         self,
@@ -189,6 +189,6 @@ def _lowered(text: str) -> str:
 
 
 def mid_sentence(text: str) -> str:
-    """Recall loses its capital; ROC AUC, F1 and people's names keep theirs."""
+    """The text without its first capital, unless it starts with an acronym or a person's name."""
     keeps = not re.match("[A-Z][a-z ]", text) or text.startswith(("Brier", "Cohen", "Youden"))
     return text if keeps else text[0].lower() + text[1:]

@@ -15,13 +15,13 @@ class MetricFormat:
         self.has_intervals = result.config.intervals != "off"
 
     def digits(self, metric: str) -> int:
-        """Three, or as many as it takes for gates, intervals and real differences to be seen."""
+        """The metric's decimals: three, or more if gates, intervals or differences need them."""
         if metric not in self._digits:
             self._digits[metric] = self._needed_digits(metric)
         return self._digits[metric]
 
     def gate_digits(self, gate: GateResult) -> int:
-        """Enough for the printed value to agree with the gate's recorded outcome."""
+        """Enough decimals for the printed value to agree with the gate's recorded outcome."""
         usual = self._usual_digits(gate.metric)
         if gate.tested is None:
             return usual
@@ -84,6 +84,6 @@ class MetricFormat:
 
 
 def _interval_digits(estimate: Estimate) -> int:
-    """Next to 0 and 1 the first decimals are all alike, so more are allowed."""
+    """The decimals that tell an interval's ends apart. More are allowed next to 0 and 1."""
     is_extreme = estimate.value is not None and abs(estimate.value - round(estimate.value)) < 0.001
     return min(numbers.digits_apart(estimate.low, estimate.high), 5 if is_extreme else 4)

@@ -29,7 +29,7 @@ class DisplayNames:
         return self._say("abstention.or_invalid" if abstains else "errors.invalid")
 
     def group(self, value: str, longest: int = LONGEST_NAME) -> str:
-        """The value of a slice, a sample or a grade, which may be that of empty cells."""
+        """The value of a slice, a sample or a grade, with a word of its own for empty cells."""
         return shortened(value, longest) or self._say("common.empty")
 
     def metric(self, name: str) -> str:

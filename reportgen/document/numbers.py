@@ -50,7 +50,7 @@ def _keeping_value(
 
 @_keeping_value
 def decimal(value: float, digits: int = DECIMALS) -> str:
-    """Only 0 prints as 0, and only 1 as 1.
+    """The value to `digits` decimals, or more where it would otherwise round to 0 or 1.
 
     >>> decimal(0.71428), decimal(0.9997), decimal(-0.00004)
     ('0.714', '0.9997', '−0.00004')

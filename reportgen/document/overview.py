@@ -1,4 +1,4 @@
-"""Page 1 in words and tables. It answers alone, and Markdown and the terminal say the same."""
+"""Page 1 in words and tables, which Markdown and the terminal also print."""
 
 from dataclasses import dataclass, replace
 
@@ -42,7 +42,7 @@ class Overview:
 def overview(
     context: Context, *, most_gates: int = MOST_GATES, most_models: int = MOST_MODELS
 ) -> Overview:
-    """The answer in brief. The defaults are what fits page 1."""
+    """The verdict, key results, gates and checklist. The default limits are what fits page 1."""
     if monitor := context.result.monitor:
         box, results = status_box(context, monitor), latest_period(context, monitor)
         in_short = _monitoring_in_short(context, monitor)

@@ -32,7 +32,7 @@ def nth_pen(index: int) -> Pen:
 
 
 def model_pens(names: list[str], baseline: str) -> dict[str, Pen]:
-    """Each model keeps its pen in every figure. Among several, the baseline steps back."""
+    """A pen for each model, the same in every figure. Among several, the baseline's is grey."""
     if len(names) == 1:
         return {names[0]: nth_pen(0)}
     challengers = [name for name in names if name != baseline]

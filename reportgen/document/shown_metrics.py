@@ -11,7 +11,7 @@ def is_wanted(context: Context, metric: str) -> bool:
 
 
 def reported_metrics(context: Context) -> list[str]:
-    """Among many classes, only the leading average: the three have a table of their own."""
+    """The metrics of the main table. Of a metric's three averages, only the leading one."""
     return [
         metric
         for metric in context.models[context.lineup.focus].metrics

@@ -19,7 +19,7 @@ RANKS = dict(zip(LEVELS, (0, 1, 2, 2, 3, 4, 1, 3, 1, 3, 1, 2, 3), strict=True))
 
 
 def in_own_order(values: Collection[str], *, are_grades: bool = False) -> list[str]:
-    """Rising, with empty cells last; as given if the values have no order. Grades always have."""
+    """The values in rising order, with empty cells last; as given if they have no order."""
     parts = [value.split(CROSS) for value in values]
     if len({len(each) for each in parts}) != 1:
         parts = [[value] for value in values]
@@ -37,7 +37,7 @@ def in_own_order(values: Collection[str], *, are_grades: bool = False) -> list[s
 
 
 def _place(text: str) -> Place:
-    """Empty if the text has no place in an order."""
+    """The text's sort key, from a rank word or the numbers in it; empty if it has neither."""
     text = text.casefold()
     if text in RANKS:
         return (RANKS[text],)

@@ -91,7 +91,7 @@ def _data_findings(context: Context) -> list[CaseOutcome]:
 
 
 def _alerts(context: Context) -> list[CaseOutcome]:
-    """One that is acknowledged, or not acted on, is skipped: it neither fails nor is well."""
+    """A case for each current alert. One that does not fail the verdict is skipped."""
     if (monitor := context.result.monitor) is None:
         return []
     cases = []

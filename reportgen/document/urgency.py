@@ -13,13 +13,13 @@ def current_alerts(context: Context) -> list[Alert]:
 
 
 def lead_cause(context: Context, monitor: Monitoring) -> Cause | None:
-    """The cause that page 1 tells."""
+    """The likely cause that page 1 reports."""
     position = context.monitor_conclusions.lead_cause
     return None if position is None else monitor.causes[position]
 
 
 def models_by_urgency(context: Context) -> list[str]:
-    """Those with an alert now come first, the most urgent leading."""
+    """The models, starting with those that have a current alert, most urgent first."""
     alerted = (alert.model for alert in current_alerts(context) if alert.model)
     return list(dict.fromkeys([*alerted, *context.config.models]))
 
@@ -31,7 +31,7 @@ def metrics_by_urgency(monitor: Monitoring, name: str) -> list[str]:
 
 
 def slices_by_urgency(context: Context, monitor: Monitoring) -> list[WatchedSlice]:
-    """Those with an alert now, then those that have had one, then the largest."""
+    """The slices with a current alert, then those that have had one, then the largest."""
     alerted = dict.fromkeys(
         (a.slice, a.slice_value) for a in (*current_alerts(context), *monitor.alerts)
     )

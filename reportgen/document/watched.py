@@ -26,7 +26,7 @@ def measured(period: Period, model: str | None, quantity: str) -> Estimate | Non
 def estimated(
     monitor: Monitoring, period: Period, model: str | None, quantity: str
 ) -> Estimate | None:
-    """None while a performance alert stands: the scores no longer mean what an estimate assumes."""
+    """A quantity as estimated from scores; None while a performance alert discredits them."""
     if any(a.current and a.kind == "performance" and a.model == model for a in monitor.alerts):
         return None
     own = period.models.get(model or "")

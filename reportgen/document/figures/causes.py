@@ -18,7 +18,7 @@ LONGEST_BIN_NAME = 12
 
 
 def cause_figure(context: Context, monitor: Monitoring, cause: Cause, id: str) -> Figure | None:
-    """None if the cause points to no slice and no feature."""
+    """The charts of the slice and the feature that a cause names; None if it names neither."""
     say, alert = context.say, monitor.alerts[cause.alert]
     model, what = alert.model, alert.metric or "rows"
     charts, captions = {}, []
@@ -110,7 +110,7 @@ def _feature_bars(context: Context, shift: FeatureShift) -> Chart:
 
 
 def _bin_labels(context: Context, shift: FeatureShift) -> dict[int, str]:
-    """As many as fit, starting with the bins that changed most."""
+    """As many bins' labels as fit, by position, starting with the bins that changed most."""
     own = {"(other)": "monitor.features.other_bin", "(missing)": "monitor.features.missing_bin"}
     changes = [abs(a - b) for a, b in zip(shift.shares, shift.reference_shares, strict=True)]
     labels: dict[int, str] = {}

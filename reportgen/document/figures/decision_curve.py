@@ -15,26 +15,26 @@ MOST_THRESHOLDS = 6
 
 
 def _benefits(curve: DecisionCurve) -> dict[float, float]:
-    """By rising threshold, from the fine grid and the round thresholds together."""
+    """Net benefit by rising threshold, from the fine grid and the round thresholds together."""
     at_round = {point.threshold: point.model.value or 0.0 for point in curve.points}
     return dict(sorted((dict(zip(curve.thresholds, curve.model, strict=True)) | at_round).items()))
 
 
 def _positive_rate(curve: DecisionCurve) -> float:
-    """What flagging all gains at a threshold of 0."""
+    """The positive rate, worked back from the net benefit of flagging every row."""
     threshold = curve.thresholds[0]
     return curve.flag_all[0] * (1 - threshold) + threshold
 
 
 def _fades_at(curve: DecisionCurve, least: float) -> float:
-    """The last threshold that gains this much, short of where any gain could be chance."""
+    """The highest threshold whose net benefit is above `least` and not just chance."""
     sure = [p.threshold for p in curve.points if (p.model.low or p.model.value or 0) > 0]
     useful = [at for at, gain in _benefits(curve).items() if gain > least]
     return min(max(useful, default=0), max(sure, default=1))
 
 
 def _useful_up_to(curves: dict[str, DecisionCurve]) -> float:
-    """Just past where the last model's benefit fades, and well past where flagging all does."""
+    """Where the axis ends: past the last model's useful range and twice the positive rate."""
     first = next(iter(curves.values()))
     rate, thresholds = _positive_rate(first), list(_benefits(first))
     reach = max(2 * rate, *(_fades_at(curve, FADED * rate) for curve in curves.values()))
@@ -63,7 +63,7 @@ def chart(context: Context, curves: dict[str, DecisionCurve], size: Size) -> Cha
 
 
 def table(context: Context, curves: dict[str, DecisionCurve]) -> Table | None:
-    """None for a report that was saved without the round thresholds."""
+    """Net benefit at round thresholds; None for a report that was saved without them."""
     say, top, first = context.say, _useful_up_to(curves), next(iter(curves.values()))
     useful = [index for index, point in enumerate(first.points) if point.threshold <= top]
     if not useful:

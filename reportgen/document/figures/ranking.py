@@ -31,7 +31,7 @@ def in_order(context: Context) -> tuple[CurveKind, CurveKind]:
 
 
 def of_models(context: Context, kind: CurveKind, *, small: bool = False) -> Chart:
-    """A model with no scores still has its operating point."""
+    """The models' ROC or PR curves. A model with no scores is drawn as its operating point."""
     say = context.say
     names = context.lineup.foremost(MOST_ON_FRONT) if small else list(context.lineup.shown)
     lines, points, areas = [], [], []
@@ -59,7 +59,7 @@ def of_models(context: Context, kind: CurveKind, *, small: bool = False) -> Char
 
 
 def corner(context: Context, roc: Chart) -> Chart | None:
-    """The top left of the ROC chart, where a strong model or a rare class has all that matters."""
+    """The top left of the ROC chart, enlarged; None unless AUC is high or positives are rare."""
     curves = [model.curves.roc for model in context.lineup.shown.values() if model.curves]
     auc = max(model.metrics["roc_auc"].value or 0 for model in context.lineup.shown.values())
     share = min(context.data.shares.values())
@@ -83,7 +83,7 @@ def corner(context: Context, roc: Chart) -> Chart | None:
 
 
 def drawn_classes(context: Context, name: str) -> list[str]:
-    """The weakest of those that have curves, in the order of the classes."""
+    """The weakest of the classes that have curves, in the order of the classes."""
     curves = context.models[name].class_curves
     by_f1 = [label for label in context.conclusions.models[name].weakest_classes if label in curves]
     return [label for label in curves if label in by_f1[:MOST_CLASSES]]

@@ -11,7 +11,7 @@ RIGHT_AND_WRONG = ("errors.histogram.right", "errors.histogram.wrong")
 
 
 def is_logarithmic(bins: Histogram | None) -> bool:
-    """Bins are of one width, or widen by one factor after a first that starts at 0."""
+    """Whether the bins widen by a constant factor, after a first one that starts at 0."""
     if bins is None:
         return False
     return bins.edges[-1] - bins.edges[-2] > 2 * (bins.edges[1] - bins.edges[0])
@@ -77,7 +77,7 @@ def cost(context: Context, name: str, sweep: Sweep, costs: list[float]) -> Chart
 
 
 def _threshold_axis(context: Context, name: str, sweep: Sweep) -> Axis:
-    """Logarithmic when the thresholds that matter are crowded near 0."""
+    """The axis of thresholds, logarithmic when those that matter are crowded near 0."""
     model, cheapest = context.models[name], context.conclusions.models[name].cheapest
     in_use = model.threshold.value
     low, high = span_of([*sweep.cuts, in_use])

@@ -64,7 +64,7 @@ def trend(context: Context, monitor: Monitoring, model: str | None, quantity: st
 
 
 def _usual_areas(context: Context, bands: list[UsualRange | None]) -> list[Area]:
-    """One for each stretch of periods that share a range."""
+    """A shaded area for each stretch of periods that share a usual range."""
     areas, start, label = [], -0.5, context.say("monitor.legend.usual")
     for band, stretch in groupby(bands):
         end = start + len(list(stretch))
@@ -103,7 +103,7 @@ def over_periods(
 
 
 def _period_labels(names: list[str], every: Every) -> dict[int, str]:
-    """Evenly spaced, back from the last. Weeks name their year once, and days leave it out."""
+    """Tick labels, spaced evenly back from the last period. Weeks name their year once."""
     step = max(1, ceil(len(names) / (4 if every == "month" else 5)))
     ticks = list(range(len(names) - 1, -1, -step))[::-1]
     labels = {tick: names[tick] if every == "month" else names[tick][5:] for tick in ticks}
@@ -143,7 +143,7 @@ def _threshold_breaks(
 def distributions(
     context: Context, name: str, reference: ReferenceModel, period: str, shares: list[float]
 ) -> Chart:
-    """Bin by bin. The bins are drawn equally wide, since the outer two have no end."""
+    """A period's scores against the reference's, in bins that are drawn equally wide."""
     places = [float(edge) for edge in range(len(shares) + 1)]
     (x, heights), (_, before) = (bar_outline(places, s) for s in (shares, reference.score_shares))
     edges, say = reference.score_edges, context.say

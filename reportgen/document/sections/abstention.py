@@ -1,4 +1,4 @@
-"""What abstaining buys: accuracy on the answered rows against their share."""
+"""Accuracy on the rows that a model answers, against their share of all rows."""
 
 from collections.abc import Mapping
 

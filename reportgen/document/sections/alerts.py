@@ -28,7 +28,7 @@ def section(context: Context) -> Section | None:
 
 
 def _ended(monitor: Monitoring, current: list[Alert]) -> list[Alert]:
-    """The last alert of each run that no longer stands, newest first."""
+    """The last alert of each series of alerts that has ended, newest first."""
 
     def run_of(alert: Alert) -> tuple[str | None, ...]:
         about = (alert.model, alert.kind, alert.metric, alert.label, alert.cause)

@@ -81,7 +81,7 @@ def _definitions(context: Context) -> list[tuple[str, str]]:
 
 
 def _is_shown(context: Context, metric: str) -> bool:
-    """Those with an ideal value stand in the section on calibration, whether asked for or not."""
+    """Whether the report shows the metric. The calibration section has all with an ideal value."""
     has_ideal = metric_named(metric).ideal is not None
     return is_informative(context, split_name(metric)[0]) or (
         has_ideal and not context.result.monitor
@@ -100,7 +100,7 @@ def _intervals(context: Context) -> str:
 
 
 def _methods(context: Context, subject: str, groups: Iterable[Mapping[str, Estimate]]) -> Table:
-    """Only those that were used, each with the metrics that it served."""
+    """The table of the methods that were used, each with the metrics that it served."""
     say = context.say
     used = dict.fromkeys(
         (metric, split_name(metric)[0], estimate.method)

@@ -1,4 +1,4 @@
-"""Whether the probabilities can be taken at their word."""
+"""Calibration: how well the probabilities match the observed rates."""
 
 from reportgen.conclusions.models import CALIBRATION_ALPHA
 from reportgen.document import numbers

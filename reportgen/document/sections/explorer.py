@@ -67,7 +67,7 @@ def _in_use(model: ModelResult) -> float | None:
 
 
 def _position(sweep: Sweep, model: ModelResult) -> int:
-    """Of the threshold in use: 0 flags nothing, and n stands for the n-th strictest."""
+    """The index of the threshold in use: 0 flags nothing, and n is the n-th strictest."""
     threshold, in_use = model.threshold, _in_use(model)
     if in_use is None:
         return 0

@@ -69,7 +69,7 @@ def section(context: Context) -> Section | None:
 
 
 def _shown(groups: Groups) -> Groups:
-    """The reference, the disadvantaged and then the largest."""
+    """The groups that fit: the reference, the disadvantaged and then the largest."""
     kept = list(dict.fromkeys([*groups_that_are(groups, "reference", "disadvantaged"), *groups]))
     order = in_own_order([name for name in groups if name in kept[:MOST_GROUPS]])
     return {name: groups[name] for name in order}

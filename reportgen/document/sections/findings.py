@@ -21,7 +21,7 @@ def section(context: Context) -> Section | None:
 
 
 def cards(context: Context) -> list[FindingCard]:
-    """One for each code and severity, most pressing first."""
+    """A card for each code and severity, most pressing first."""
     by_kind: dict[tuple[str, str], list[Finding]] = {}
     for finding in context.findings:
         by_kind.setdefault((finding.code, finding.severity), []).append(finding)
@@ -51,7 +51,7 @@ def _item(context: Context, code: str) -> str:
 
 
 def _evidence(context: Context, findings: list[Finding]) -> list[str]:
-    """Models with the same evidence share a line."""
+    """The findings' evidence, with one line for all models that have the same."""
     models: dict[str, list[str]] = {}
     for finding in findings:
         names = models.setdefault(words_for(finding, context.say).evidence, [])

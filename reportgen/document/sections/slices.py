@@ -51,7 +51,7 @@ def _weak(by_model: ByModel) -> set[str]:
 
 
 def _metrics(context: Context, column: str, by_model: ByModel) -> list[str]:
-    """The plotted one, those that a finding or a gate cites, and then page 1's."""
+    """The table's metrics: the plotted one, those that a finding or a gate cites, then page 1's."""
     slices = [each for values in by_model.values() for each in values.values()]
     cited = [
         context.summary.slice_metric,

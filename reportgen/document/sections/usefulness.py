@@ -64,7 +64,7 @@ def _gains(context: Context, deciles: dict[str, list[Decile]], size: Size) -> Fi
 
 
 def _lift(context: Context, deciles: dict[str, list[Decile]]) -> Table:
-    """For a report that has no bands, as those of version 0.1.0 do not."""
+    """Gain and lift by decile, for a saved report that has no score bands."""
     say = context.say
     rows = [
         [

@@ -54,12 +54,12 @@ def _placed(context: Context, alert: Alert, text: str) -> str:
 
 
 def _may_change_much(period: Period) -> bool:
-    """The last few labels are not worth a caveat in every alert; page 1 counts them once."""
+    """Whether so many labels are still to come, over 5%, that an alert should say so."""
     return period.provisional and period.labelled < 0.95 * period.rows
 
 
 def _since(context: Context, alert: Alert) -> str | None:
-    """An alert that began in its own period has already named that."""
+    """Since when the alert has stood, unless it began in the period that it already names."""
     if alert.since in (None, alert.period):
         is_untold_slide = alert.shape == "slide" and alert.span == 1
         return context.say("monitor.since.new_slide") if is_untold_slide else None

@@ -56,13 +56,13 @@ def cause_sentence(context: Context, monitor: Monitoring, cause: Cause) -> str:
 
 
 def new_version_name(version: Version) -> str:
-    """Its name or, in a period that two versions shared, that of the newer."""
+    """The version's name or, in a period that two versions shared, that of the newer."""
     names = [name for name in version.name.split(" + ") if name != version.previous]
     return shortened(" + ".join(names), 40)
 
 
 def movement(context: Context, alert: Alert) -> str:
-    """As in "Recall fell"."""
+    """The alert's subject and direction, as in "Recall fell"."""
     way = "rose" if (alert.value or 0) > (alert.reference or 0) else "fell"
     key = "drifted" if alert.kind == "score_drift" else way
     return context.say(f"monitor.cause.{key}", what=alert_subject(context, alert))

@@ -31,7 +31,7 @@ def answers(context: Context) -> list[ChecklistAnswer]:
 
 
 def _evidence(context: Context, item: Item) -> tuple[str | None, str]:
-    """The item's gravest finding speaks for it; without one, the numbers that cleared it."""
+    """The model and the evidence of an item: its gravest finding, or the numbers that clear it."""
     if not context.models:
         return None, context.say("checklist.no_labels")
     evidence = context.conclusions.checklist[item]

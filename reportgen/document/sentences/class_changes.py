@@ -24,7 +24,7 @@ def fallen_classes(context: Context, name: str, changes: list[ClassChange]) -> s
 
 
 def worse_classes(context: Context) -> str | None:
-    """For page 1, where a pass must not hide them: of the foremost model that has any."""
+    """Page 1's sentence on the classes that got worse, for the foremost model that has any."""
     if not context.models:
         return None
     for name in dict.fromkeys([context.lineup.focus, *context.lineup.ranked]):

@@ -43,7 +43,7 @@ def finding_titles(context: Context, findings: list[Finding]) -> str:
 
 
 def finding_title(context: Context, finding: Finding) -> str:
-    """It names the model only when that is not the one that page 1 is about."""
+    """The finding's title, with its model unless that is the one that page 1 is about."""
     title = words_for(finding, context.say).title + context.say("common.stop")
     return context.phrases.about(
         None if finding.model == context.lineup.focus else finding.model, to_finding(title, finding)

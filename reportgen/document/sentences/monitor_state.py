@@ -126,7 +126,7 @@ def slice_changes(context: Context, monitor: Monitoring, most: int = MOST_NAMED)
 
 
 def new_history(context: Context, monitor: Monitoring) -> str:
-    """A history that was lost must not pass for one that goes on."""
+    """A notice that this run started a new history, lest a lost one go unnoticed; else empty."""
     say, settings, periods = context.say, context.config.monitor, monitor.reference.periods
     if not (monitor.new_history and settings):
         return ""

@@ -32,12 +32,12 @@ def quantity_value(context: Context, name: str, value: float | None) -> str:
 
 
 def slice_name(context: Context, column: str, value: str | None, longest: int = 40) -> str:
-    """As in "origin: LGA"."""
+    """A slice as a label, as in "origin: LGA"."""
     text = context.names.group(value or "", longest)
     return context.say("common.labelled", label=shortened(column, longest), text=text)
 
 
 def slice_clause(context: Context, column: str, value: str | None) -> str:
-    """As in "origin is LGA"."""
+    """A slice within a sentence, as in "origin is LGA"."""
     key = "monitor.where.value" if value else "monitor.where.empty"
     return context.say(key, column=shortened(column, 40), value=shortened(value or "", 40))

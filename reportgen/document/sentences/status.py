@@ -42,7 +42,7 @@ def status_box(context: Context, monitor: Monitoring) -> Callout:
 
 
 def told_alerts(context: Context, monitor: Monitoring) -> list[Alert]:
-    """Those that the box spells out: one for the lead cause, and the most urgent of the others."""
+    """The alerts that the box spells out: one for the lead cause, and the most urgent others."""
     conclusions = context.monitor_conclusions
     apart = [i for i in conclusions.current_alerts if i not in conclusions.same_story]
     told: list[Alert] = []

@@ -46,7 +46,7 @@ def _outcome(context: Context) -> Callout:
 
 
 def _without_gates(context: Context) -> Callout:
-    """With nothing to pass or fail, the conclusion leads, unless an error puts it in doubt."""
+    """The box of a review with no gates. The conclusion leads, unless there is an error."""
     say, found = context.say, open_findings(context)
     no_gates = say("verdict.no_gates")
     if not found:

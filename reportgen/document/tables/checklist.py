@@ -9,7 +9,7 @@ from reportgen.document.tables.common import status_cell
 
 
 def checklist_table(context: Context) -> Table | None:
-    """Monitoring shows only the items that are open."""
+    """The checklist with its evidence. In monitoring, only the items that are open."""
     if not context.models:
         return None
     say, focus = context.say, context.lineup.focus

@@ -25,7 +25,7 @@ def estimate_cell(
 
 
 def dash_cell(context: Context) -> Cell:
-    """For a value that does not exist, as against one that is undefined."""
+    """A dash, for a value that does not apply, as against one that is undefined."""
     return Cell(context.say("common.nothing"), muted=True)
 
 

@@ -37,7 +37,7 @@ def farthest_from_zero(differences: Iterable[Estimate]) -> float:
 def difference_gauge(
     difference: Estimate, reach: float, colour: str, *, higher_is_better: bool = True
 ) -> Gauge:
-    """No difference is in the middle and `reach` at either edge. Better is to the right."""
+    """A difference on an axis from -`reach` to `reach`, with the better side to the right."""
     scale = (0.5 if higher_is_better else -0.5) / (reach or 1)
     ends = (difference.value, difference.low, difference.high)
     value, *interval = (None if end is None else 0.5 + end * scale for end in ends)

@@ -125,7 +125,7 @@ def ranking(context: Context, most: int, *, id: str) -> Table:
 
 
 def undefined_notes(context: Context, names: list[str], metrics: list[str]) -> list[str]:
-    """Averages of one metric share their cause, and models that share a note, the note."""
+    """Notes on why metrics are undefined, each given once for all the models that share it."""
     models: dict[str, list[str]] = {}
     for name in names:
         estimates = ((split_name(m)[0], context.result.estimate(name, m)) for m in metrics)

@@ -79,7 +79,7 @@ def _is_in_usual_range(monitor: Monitoring, alert: Alert) -> bool:
 
 
 def _slice_rows(context: Context, monitor: Monitoring, shown: list[str]) -> list[list[Cell]]:
-    """The slice at fault leads, since all rows together may look well."""
+    """Rows for the slice that the lead cause names, since all rows together may look well."""
     cause = lead_cause(context, monitor)
     if cause is None or cause.slice is None:
         return []
@@ -106,7 +106,7 @@ def _slice_rows(context: Context, monitor: Monitoring, shown: list[str]) -> list
 
 
 def _status(context: Context, monitor: Monitoring, name: str | None, what: str) -> Cell:
-    """A new version's large PSI with no alert would look like a miss."""
+    """The cell that says whether a quantity has an alert. A new version's PSI is not tested."""
     in_use = monitor.periods[monitor.current].version
     is_new = any(
         version.name == in_use and version.previous and not version.reference_periods
@@ -134,7 +134,7 @@ def _period_note(context: Context, period: Period) -> str:
 def period_cell(
     context: Context, monitor: Monitoring, label: str, name: str | None, what: str
 ) -> Cell:
-    """What was measured or, failing that, what is estimated."""
+    """A quantity's measured value in a period or, failing that, its estimate."""
     period = monitor.periods[label]
     estimate = measured(period, name, what)
     if estimate and estimate.value is not None:

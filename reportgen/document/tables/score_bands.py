@@ -25,7 +25,7 @@ OF_PROBABILITIES = ("mean_probability", "p_value")
 
 
 def table(context: Context, name: str, id: str, *, in_full: bool, explained: bool = True) -> Table:
-    """In full, it has the rates' intervals and a line for all rows."""
+    """One model's bands. `in_full` adds the rates' intervals and a line for all rows."""
     say, model = context.say, context.models[name]
     bands, total = model.bands, model.bands_total
     has_probabilities = bands[0].mean_probability is not None
@@ -116,7 +116,7 @@ def _cells(context: Context, band: ScoreBand, *, with_interval: bool) -> dict[st
 
 
 def _is_too_low(band: ScoreBand) -> bool:
-    """Jeffreys' prior alone makes p small for a tiny probability, even with no positive."""
+    """Whether the band's probability is too low. With no positive, a small p means nothing."""
     return band.positives > 0 and band.p_value is not None and band.p_value < ALPHA
 
 
