@@ -21,7 +21,10 @@ ARCHIVED = ("report.*", f"{FIGURES}/{CAPTIONS}")  # what the index links to
 def write_with_archive(
     result: Result, folder: Path, formats: Sequence[str], templates: Path | None
 ) -> list[Path]:
-    """A monitoring report goes to `folder`, to the archive, and into the index."""
+    """Writes a monitoring report in `folder` and its archive, and updates the index.
+
+    Returns the paths of the report in `folder`, and of the index.
+    """
     assert result.monitor
     documents = render(result, formats, templates, index=INDEX)
     latest = output.report_files(folder, documents)
@@ -46,7 +49,7 @@ def write_with_archive(
 
 
 def _as_archived(documents: Mapping[str, bytes]) -> dict[str, bytes]:
-    """The archived page lies two folders further from the index."""
+    """The documents for the archive, with the page's link to the index two folders longer."""
     copies, link = dict(documents), b'<a rel="index" href="'
     if "html" in copies:
         copies["html"] = copies["html"].replace(link, link + b"../../", 1)
@@ -54,7 +57,7 @@ def _as_archived(documents: Mapping[str, bytes]) -> dict[str, bytes]:
 
 
 def _ledger_in(folder: Path) -> Ledger | None:
-    """From the index or, if that has none, from the reports that can still be opened."""
+    """The folder's ledger, read from its index or else rebuilt from its saved reports."""
     index = folder / INDEX
     if index.is_file() and (ledger := ledger_in(index.read_bytes())):
         return ledger
@@ -102,7 +105,10 @@ def _monitored(folder: Path) -> Iterator[tuple[Path, LatestRun]]:
 
 
 def _newest_files(folder: Path, run: LatestRun) -> list[str]:
-    """Those to read, relative to `folder`. After a backfill the newest are in the archive only."""
+    """The files that the index of models links to for this run, relative to `folder`.
+
+    After a backfill, the newest report is in the archive only.
+    """
     period_folder = folder / "archive" / run.period
     names = sorted(path.name for path in period_folder.glob("report.*")) or [
         "report.html",

@@ -23,6 +23,11 @@ def quoted(text: object, longest: int = 80) -> str:
 
 
 def listing(names: Iterable[object], most: int = 12) -> str:
+    """The first `most` names, quoted, for a message.
+
+    >>> listing(["a", "b", "c"], most=2)
+    "'a', 'b' and 1 more"
+    """
     names = list(names)
     shown = ", ".join(quoted(name) for name in names[:most])
     return shown if len(names) <= most else f"{shown} and {len(names) - most:,} more"

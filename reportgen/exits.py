@@ -26,6 +26,8 @@ def say(*lines: str, to: TextIO | None = None) -> None:
 
 
 def guarded(command: Callable[P, None]) -> Callable[P, None]:
+    """Wraps a command so that any error prints a redacted message, and exits with 2 or 3."""
+
     @functools.wraps(command)
     def run(*args: P.args, **kwargs: P.kwargs) -> None:
         try:
@@ -57,7 +59,10 @@ def _crash_text(error: BaseException) -> str:
 
 
 def run_program(program: Callable[[], object]) -> None:
-    """Runs the command line. Lost output turns success into BROKEN, unless its reader left."""
+    """Runs the command line, and exits with BROKEN if it succeeded but could not print.
+
+    A closed pipe, as from `| head`, does not count.
+    """
     with safe_streams() as output:
         try:
             program()

@@ -103,7 +103,7 @@ def _mistakes_file(mistakes: Mistakes | None, folder: Path) -> bytes:
 
 
 def refuse_mistakes_in_monitoring(formats: Sequence[str]) -> None:
-    """Raises an InputError if they are among the formats."""
+    """Raises an InputError if the format `mistakes` is asked for."""
     if MISTAKES in formats:
         raise InputError(
             "Monitoring does not list the mistakes, since its archive keeps no rows. "

@@ -60,7 +60,10 @@ def open_result(path: Path) -> Result:
 
 
 def _conclusions_fit(result: Result) -> bool:
-    """They refer to positions and names, which a script that filters the report would break."""
+    """Whether the stored conclusions still match the findings, models, gates and alerts.
+
+    They refer to those by position and name, which a script that filters the report would break.
+    """
     conclusions, alerts = result.conclusions, result.monitor.alerts if result.monitor else []
     current = conclusions.monitoring.current_alerts if conclusions.monitoring else []
     causes = result.monitor.causes if result.monitor else []
@@ -75,7 +78,7 @@ def _conclusions_fit(result: Result) -> bool:
 
 
 def _with_conclusions(result: Result) -> Result:
-    """Version 0.1.0 left these to the renderer. They follow from the values that it stored."""
+    """The result with its conclusions drawn from its stored values. Version 0.1.0 saved none."""
     summary = result.summary
     if summary and summary.averages:
         cause = why_averages_differ(result.models[summary.best_model])

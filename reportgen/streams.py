@@ -41,7 +41,10 @@ class Outlet(io.RawIOBase):
 
 @contextmanager
 def safe_streams() -> Iterator[Outlet]:
-    """Replaces sys.stdout and sys.stderr for good, and gives the outlet of the first."""
+    """Replaces sys.stdout and sys.stderr, for good, with streams whose writes never raise.
+
+    Yields the Outlet under stdout, whose `failure` says whether output was lost.
+    """
     # Otherwise a report's file could take a closed stream's number, and receive its text.
     while (spare := os.open(os.devnull, os.O_RDWR)) <= STDERR:
         os.set_inheritable(spare, True)
@@ -62,7 +65,7 @@ def _as_text(outlet: Outlet, replaced: TextIO | None) -> TextIO:
 
 @contextmanager
 def _without_panics(errors: Outlet) -> Iterator[None]:
-    """Rust prints a panic straight to the descriptor, even if the program then recovers."""
+    """Filters Rust's panic messages from stderr, which it prints even if the program recovers."""
     reading, writing = os.pipe()
     os.dup2(writing, STDERR)
     os.close(writing)

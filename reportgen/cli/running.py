@@ -18,7 +18,10 @@ if TYPE_CHECKING:
 
 
 def start_typesetter(context: typer.Context, formats: str) -> None:
-    """Call it before the slow imports, so that the two processes load side by side."""
+    """Starts the process that typesets the PDF, if a PDF is asked for.
+
+    Call it before the slow imports, so that the two processes load side by side.
+    """
     if "pdf" in formats.lower():
         from reportgen.writers.typesetter import in_second_process
 

@@ -66,7 +66,7 @@ class Engine(Protocol):
         """Joins the frames on ID, in an order that does not change from run to run."""
 
     def pair_by_position(self, left: Frame, right: Frame) -> Frame:
-        """Pairs rows by position."""
+        """Joins the two frames row by row. Spark refuses, since its rows have no order."""
 
 
 def reduce(

@@ -23,7 +23,7 @@ from reportgen.writers.notification import Notification, about_error, about_resu
 
 @dataclass
 class Notifier:
-    """Watches one run. What goes wrong in telling is never raised, but added to `problems`."""
+    """Sends one run's notifications. A failure to send is added to `problems`, never raised."""
 
     job: Job
     as_of: date | None
@@ -32,7 +32,7 @@ class Notifier:
 
     @contextmanager
     def telling_of_errors(self) -> Iterator[None]:
-        """Refuses a wrong URL at once, and not on the day that it is needed."""
+        """Wraps a run: checks the URLs first, and sends word of any error before it is raised."""
         try:
             self._find_services()
             yield
@@ -44,7 +44,10 @@ class Notifier:
             raise
 
     def tell(self, result: Result, pdf: Path | None = None) -> None:
-        """Of a failure or a recovery, if this is one. `pdf` is the report, if it was written."""
+        """Notifies the services if the result is a failure, or the first success after one.
+
+        `pdf` is the report to attach. Without it, one is rendered for the services that take files.
+        """
         if not self._services:
             return
         is_failing = result.verdict == "fail"
@@ -71,7 +74,10 @@ class Notifier:
 
     @property
     def _period(self) -> date:
-        """Never one to come, or a mistyped date would make every later run a backfill."""
+        """The first day of the last period that ended before `as_of`, capped at today.
+
+        Without the cap, a mistyped date would make every later run a backfill.
+        """
         monitor = monitor_settings(self.job)
         today = today_in(monitor.timezone)
         return periods.last_ended(min(self.as_of or today, today), monitor.every)
@@ -115,7 +121,7 @@ class Notifier:
         return render(result, ["pdf"], templates_of(self.job))["pdf"]
 
     def _send(self, notification: Notification, pdf: bytes | None, *, is_good: bool) -> bool:
-        """Whether every service took it."""
+        """Sends to every service, and returns whether all took it."""
         undelivered = [
             f"The notification to {service.shown} of monitor.notify was not delivered: {cause}."
             for service in self._services

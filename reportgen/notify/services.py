@@ -28,7 +28,7 @@ class Service:
         return any(each.attachment_support for each in self.client)
 
     def send(self, notification: Notification, pdf: bytes | None, *, is_good: bool) -> str | None:
-        """Gives the reason, if it was not delivered."""
+        """Sends the notification. Returns None if it was delivered, or else the reason."""
         import apprise
         from apprise.attachment.memory import AttachMemory
 
@@ -67,7 +67,7 @@ def service_of(job: Job, number: int, setting: str) -> Service:
 
 @contextmanager
 def _unlogged() -> Iterator[None]:
-    """Apprise logs parts of its URLs, and a host program such as Airflow would keep them."""
+    """Keeps Apprise's log, which holds parts of its URLs, from a host program's handlers."""
     logger = logging.getLogger("apprise")
     propagated, logger.propagate = logger.propagate, False
     try:

@@ -148,7 +148,7 @@ class LocalTable:
     def _first_success(
         self, read: Callable[..., tuple[Frame, dict[int, int]]]
     ) -> tuple[Frame, dict[int, int]]:
-        """Most files hold plain numbers, and Polars reads those fastest as it parses."""
+        """Calls `read` on the fast path, then the general one, then after repairing the files."""
         with suppress(*UNREADABLE):
             return read(fast_path=True)
         try:

@@ -6,7 +6,10 @@ from reportgen.starter.profile import CONFIDENCE, ColumnProfile
 
 
 def is_confidence(score: ColumnProfile, prediction: ColumnProfile, classes: int) -> bool:
-    """By its values where they rule out a score, and otherwise by its name."""
+    """Whether `score` seems to be the predicted class's probability, not one fixed class's.
+
+    The values decide where they rule out an ordinary score, and otherwise the name does.
+    """
     if not score.numbers.is_between(0, 1 + PROBABILITY_TOLERANCE).all():
         return False
     if classes == 2 and _fits_only_a_confidence(score, prediction):
@@ -18,9 +21,10 @@ def is_confidence(score: ColumnProfile, prediction: ColumnProfile, classes: int)
 
 
 def _fits_only_a_confidence(score: ColumnProfile, prediction: ColumnProfile) -> bool:
-    """No cut of it gives the predictions, and yet a threshold t does if it is a confidence.
+    """Whether, of two classes, the values can only be the predicted class's probability.
 
-    One class then has confidences from t up, and the other from 1 - t up.
+    The two classes' values overlap, so no threshold on them gives the predictions. Yet they fit a
+    threshold t on a probability: one class's are all at least t, and the other's at least 1 - t.
     """
     by_class: dict[str, list[float]] = {key: [] for key in prediction.keys}
     for key, value in zip(prediction.row_keys, numbers_in(score.head), strict=True):

@@ -23,6 +23,7 @@ def open_profile(
     origin: CommandLine,
     wanted: Sequence[str],
 ) -> TableProfile:
+    """Opens a file that has no config yet. `wanted` are column names that help find the header."""
     # A config that is just valid enough to open the file with.
     labels = {"file": str(file), "column": options.get("column")} | read_options(options)
     draft = {name: stated.get(name) for name in ("classes", "positive_label")} | {
@@ -36,7 +37,11 @@ def open_profile(
 
 
 def starts_with_data(profile: TableProfile, others: Collection[TableProfile] = ()) -> bool:
-    """Whether what was taken for the header is a row: no name is a role's, and one is a value."""
+    """Whether the row that was taken for the header is really the first row of data.
+
+    It is if no cell reads like the name of a label, score or id, and one looks like a value of its
+    column. `others` are the other files, whose classes count as values too.
+    """
     table, columns = profile.table, profile.columns
     if not (table.is_sheet and table.has_header) or table.request.source.header is not None:
         return False

@@ -66,7 +66,7 @@ class ColumnProfile:
 
     @cached_property
     def numbers(self) -> pl.Series:
-        """Empty unless most values are numbers. Reading in full points out the others."""
+        """The finite numbers among the first values; empty unless most of them are numbers."""
         values = numbers_in(self.head).drop_nulls()
         finite = values.filter(values.is_finite())
         return finite if len(finite) > len(values) / 2 else finite.clear()
@@ -117,7 +117,7 @@ class TableProfile:
         return [column for column in self.columns if folded(column.name) not in taken]
 
     def class_counts(self, label: str) -> dict[str, int]:
-        """Over the whole file, since its first rows may all be of one class."""
+        """The rows of each class in the column `label`, counted over the whole file."""
         job, engine = self.table.request.job, InMemoryEngine()
         column = TablePlan(self.table, 0).take(label, "text", ("labels", "column"))
         frame = self.table.load([column.column], engine.persist, by_position=False).frame

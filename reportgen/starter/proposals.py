@@ -41,7 +41,7 @@ def propose_ids(
 
 
 def likely_positive(counts: dict[str, int], columns: Sequence[ColumnProfile]) -> str:
-    """The class that says yes; else the one that a lone score is named after; else the rarer."""
+    """Guesses the positive class: one like `1` or `yes`, a score's namesake, or the rarer."""
     affirmative = [name for name in counts if class_key(name) in AFFIRMATIVE]
     scores = [column for column in columns if column.is_probability]
     mentioned = [name for name in counts if any(_mentions(column, name) for column in scores)]
@@ -84,7 +84,11 @@ def propose_models(
 
 
 def ask_if_hit_flag(profile: TableProfile, label: str, model: RawSettings, key: KeyPath) -> None:
-    """Of two classes, a prediction and its "was right" flag each look like the other's flag."""
+    """Raises an InputError if the proposed prediction could be a "was right" flag instead.
+
+    With two classes, the values cannot tell a prediction from the column that says whether it was
+    right, so the user must choose.
+    """
     by_name = {folded(column.name): column for column in profile.columns}
     truth, taken = by_name.get(folded(label)), by_name.get(folded(model.get("prediction", "")))
     if truth is None or taken is None or len(taken.keys) != 2:
@@ -113,7 +117,7 @@ def vector_order(
 
 
 def _vector_classes(profile: TableProfile, vector: str, classes: Collection[str]) -> list[str]:
-    """Only classes that are numbered from 0 show a vector's order."""
+    """The classes in the order of a vector's scores. Refuses unless they are 0, 1, 2, …."""
     if {class_key(name) for name in classes} == {str(n) for n in range(len(classes))}:
         return sorted(classes, key=lambda name: int(class_key(name)))
     example = setting(profile.table.request.job, ("classes",), f"[{','.join(list(classes)[:9])}]")
@@ -153,7 +157,7 @@ def _scores(
 def scores_per_class(
     columns: Sequence[ColumnProfile], classes: Collection[str], positive: str | None
 ) -> dict[str, RawSettings]:
-    """Families of columns with one for each class, such as `p0` and `p1`."""
+    """The settings of each model that has a column for every class, such as `p0` and `p1`."""
     numeric = [column.name for column in columns if column.is_numeric]
     keys, first = set(map(class_key, classes)), next(iter(classes), "")
     patterns = {

@@ -39,7 +39,10 @@ class DataFile:
 def propose_config(
     paths: Sequence[Path], stated: RawSettings, origin: CommandLine
 ) -> ProposedConfig:
-    """What is `stated` is not guessed, and is left for the caller to apply."""
+    """Proposes the labels, ids and models for these files.
+
+    Settings in `stated`, from `--set`, are not guessed, and are left for the caller to apply.
+    """
     files, notes = _opened(paths, stated, origin)
     settings = section(stated, "labels")
     label_file = _label_file(files, settings)

@@ -11,7 +11,10 @@ from reportgen.starter.profile import ColumnProfile, TableProfile
 def ambiguity_error(
     profile: TableProfile, what: str, among: Sequence[ColumnProfile], *keys: KeyPath
 ) -> InputError:
-    """Asks which of `among` is `what`, or with none of them, which column. Any of `keys` tells."""
+    """An InputError that asks which column is `what`, and shows the `keys` that would say.
+
+    `among` are the candidates. With none, it lists all the columns.
+    """
     names = [column.name for column in among or profile.columns]
     job, column = profile.table.request.job, among[0].name if among else "COLUMN"
     example = " or ".join(setting(job, key, column) for key in keys)

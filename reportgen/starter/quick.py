@@ -72,7 +72,7 @@ def quick_job(
 
 
 def _named_models(scores: Sequence[str], predictions: Sequence[str]) -> dict[str, RawSettings]:
-    """As many scores as predictions pair up in order. Otherwise each is a model of its own."""
+    """The models of `--score` and `--prediction`, paired in order if they are equally many."""
     models: dict[str, RawSettings] = {score: {"score": score} for score in scores}
     names = scores if len(models) == len(scores) == len(predictions) else predictions
     for name, prediction in zip(names, predictions, strict=True):

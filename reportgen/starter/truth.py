@@ -48,6 +48,7 @@ def label_files(profiles: Mapping[Path, TableProfile], column: str | None) -> li
 
 
 def propose_label(profile: TableProfile, *taken: str | None) -> str:
+    """The name of the column of true classes. Raises an InputError unless exactly one fits."""
     free = profile.without(*taken)
     columns = [column for column in free if not _is_answer(column, profile.columns)]
     found = _named_labels(columns)
@@ -73,7 +74,7 @@ def propose_label(profile: TableProfile, *taken: str | None) -> str:
 
 
 def is_libsvm_prediction(column: ColumnProfile, columns: Sequence[ColumnProfile]) -> bool:
-    """libsvm writes `labels` above its predictions, and each class above its probabilities."""
+    """Whether this is libsvm's prediction: `labels`, beside a numeric column for each class."""
     scored = {class_key(other.name) for other in columns if other.is_numeric}
     return column.name == "labels" and bool(column.keys) and column.keys <= scored
 

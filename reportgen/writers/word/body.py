@@ -34,7 +34,7 @@ class WordBody:
         return self._file.bookmarked(section.id, heading + self._blocks(section.blocks))
 
     def contents(self, sections: Sequence[Section]) -> str:
-        """Links with no page numbers, which only Word can work out. It can refresh the list."""
+        """The table of contents, as links. Word adds page numbers when the user refreshes it."""
         headed = [(each.id, each.heading.text) for each in sections if each.heading]
         entries = [
             markup.link_to(id, run(f"{number}\u2002") + run(title, "Hyperlink"))
@@ -132,7 +132,7 @@ class WordBody:
         return paragraph(self._text(notes), "Note", layout) if notes else ""
 
     def _label(self, key: str, sequence: str, number: int) -> str:
-        """Word renumbers it, and offers it for cross-references."""
+        """A caption's "Figure 3", as a field that Word renumbers and can cross-refer to."""
         counter = markup.field(f"SEQ {sequence} \\* ARABIC", str(number))
         return run(f"{self._say(key)} ") + counter + run("\u2002")
 

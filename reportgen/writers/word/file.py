@@ -64,7 +64,7 @@ class WordFile:
         return f'<w:hyperlink r:id="{reference}">'
 
     def numbered_list(self, start: int) -> int:
-        """The id of a new numbering."""
+        """Registers a numbered list that counts from `start`, and returns its numbering id."""
         self.list_starts.append(start)
         return BULLETS + len(self.list_starts)
 

@@ -57,12 +57,12 @@ FIELD_END = '<w:r><w:fldChar w:fldCharType="end"/></w:r>'
 
 
 def field(instruction: str, shown: str) -> str:
-    """Something that Word keeps up to date, with its present value."""
+    """A Word field, such as PAGE, that shows `shown` until Word updates it."""
     return field_start(instruction) + run(shown) + FIELD_END
 
 
 def bookmark_name(id: str) -> str:
-    """Word allows 40 letters, digits and underscores."""
+    """A bookmark name for the id, within Word's 40 letters, digits and underscores."""
     stem = re.sub("[^a-z0-9]", "_", id)[:30]
     return f"{stem}_{sha256(id.encode()).hexdigest()[:8]}"
 
@@ -80,7 +80,7 @@ def cell(content: str, width: float, *, fill: str = "", span: int = 1, middle: b
 
 
 def row(cells: Iterable[str], *, is_header: bool = False, height: float = 0) -> str:
-    """A header row is repeated on each page."""
+    """A table row that never splits across pages. A header row repeats on each page."""
     look = "<w:cantSplit/>" + (f'<w:trHeight w:val="{twips(height)}"/>' if height else "")
     return f"<w:tr><w:trPr>{look}{'<w:tblHeader/>' * is_header}</w:trPr>{''.join(cells)}</w:tr>"
 

@@ -19,7 +19,10 @@ SIGNATURE_HEIGHT = 30
 
 
 def table(file: WordFile, block: Table, width: float, *, has_caption: bool = False) -> str:
-    """`has_caption` keeps the last row with the caption under it."""
+    """The block as a Word table that is `width` points wide.
+
+    `has_caption` keeps the last row on the same page as the caption under it.
+    """
     widths = _widths(block, width)
     is_followed = has_caption or any(block.notes)
     sides = [
@@ -41,7 +44,7 @@ def table(file: WordFile, block: Table, width: float, *, has_caption: bool = Fal
 
 
 def _widths(block: Table, width: float) -> list[float]:
-    """The shares that the table asks for, widened where a number or a word would break."""
+    """Each column's width in points: its stated share, widened where a word would break."""
     given = [column.width for column in block.columns]
     rest = max(100 - sum(filter(None, given)), 10) / max(given.count(None), 1)
     widths = []
