@@ -94,30 +94,27 @@ class AlertRules:
         return record.labelled >= enough and timeline.labels_are_due(start) is not False
 
     @cached_property
-    def _class_shares(self) -> dict[str, Series]:
-        schema = self.timeline.schema
-        classes = schema.classes[: 1 if schema.task == "binary" else None]
-        return {
-            name: series
-            for index, name in enumerate(classes)
-            if (series := self.timeline.class_share(index))
-        }
+    def _class_shares(self) -> list[tuple[str, dict[str, str], Series]]:
+        """Each watched class, with how an alert names it and its share by period."""
+        timeline = self.timeline
+        return [
+            (timeline.schema.classes[index], facts, series)
+            for index, facts in enumerate(timeline.task.watched_shares())
+            if (series := timeline.class_share(index))
+        ]
 
     def _prevalence(self, start: date, since: date) -> Alert | None:
         limit, rate = self.timeline.monitor.alerts.prevalence, self.budget.rate("prevalence")
         moved = []
-        for name, series in self._class_shares.items():
+        for name, facts, series in self._class_shares:
             seen, usual = series.observations.get(start), series.centre.value
             if seen and abs(seen.value - usual) >= limit * min(usual, 1 - usual):
                 p_value = series.limits_before(since).p_value([seen], 0)
                 if p_value < rate:
-                    moved.append((p_value, name, seen.value, usual))
+                    moved.append((p_value, name, seen.value, usual, facts))
         if not moved:
             return None
-        p_value, name, value, usual = min(moved)
-        facts: dict[str, object] = {"metric": "class_share", "label": name}
-        if self.timeline.schema.task == "binary":
-            facts = {"metric": "positive_rate"}
+        p_value, _, value, usual, facts = min(moved)
         numbers = {"value": value, "reference": usual, "p_value": p_value}
         return alert_in(self.timeline, start, "prevalence", **facts, **numbers)
 

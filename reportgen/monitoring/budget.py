@@ -8,7 +8,6 @@ from functools import cached_property
 from typing import Literal
 
 from reportgen.monitoring.timeline import Timeline
-from reportgen.tasks.registry import TASKS
 
 AlertTest = Literal["sudden", "slide", "score_drift", "prevalence", "volume"]
 # The fifth left over is a margin: a spread that is learnt from few periods has longer tails.
@@ -25,7 +24,7 @@ class Budget:
 
     @property
     def metrics(self) -> tuple[str, ...]:
-        return TASKS[self.timeline.schema.task].watched_metrics
+        return self.timeline.task.watched_metrics
 
     @cached_property
     def slices(self) -> int:

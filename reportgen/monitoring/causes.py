@@ -6,7 +6,6 @@ from datetime import date
 
 from reportgen.monitoring.budget import Budget
 from reportgen.monitoring.feature_shifts import likeliest_feature
-from reportgen.monitoring.performance import worse_direction
 from reportgen.monitoring.record import SliceKey
 from reportgen.monitoring.slices import SliceTimeline
 from reportgen.monitoring.versions import Baseline, Tenure
@@ -190,9 +189,9 @@ class Causes:
                 (n, each.own[key[1]]) for key in drifting for n, each in slices.metrics_of(key)
             ]
         fallen = [
-            worse_direction(name) * (seen.value - series.centre.value)
+            timeline.worse_direction(name) * (seen.value - series.centre.value)
             >= timeline.monitor.alerts.performance
-            and series.limits_before(start).p_value([seen], worse_direction(name)) < DOUBT
+            and series.limits_before(start).p_value([seen], timeline.worse_direction(name)) < DOUBT
             for name, series in tests
             if series and (seen := series.observations.get(start))
         ]

@@ -1,13 +1,13 @@
 """How unusual a value is, given its own noise and how much earlier periods varied.
 
-Shares are compared as angles (the arcsine of the root) and counts as logarithms, scales on which
-the noise hardly depends on the value.
+Bounded values are compared as angles (the arcsine of the root of a share) and counts as logarithms,
+scales on which the noise hardly depends on the value. Unbounded metrics are compared as they are.
 """
 
 import math
 from bisect import bisect_left
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
 
@@ -47,22 +47,57 @@ class Observation:
     def of_count(cls, rows: float, scale: float = 1.0) -> "Observation":
         return cls(rows * scale, math.log(rows * scale), 1 / rows)
 
-    @classmethod
-    def of_estimate(
-        cls, estimate: Estimate | None, level: float, most_rows: float
-    ) -> "Observation | None":
-        """As a share of as many rows as Wilson's interval would need to be this wide."""
-        if estimate is None or estimate.value is None or not 0 <= estimate.value <= 1:
+
+@dataclass(frozen=True)
+class Scale:
+    """Turns the values of a metric with this range into positions, and back."""
+
+    lowest: float
+    highest: float
+
+    @property
+    def _width(self) -> float:
+        return self.highest - self.lowest
+
+    def observation(
+        self, estimate: Estimate | None, level: float, most_rows: float = math.inf
+    ) -> Observation | None:
+        """With the variance that its interval, at this level, implies; None if it has no value.
+
+        A bounded value counts as a share of as many rows as Wilson's interval would need to be
+        this wide, up to `most_rows`. An unbounded one needs an interval of some finite width.
+        """
+        if estimate is None or estimate.value is None:
             return None
-        value, z = estimate.value, normal_quantile((1 + level) / 2)
-        end = (estimate.low if value > 0.5 else estimate.high) or 0.0
-        rows = z**2 * end * (1 - end) / (value - end) ** 2 if end != value else most_rows
-        return cls.of_share(value, min(rows, most_rows))
+        value, low, high = estimate.value, estimate.low, estimate.high
+        z = normal_quantile((1 + level) / 2)
+        if math.isinf(self._width):
+            if low is None or high is None or not 0 < high - low < math.inf:
+                return None
+            return Observation(value, value, ((high - low) / (2 * z)) ** 2)
+        share = self._share(value)
+        inner_end = low if share > 0.5 else high
+        end = 0.0 if inner_end is None else self._share(inner_end)
+        rows = z**2 * end * (1 - end) / (share - end) ** 2 if end != share else most_rows
+        return replace(Observation.of_share(share, min(rows, most_rows)), value=value)
+
+    def _share(self, value: float) -> float:
+        return min(max((value - self.lowest) / self._width, 0.0), 1.0)
+
+    def reaches(self, position: float) -> bool:
+        """Whether some value in the range has this position."""
+        if math.isinf(self._width):
+            return self.lowest <= position <= self.highest
+        return 0 <= position <= math.pi / 2
+
+    def value_at(self, position: float) -> float:
+        """The value that has this position, or else the nearer end of the range."""
+        if math.isinf(self._width):
+            return min(max(position, self.lowest), self.highest)
+        return self.lowest + self._width * math.sin(min(max(position, 0), math.pi / 2)) ** 2
 
 
-def share_at(position: float) -> float:
-    """The share that has this angle."""
-    return math.sin(min(max(position, 0), math.pi / 2)) ** 2
+SHARES = Scale(0.0, 1.0)
 
 
 def degrees_of(reference_periods: int, steps: int) -> float:
@@ -102,6 +137,7 @@ class ControlLimits:
     typical_variance: float  # of one period, from its rows alone
     excess_variance: float  # between periods, beyond that
     degrees: float  # of the excess
+    scale: Scale
 
     def _variance(self, variances: Sequence[float]) -> tuple[float, float]:
         """The variance of these periods' mean minus the centre, and its degrees of freedom."""
@@ -140,12 +176,14 @@ class ControlLimits:
         return self.centre.position - margin, self.centre.position + margin
 
     def smallest_change(self, tail: float, direction: int) -> float | None:
-        """The change in a share that one typical period shows with POWER; None if none would."""
+        """The change in the value that one typical period shows with POWER; None if none would."""
         variance, degrees = self._variance([self.typical_variance])
         margin = student_critical(tail, degrees) * math.sqrt(variance)
         margin += normal_quantile(POWER) * math.sqrt(self.typical_variance + self.excess_variance)
         position = self.centre.position + direction * margin
-        return abs(share_at(position) - self.centre.value) if 0 <= position <= math.pi / 2 else None
+        if not self.scale.reaches(position):
+            return None
+        return abs(self.scale.value_at(position) - self.centre.value)
 
 
 @dataclass(frozen=True)
@@ -155,6 +193,7 @@ class Series:
     observations: Mapping[date, Observation]  # in order
     centre: Observation
     reference: Sequence[date]
+    scale: Scale = SHARES
 
     def among(self, starts: Iterable[date]) -> list[Observation]:
         """The observations of those of the periods that have one."""
@@ -183,4 +222,5 @@ class Series:
         own, steps = self._in_reference, bisect_left(ends, start)
         excess = _excess_in_steps(squares[:steps], noise[:steps], _excess_among(own))
         typical = float(np.median([each.variance for each in own]))
-        return ControlLimits(self.centre, len(own), typical, excess, degrees_of(len(own), steps))
+        degrees = degrees_of(len(own), steps)
+        return ControlLimits(self.centre, len(own), typical, excess, degrees, self.scale)

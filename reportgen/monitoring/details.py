@@ -1,4 +1,4 @@
-"""Adds to this run's records their version, slices and features, in the history's bins."""
+"""The records of this run's periods, with version, slices and features in the history's bins."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -9,13 +9,43 @@ from reportgen.config.monitor import Monitor
 from reportgen.facts import Facts
 from reportgen.features import FeatureCounts, FeatureRecord
 from reportgen.monitoring.drift import reference_edges
-from reportgen.monitoring.record import PeriodRecord
+from reportgen.monitoring.history_schema import class_numbers
+from reportgen.monitoring.monitored_task import MonitoredTask
+from reportgen.monitoring.record import ModelRecord, PeriodRecord, PeriodSize
+from reportgen.monitoring.reduce import binned_scores, labelled_metrics
 from reportgen.monitoring.slice_records import FEWEST_WATCHED_ROWS, MOST_SLICES, slice_records
+from reportgen.result.model import Threshold
 from reportgen.sample import Sample
 from reportgen.sources.spelling import slice_key, sort_key
+from reportgen.tasks.binary.decision_rule import DecisionRule
 
 SMALLEST_VERSION = 0.05  # of a period's rows
 T = TypeVar("T")
+
+
+def record_of(
+    start: date,
+    part: Sample,
+    size: PeriodSize,
+    thresholds: Mapping[str, Threshold],
+    task: MonitoredTask,
+) -> PeriodRecord:
+    """A period's record of each model on all rows. `PeriodDetails` adds the rest."""
+    numbers, models = class_numbers(task.schema, part.facts), {}
+    for model, threshold in thresholds.items():
+        decisions, sets = task.decisions(part, model, threshold, numbers)
+        models[model] = ModelRecord(
+            threshold=threshold,
+            scores=part.facts.outputs[model].scores,
+            metrics=labelled_metrics(part, model, threshold, task.settings),
+            decisions=decisions,
+            binned=binned_scores(part, model, DecisionRule.of(model, threshold).threshold),
+            label_sets=sets,
+        )
+    level = task.settings.confidence.level
+    return PeriodRecord(
+        start=start, rows=size.rows, labelled=size.labelled, level=level, models=models
+    )
 
 
 @dataclass(frozen=True)
@@ -25,7 +55,11 @@ class PeriodDetails:
     reference: Sequence[date]
     facts: Facts
     monitor: Monitor
-    columns: Sequence[str]  # of the slices
+    task: MonitoredTask
+
+    @property
+    def columns(self) -> Sequence[str]:
+        return self.task.settings.config.slice_columns
 
     def added(self) -> dict[date, PeriodRecord]:
         """The fresh periods' records, whole."""
@@ -56,7 +90,9 @@ class PeriodDetails:
             start: self.records[start].replacing(
                 version=versions[start],
                 slices=respelt(
-                    slice_records(part, self.records[start], self.columns, edges[versions[start]])
+                    slice_records(
+                        part, self.records[start], self.columns, edges[versions[start]], self.task
+                    )
                 ),
                 ranged_slices=list(self.facts.ranged_slices),
                 score_edges=edges[versions[start]],

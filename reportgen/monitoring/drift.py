@@ -12,8 +12,7 @@ import numpy as np
 from reportgen.inference.distributions import beta_cdf
 from reportgen.metrics.psi import decile_edges, psi
 from reportgen.monitoring.control_limits import degrees_of
-from reportgen.monitoring.record import HistorySchema, ModelRecord, pooled_scores
-from reportgen.monitoring.stored import answers_of
+from reportgen.monitoring.record import ModelRecord, pooled_scores
 from reportgen.weights import Floats, WeightedCounts
 
 LARGEST_USUAL_STEP = 8  # times the usual distance; a larger step is an event
@@ -25,15 +24,6 @@ def reference_edges(records: Sequence[ModelRecord]) -> Floats | None:
     """About the reference's deciles; None if it has no scores."""
     pooled = pooled_scores(records)
     return decile_edges(pooled.value, pooled.counts) if len(pooled.value) else None
-
-
-def distribution(
-    records: Sequence[ModelRecord], edges: Floats | None, schema: HistorySchema
-) -> WeightedCounts:
-    if edges is None:
-        return answers_of(records, schema)
-    pooled = pooled_scores(records)
-    return pooled.counts.by(np.searchsorted(edges, pooled.value, "right"), len(edges) + 1)
 
 
 @dataclass(frozen=True)

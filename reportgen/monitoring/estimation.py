@@ -4,22 +4,17 @@ It assumes that a score still means what it meant in the reference. So it follow
 population, and is blind to a model that has gone wrong.
 """
 
-from dataclasses import replace
-
 import numpy as np
 
-from reportgen.inference.intervals import proportion
+from reportgen.monitoring.monitored_task import MonitoredTask
 from reportgen.monitoring.record import (
     NEGATIVE,
     POSITIVE,
     UNKNOWN,
-    HistorySchema,
     ModelRecord,
     PooledCounts,
 )
-from reportgen.monitoring.stored import StoredSample, metrics_of_scores
 from reportgen.result.model import Metrics
-from reportgen.tasks.settings import Settings
 from reportgen.weights import Floats, WeightedCounts
 
 IsotonicCurve = tuple[Floats, Floats]
@@ -44,23 +39,17 @@ def isotonic_curve(reference: PooledCounts) -> IsotonicCurve | None:
     return scores, np.repeat(rates, [span for _, _, span in blocks])
 
 
-def estimated_metrics(
-    record: ModelRecord, curve: IsotonicCurve, schema: HistorySchema, settings: Settings
-) -> Metrics:
+def estimated_metrics(record: ModelRecord, curve: IsotonicCurve, task: MonitoredTask) -> Metrics:
     """Labelled rows count as they are, and each other row as its chance of either outcome."""
     table = PooledCounts.of([record.binned])
-    # Of several classes a row, the top score alone says too little.
-    if (is_labelled := table.outcome != UNKNOWN).all() or schema.task == "multilabel":
+    if (is_labelled := table.outcome != UNKNOWN).all():
         return {}
     chance = np.where(is_labelled, table.outcome, np.interp(table.value, *curve))
     positives = WeightedCounts.combine(lambda part: part * chance, table.counts)
     negatives = WeightedCounts.combine(lambda part: part * (1 - chance), table.counts)
-    if schema.positive is None:  # the outcome is whether the answer is right
-        return {"accuracy": proportion(positives.sum(), negatives.sum(), settings.confidence)}
     expected = PooledCounts(
         np.repeat([POSITIVE, NEGATIVE], len(chance)),
         np.tile(table.value, 2),
         WeightedCounts.concatenate(positives, negatives),
     )
-    sample = replace(StoredSample.of([record], schema), scores=expected)
-    return metrics_of_scores(sample, record.threshold, settings)
+    return task.expected_metrics(record, expected)

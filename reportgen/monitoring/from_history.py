@@ -1,20 +1,19 @@
 """The evaluation of a period whose rows are gone: its stored metrics, with no curves or slices."""
 
+from dataclasses import replace
 from datetime import date
 
 from reportgen.estimate import undefined
 from reportgen.evaluation.description import describe
 from reportgen.evaluation.summary import summarise
-from reportgen.metrics.registry import metric_named
-from reportgen.monitoring.record import HistorySchema, ModelRecord
-from reportgen.monitoring.stored import StoredSample
+from reportgen.monitoring.monitored_task import MonitoredTask
+from reportgen.monitoring.record import ModelRecord
 from reportgen.monitoring.timeline import Timeline
 from reportgen.result.data import RowAccount
 from reportgen.result.model import ModelResult
 from reportgen.result.report import Evaluation
 from reportgen.sources.spelling import class_key
 from reportgen.tasks.registry import TASKS
-from reportgen.tasks.settings import Settings
 
 
 def evaluation_from_history(timeline: Timeline, start: date | None) -> Evaluation:
@@ -32,9 +31,10 @@ def evaluation_from_history(timeline: Timeline, start: date | None) -> Evaluatio
     gated = [gate.class_ for gate in config.gates if gate.class_]
     # A class that the history does not list by name is pooled into the second of two.
     named = {name: keys.get(class_key(name), 1) for name in gated}
-    sample = StoredSample.of(list(own.values())[:1], schema, named)
+    sample = timeline.task.stored_sample(list(own.values())[:1])
+    sample = replace(sample, facts=replace(sample.facts, named=named))
     data = describe(sample, RowAccount(read=rows, unlabelled=rows - labelled), config)
-    models = {name: _model(own[name], schema, settings) for name in config.models if own}
+    models = {name: _model(own[name], timeline.task) for name in config.models if own}
     summary = summarise(models, data, TASKS[schema.task], settings) if models else None
     return Evaluation(
         task=schema.task,
@@ -45,17 +45,21 @@ def evaluation_from_history(timeline: Timeline, start: date | None) -> Evaluatio
     )
 
 
-def _model(record: ModelRecord, schema: HistorySchema, settings: Settings) -> ModelResult:
-    measured = StoredSample.of([record], schema).measure(settings)
+def _model(record: ModelRecord, task: MonitoredTask) -> ModelResult:
+    measured = task.stored_sample([record]).measure(task.settings)
     result = measured.result()
     # Scores were measured exactly when the rows were there. Costs and beta may have changed since,
     # so what the counts give is worked out anew.
     kept = {
-        name: each for name, each in record.metrics.items() if not metric_named(name).needs_costs
+        name: each
+        for name, each in record.metrics.items()
+        if not task.settings.metrics[name].needs_costs
     }
     per_class = {
         label: {
-            name: each if metric_named(name).needs == "predictions" else undefined("rows-gone")
+            name: each
+            if task.settings.metrics[name].needs == "predictions"
+            else undefined("rows-gone")
             for name, each in metrics.items()
         }
         for label, metrics in result.per_class.items()

@@ -9,10 +9,12 @@ from reportgen.config.job import Job
 from reportgen.config.monitor import Monitor
 from reportgen.errors import InputError, listing, quoted
 from reportgen.facts import Facts
+from reportgen.monitoring.monitored_task import monitored_task
 from reportgen.monitoring.record import UNKNOWN, HistorySchema
 from reportgen.prepare.load import read_sample
 from reportgen.sample import Sample
 from reportgen.sources.spelling import class_key
+from reportgen.tasks.settings import Settings
 from reportgen.weights import Ints
 
 
@@ -28,8 +30,8 @@ def require_same_settings(job: Job, monitor: Monitor, schema: HistorySchema) -> 
     for key in ("every", "timezone"):
         if getattr(schema, key) != getattr(monitor, key):
             raise _refusal(job, key, getattr(schema, key), getattr(monitor, key))
-    stated, was = job.config.positive_label, schema.classes[0]
-    if schema.task == "binary" and stated and class_key(stated) != class_key(was):
+    stated, was = job.config.positive_label, schema.positive_class
+    if was is not None and stated and class_key(stated) != class_key(was):
         raise _refusal(job, "positive_label", was, stated)
 
 
@@ -41,7 +43,8 @@ def read_with_known_classes(job: Job, schema: HistorySchema | None, last: date) 
     def with_settings(**changes: object) -> Job:
         return replace(job, config=job.config.model_copy(update=changes))
 
-    task = job.config.task or ("multiclass" if schema.task == "multiclass" else None)
+    monitored = monitored_task(schema, Settings.of(job.config))
+    task = job.config.task or monitored.read_as
     known = (schema.classes[0], *schema.pooled) if schema.pooled else tuple(schema.classes)
     try:
         sample = read_sample(with_settings(task=task), last)
@@ -55,9 +58,7 @@ def read_with_known_classes(job: Job, schema: HistorySchema | None, last: date) 
     # A class that no label of these files has is still a valid answer.
     found, keys = sample.facts.pooled or sample.facts.classes, set(map(class_key, known))
     lacking = keys - set(map(class_key, (*found, *sample.facts.classes)))
-    # Without it, the Hamming loss would also be over fewer classes than in other periods.
-    matters = sample.facts.invalid_answers or sample.facts.is_multilabel
-    if job.config.classes or not (lacking and matters):
+    if job.config.classes or not (lacking and monitored.needs_every_class(sample.facts)):
         return sample
     new = (name for name in found if class_key(name) not in keys)
     return read_sample(with_settings(task=task, classes=(*known, *new)), last)
@@ -79,9 +80,9 @@ def extended_schema(
     require_same_settings(job, monitor, stored)
     if stored.task != facts.task:
         raise _refusal(job, "the classes", listing(stored.classes), listing(classes))
-    if stored.task == "binary":
-        if class_key(classes[0]) != class_key(stored.classes[0]):
-            raise _refusal(job, "positive_label", stored.classes[0], classes[0])
+    if (positive := stored.positive_class) is not None:
+        if class_key(classes[0]) != class_key(positive):
+            raise _refusal(job, "positive_label", positive, classes[0])
         return stored
     # A class that these files spell as the history does cannot also stand for another spelling.
     taken = {class_key(name) for name in stored.classes if name in classes}

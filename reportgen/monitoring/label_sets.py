@@ -7,24 +7,19 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from reportgen.evaluation.subset_metrics import has_weight
 from reportgen.facts import Facts
 from reportgen.fields import (
     Category,
     Field,
     HasClass,
-    IsLabelled,
     Prediction,
     PredictsClass,
     TrueClasses,
 )
-from reportgen.metrics.count_formulas import MetricParameters
-from reportgen.metrics.registry import built_in_metrics
 from reportgen.monitoring.record import (
     UNKNOWN,
     ModelRecord,
     PooledCounts,
-    SliceMetric,
     StoredCounts,
     pooled_decisions,
 )
@@ -32,16 +27,16 @@ from reportgen.result.model import Threshold
 from reportgen.sample import GroupedRows, Sample
 from reportgen.subsets import Partition
 from reportgen.tasks.multilabel.outcomes import Outcomes
-from reportgen.tasks.multilabel.task import MultilabelTask
 from reportgen.tasks.multilabel.thresholds import answer_fields, predicted_classes
+from reportgen.tasks.settings import Settings
 from reportgen.weights import Bools, Ints, WeightedCounts
 
 
 def set_decisions(
-    part: Sample, model: str, threshold: Threshold, numbers: Ints
+    part: Sample, model: str, threshold: Threshold, numbers: Ints, settings: Settings
 ) -> tuple[StoredCounts, list[list[int]]]:
     """Counts by true and predicted set, and the sets that they number, as the history's classes."""
-    rows, outcomes = _outcomes(part, model, threshold)
+    rows, outcomes = set_outcomes(part, model, threshold, settings)
     # A last column, which `numbers` turns into UNKNOWN, stands for the names that are no class.
     answers = np.column_stack([outcomes.predicted, outcomes.invalid])
     both = np.concatenate([np.pad(outcomes.true, ((0, 0), (0, 1))), answers])
@@ -55,10 +50,13 @@ def set_decisions(
     return counts, [sorted(numbers[np.flatnonzero(each)].tolist()) for each in both[first]]
 
 
-def _outcomes(part: Sample, model: str, threshold: Threshold) -> tuple[GroupedRows, Outcomes]:
+def set_outcomes(
+    part: Sample, model: str, threshold: Threshold, settings: Settings
+) -> tuple[GroupedRows, Outcomes]:
+    """The rows, and what the model gets right and wrong in each."""
     said = predicted_classes(model, threshold, part.facts)
     rows = part.grouped_rows(TrueClasses(), *answer_fields(said, part.facts))
-    return rows, Outcomes.of(rows, said, MetricParameters(), built_in_metrics())
+    return rows, Outcomes.of(rows, said, settings.parameters, settings.metrics)
 
 
 @dataclass(frozen=True)
@@ -126,19 +124,3 @@ def predicted_counts(records: Sequence[ModelRecord], classes: int) -> WeightedCo
             by_set.rows @ shares, by_set.weight @ shares, by_set.squares @ shares
         )
     return total
-
-
-def set_rates(part: Sample, model: str, threshold: Threshold) -> dict[str, SliceMetric]:
-    """The watched metrics that need no scores, each with the rows that it is as sure as."""
-    labelled = part.subset(IsLabelled(), [True])
-    if not has_weight(labelled):
-        return {}
-    rows, outcomes = _outcomes(labelled, model, threshold)
-    rates, most = {}, outcomes.total.effective_rows
-    for name in MultilabelTask.watched_metrics:
-        if (found := outcomes.statistics.get(name)) and not np.isnan(found.value):
-            variance = rows.weights.sum_of_squares(found.influence)
-            spread = found.value * (1 - found.value)
-            size = spread / variance if spread > 0 and variance > 0 else most
-            rates[name] = SliceMetric(found.value, size, float(outcomes.total.weight))
-    return rates

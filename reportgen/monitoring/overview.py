@@ -4,10 +4,8 @@ from collections.abc import Collection, Iterator, Sequence
 from datetime import date
 
 from reportgen.config.monitor import DateRange
-from reportgen.estimate import Estimate
 from reportgen.features import MISSING
-from reportgen.inference.intervals import proportion
-from reportgen.monitoring import periods, stored
+from reportgen.monitoring import periods
 from reportgen.monitoring.alerts import AlertRules
 from reportgen.monitoring.budget import Budget
 from reportgen.monitoring.causes import Causes
@@ -32,7 +30,6 @@ from reportgen.result.monitoring import (
     SliceSeries,
     WatchedSlice,
 )
-from reportgen.weights import WeightedCounts
 
 IsotonicCurves = dict[str, IsotonicCurve | None]  # by model
 
@@ -134,12 +131,6 @@ def _slices(baseline: Baseline) -> Iterator[WatchedSlice]:
         yield WatchedSlice(slice=column, slice_value=value, rows=rows, models=models)
 
 
-def _first_share(timeline: Timeline, counts: WeightedCounts) -> Estimate | None:
-    if timeline.schema.task != "binary" or not counts.weight.any():
-        return None
-    return proportion(counts[0], counts[1:].sum(), timeline.settings.confidence)
-
-
 def _class_shares(timeline: Timeline, starts: Sequence[date]) -> dict[str, float]:
     shares = timeline.class_shares(starts)
     return dict(zip(timeline.schema.classes, shares.tolist(), strict=True)) if shares.any() else {}
@@ -166,19 +157,19 @@ def _period(timeline: Timeline, start: date, curves: IsotonicCurves, *, is_fresh
         drift = Drift.between(scores.periods[start], scores.reference)
         estimated = {}
         if curve and own.can_rank:
-            estimated = estimated_metrics(own, curve, timeline.schema, timeline.settings)
+            estimated = estimated_metrics(own, curve, timeline.task)
         models[name] = PeriodModel(
             metrics=own.metrics,
             estimated=estimated,
             threshold=own.threshold.value,
             threshold_differs=timeline.threshold_differs(own, name),
-            flagged_share=_first_share(timeline, stored.answers_of([own], timeline.schema)),
+            flagged_share=timeline.task.positive_share(timeline.task.answers([own])),
             psi=drift.psi if drift else None,
             score_shares=score_shares(timeline, name, scores.periods[start]),
         )
     sizes = timeline.class_sizes[start]
     return blank.replacing(
-        positive_rate=_first_share(timeline, sizes),
+        positive_rate=timeline.task.positive_share(sizes),
         class_shares=_class_shares(timeline, [start]),
         models=models,
     )

@@ -8,7 +8,6 @@ from typing import Literal
 import numpy as np
 
 from reportgen.inference.distributions import normal_tail
-from reportgen.metrics.registry import metric_named
 from reportgen.monitoring.alert_runs import PeriodAlerts
 from reportgen.monitoring.budget import KEEPS_AN_ALERT, SLIDE_SPANS, Budget
 from reportgen.monitoring.control_limits import ControlLimits, Series
@@ -21,11 +20,6 @@ SHAPE_PERIODS = 26
 CLEARLY_BETTER_FIT = 4  # in χ²
 # A slice that stands out from the others must itself have worsened, by at least this test.
 OWN_FALL = 0.05
-
-
-def worse_direction(metric: str) -> int:
-    """The sign of a change for the worse."""
-    return -1 if metric_named(metric).higher_is_better else 1
 
 
 @dataclass(frozen=True)
@@ -79,7 +73,10 @@ class Falls:
         if max(harms) < smallest or harms[-1] < smallest / 2:
             return None
         rate = self.budget.rate("slide" if starts[1:] else "sudden", in_slice=bool(self.slice))
-        rate, direction = max(rate, KEEPS_AN_ALERT) if stands else rate, worse_direction(name)
+        rate, direction = (
+            max(rate, KEEPS_AN_ALERT) if stands else rate,
+            self.timeline.worse_direction(name),
+        )
         # Most periods are far from an alert even by their sampling noise, which is quickly known.
         if normal_tail(direction * series.deviation(observations) + 1) >= rate:
             return None
@@ -109,7 +106,7 @@ class Falls:
 
     def _harm(self, name: str, value: float, usual: float) -> float:
         if name != "fpr":
-            return usual - value
+            return self.timeline.worse_direction(name) * (value - usual)
         # With rare positives a small rise in FPR is a large fall in precision, so that counts too.
         estimate = self.timeline.references[self.model].metrics.get("precision")
         precision = estimate.value if estimate and not self.slice else None

@@ -105,6 +105,8 @@ def pooled_scores(records: Iterable[ModelRecord]) -> PooledCounts:
 
 
 class SliceMetric(NamedTuple):
+    """A watched metric in one slice. Every watched metric is a share, from 0 to 1."""
+
     value: float
     rows: float  # the independent rows that it is as sure as
     weight: float  # of the rows that it is a mean over
@@ -156,6 +158,10 @@ class HistorySchema(Frozen):
     pooled: list[str] = []
     every: Every
     timezone: str
+
+    @property
+    def positive_class(self) -> str | None:
+        return None if self.positive is None else self.classes[self.positive]
 
     @property
     def positive(self) -> int | None:

@@ -1,27 +1,20 @@
-"""From a period's rows to its record."""
-
-from collections.abc import Mapping
-from datetime import date
+"""From a period's rows to the counts, bins and metrics that its record keeps."""
 
 import numpy as np
 
 from reportgen.evaluation.subset_metrics import has_weight
 from reportgen.fields import IsLabelled
 from reportgen.metrics.tally import SortedScores, Tally
-from reportgen.monitoring.label_sets import set_decisions
 from reportgen.monitoring.record import (
     ABSTAINED,
     NEGATIVE,
     POSITIVE,
     UNKNOWN,
-    ModelRecord,
-    PeriodRecord,
     PeriodSize,
     StoredCounts,
 )
 from reportgen.result.model import Metrics, Threshold
 from reportgen.sample import Sample
-from reportgen.tasks.binary.decision_rule import DecisionRule
 from reportgen.tasks.registry import TASKS
 from reportgen.tasks.settings import Settings
 from reportgen.weights import Floats, Ints, SampleWeights, WeightedCounts
@@ -42,43 +35,6 @@ def size_of(part: Sample) -> PeriodSize:
     rows = part.grouped_rows()
     unlabelled, labelled = rows.weights.by((rows.label != UNKNOWN).astype(np.int8), 2).rows
     return PeriodSize(round(unlabelled + labelled), round(labelled))
-
-
-def record_of(
-    start: date,
-    part: Sample,
-    size: PeriodSize,
-    thresholds: Mapping[str, Threshold],
-    numbers: Ints,
-    settings: Settings,
-) -> PeriodRecord:
-    return PeriodRecord(
-        start=start,
-        rows=size.rows,
-        labelled=size.labelled,
-        level=settings.confidence.level,
-        models={
-            name: _model_record(part, name, threshold, numbers, settings)
-            for name, threshold in thresholds.items()
-        },
-    )
-
-
-def _model_record(
-    part: Sample, model: str, threshold: Threshold, numbers: Ints, settings: Settings
-) -> ModelRecord:
-    if part.facts.is_multilabel:
-        decisions, sets = set_decisions(part, model, threshold, numbers)
-    else:
-        decisions, sets = decisions_of(part, model, threshold, numbers), None
-    return ModelRecord(
-        threshold=threshold,
-        scores=part.facts.outputs[model].scores,
-        metrics=labelled_metrics(part, model, threshold, settings),
-        decisions=decisions,
-        binned=binned_scores(part, model, DecisionRule.of(model, threshold).threshold),
-        label_sets=sets,
-    )
 
 
 def decisions_of(part: Sample, model: str, threshold: Threshold, numbers: Ints) -> StoredCounts:

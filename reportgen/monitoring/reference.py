@@ -1,7 +1,7 @@
 """Each model's threshold and metrics on the reference: exact from its rows, and then kept."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from datetime import date
 
@@ -13,17 +13,16 @@ from reportgen.metrics.thresholds import TuningGoal
 from reportgen.monitoring.history_records import History
 from reportgen.monitoring.record import (
     HistorySchema,
-    PeriodRecord,
     PeriodSize,
     PooledCounts,
     ReferenceRecord,
 )
 from reportgen.monitoring.reduce import binned_scores, labelled_metrics
-from reportgen.monitoring.stored import StoredSample, pooled_metrics
-from reportgen.result.model import Threshold
+from reportgen.monitoring.stored import StoredSample
+from reportgen.result.model import Metrics, Threshold
 from reportgen.sample import Sample, tuning_rows
 from reportgen.subsets import Partition
-from reportgen.tasks.binary.decision_rule import BY_PREDICTION, tally_of
+from reportgen.tasks.binary.decision_rule import tally_of
 from reportgen.tasks.binary.thresholds import given_threshold, tuned_threshold
 from reportgen.tasks.multilabel.task import MultilabelTask
 from reportgen.tasks.settings import Settings
@@ -73,16 +72,15 @@ class ReferenceRows:
         is_valid = kept and kept.tuning_basis == self._tuning_basis(model)
         return kept if is_valid and not self.whole else None
 
-    def threshold(self, model: str) -> Threshold:
+    def kept_threshold(self, model: str) -> Threshold | None:
+        """The history's, if the reference's rows are gone and nothing that it rests on differs."""
+        kept, stated = self._kept(model), self.job.config.threshold_of(model)
+        return kept.threshold.replacing(reason=stated.reason if stated else None) if kept else None
+
+    def one_threshold(self, model: str) -> Threshold:
+        """For two classes: as stated, or tuned on the tuning rows or else on the reference."""
         output = self.sample.facts.outputs[model]
-        if self.sample.facts.positive is None and not self.sample.facts.is_multilabel:
-            return BY_PREDICTION
-        if kept := self._kept(model):
-            stated = self.job.config.threshold_of(model)
-            return kept.threshold.replacing(reason=stated.reason if stated else None)
         goal = given_threshold(model, output, self.settings)
-        if self.sample.facts.is_multilabel:
-            return self._thresholds_of_classes(model, is_tuned=isinstance(goal, TuningGoal))
         if not isinstance(goal, TuningGoal):
             return goal
         if tuning := tuning_rows(self.sample, model):
@@ -112,11 +110,12 @@ class ReferenceRows:
         )
         return tuned.replacing(target=target)
 
-    def _thresholds_of_classes(self, model: str, *, is_tuned: bool) -> Threshold:
-        """History keeps no class's scores, so tuning needs the reference's rows."""
+    def thresholds_of_classes(self, model: str) -> Threshold:
+        """For multilabel. The history keeps no class's scores, so tuning needs the rows."""
         tuning, whole = tuning_rows(self.sample, model), self.whole
         stated = self.job.config.threshold_of(model)
-        if is_tuned and not tuning:
+        goal = given_threshold(model, self.sample.facts.outputs[model], self.settings)
+        if isinstance(goal, TuningGoal) and not tuning:
             if not (whole and has_weight(whole)) or (stated and stated.rule == "capacity"):
                 raise self.job.refusal(
                     ("monitor", "reference"),
@@ -140,18 +139,16 @@ class ReferenceRows:
         ).tally()
 
     def record(
-        self, model: str, threshold: Threshold, records: Mapping[date, PeriodRecord]
+        self, model: str, threshold: Threshold, from_records: Callable[[], Metrics]
     ) -> ReferenceRecord:
-        """The model on the reference. `records` are the stored periods and this run's."""
+        """The model on the reference. `from_records` serves if its rows are gone."""
         basis = self.job.config.model_dump_json(include={"beta", "costs", "intervals"})
         if (kept := self._kept(model)) and kept.basis == basis:
             metrics = kept.metrics
         elif whole := self.whole:
             metrics = labelled_metrics(whole, model, threshold, self.settings)
         else:
-            periods = [records[start] for start in self.sizes]
-            own = [period.models[model] for period in periods if model in period.models]
-            metrics = pooled_metrics(own, threshold, self.schema, self.settings)
+            metrics = from_records()
         return ReferenceRecord(
             tuning_basis=self._tuning_basis(model),
             basis=basis,

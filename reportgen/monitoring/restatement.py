@@ -7,8 +7,7 @@ from reportgen.config.monitor import Monitor
 from reportgen.errors import InputError, listing, quoted
 from reportgen.fields import PeriodStart
 from reportgen.monitoring import history_schema, periods
-from reportgen.monitoring.record import UNKNOWN, PeriodRecord, PeriodSize, StoredCounts
-from reportgen.monitoring.reduce import decisions_of
+from reportgen.monitoring.record import PeriodRecord, PeriodSize
 from reportgen.monitoring.timeline import Timeline
 from reportgen.subsets import Partition
 
@@ -43,22 +42,10 @@ def cut_short(
     if len(in_files) < 2 or (first := min(in_files)) not in overruled:
         return None
     part = by_period.subset([PeriodStart.number(first)])
-    if part.facts.is_multilabel:  # each period numbers its sets of classes anew
-        return first
     numbers = history_schema.class_numbers(timeline.schema, part.facts)
-    for model, stored in timeline.records[first].models.items():
-        if model in timeline.references and not timeline.threshold_differs(stored, model):
-            found = decisions_of(part, model, stored.threshold, numbers)
-            if not _fits_in(found, stored.decisions):
-                return None
-    return first
-
-
-def _fits_in(part: StoredCounts, whole: StoredCounts) -> bool:
-    """Whether no count of a label and an answer is higher than late labels could make it."""
-    stored = dict(zip(zip(whole.outcome, whole.value, strict=True), whole.rows, strict=True))
-    return all(
-        rows <= stored.get((label, answer), 0) + stored.get((UNKNOWN, answer), 0)
-        for label, answer, rows in zip(part.outcome, part.value, part.rows, strict=True)
-        if label != UNKNOWN
+    fits = (
+        timeline.task.could_be_part_of(part, model, stored, numbers)
+        for model, stored in timeline.records[first].models.items()
+        if model in timeline.references and not timeline.threshold_differs(stored, model)
     )
+    return first if all(fits) else None

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
+from functools import partial
 
 from reportgen.config.job import Job
 from reportgen.config.monitor import Monitor
@@ -12,13 +13,14 @@ from reportgen.evaluation.suitability import require_suitable
 from reportgen.fields import IsLabelled, PeriodStart
 from reportgen.monitoring import history_schema, periods, restatement
 from reportgen.monitoring.blind_spots import BlindSpots
-from reportgen.monitoring.details import PeriodDetails
+from reportgen.monitoring.details import PeriodDetails, record_of
 from reportgen.monitoring.from_history import evaluation_from_history
 from reportgen.monitoring.history import locked_history, read_history
 from reportgen.monitoring.history_records import History
+from reportgen.monitoring.monitored_task import monitored_task
 from reportgen.monitoring.overview import overview
 from reportgen.monitoring.record import PeriodRecord, PeriodSize
-from reportgen.monitoring.reduce import record_of, size_of
+from reportgen.monitoring.reduce import size_of
 from reportgen.monitoring.reference import ReferenceRows
 from reportgen.monitoring.timeline import Timeline
 from reportgen.result.data import Input
@@ -186,23 +188,25 @@ def _brought_up_to_date(job: Job, files: FilePeriods, history: History) -> tuple
         {start: sizes[start] for start in starts},
         {start: fresh[start] for start in starts if start in fresh},
     )
-    thresholds = {name: reference.threshold(name) for name in job.config.models}
-    numbers = history_schema.class_numbers(schema, facts)
+    task = monitored_task(schema, settings)
+    thresholds = {name: task.threshold(reference, name) for name in job.config.models}
     records = dict(history.periods)
     for start, part in fresh.items():
         job.progress(f"Evaluating {periods.name_of(start, monitor.every)}")
-        record = record_of(start, part, sizes[start], thresholds, numbers, settings)
+        record = record_of(start, part, sizes[start], thresholds, task)
         records[start] = _with_retired_models(record, history.periods.get(start))
-    records |= PeriodDetails(
-        records, fresh, starts, facts, monitor, job.config.slice_columns
-    ).added()
-    references = {name: reference.record(name, each, records) for name, each in thresholds.items()}
+    records |= PeriodDetails(records, fresh, starts, facts, monitor, task).added()
+    references = {}
+    for name, threshold in thresholds.items():
+        own = [records[start].models[name] for start in starts if name in records[start].models]
+        pooled = partial(task.pooled_metrics, own, threshold)
+        references[name] = reference.record(name, threshold, pooled)
     updated = replace(history, schema=schema, periods=records)
     # A backfill from inside the reference must not replace the whole reference with a part.
     if starts == periods.reference_periods(sorted(records), monitor):
         updated = replace(updated, references={**history.references, **references})
     ended = {start: records[start] for start in sorted(sizes)}
-    return Timeline(ended, starts, references, schema, monitor, settings, files.as_of), updated
+    return Timeline(ended, starts, references, task, monitor, files.as_of), updated
 
 
 def _with_retired_models(record: PeriodRecord, stored: PeriodRecord | None) -> PeriodRecord:

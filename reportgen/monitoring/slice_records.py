@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from reportgen.fields import SliceValue
-from reportgen.metrics.ranking import roc_auc
+from reportgen.metrics.ranking import RankingMetric
 from reportgen.metrics.tally import Tally
-from reportgen.monitoring.control_limits import Observation
-from reportgen.monitoring.label_sets import set_rates
+from reportgen.monitoring.control_limits import SHARES
+from reportgen.monitoring.monitored_task import MonitoredTask
 from reportgen.monitoring.record import (
     UNKNOWN,
     ModelRecord,
@@ -22,12 +22,9 @@ from reportgen.sample import Sample
 from reportgen.subsets import Partition
 from reportgen.tasks.binary.decision_rule import DecisionRule
 from reportgen.tasks.registry import TASKS
-from reportgen.weights import WeightedCounts
 
 FEWEST_WATCHED_ROWS = 30  # of a slice
-FEWEST_COUNTED = 5  # rows under a rate, or of AUC's rarer class
 MOST_SLICES = 100  # of one column: the largest
-AUC_ROWS_PER_RARE_ROW = 3
 
 
 def slice_records(
@@ -35,11 +32,12 @@ def slice_records(
     record: PeriodRecord,
     watched: Sequence[str],
     edges: Mapping[str, list[float] | None],
+    task: MonitoredTask,
 ) -> dict[str, dict[str, SliceRecord]]:
     """By `watched` column and value. `edges` are those of each model's score bins."""
     if not watched:
         return {}
-    efficiency = {name: _row_efficiency(part, name, record) for name in edges}
+    efficiency = {name: _row_efficiency(part, name, record, task) for name in edges}
     columns = {}
     for column in watched:
         names = part.facts.slices[column]
@@ -53,7 +51,7 @@ def slice_records(
                 labelled=sizes[code].labelled,
                 models={
                     name: _slice_model(
-                        subset, name, record.models[name], edges[name], efficiency[name]
+                        subset, name, record.models[name], edges[name], efficiency[name], task
                     )
                     for name in edges
                     if rows[code] >= FEWEST_WATCHED_ROWS and code in largest
@@ -64,50 +62,15 @@ def slice_records(
     return columns
 
 
-def _by_class(part: Sample, model: str, own: ModelRecord) -> tuple[WeightedCounts, WeightedCounts]:
-    """The labelled rows of each class, and those of them that are answered rightly."""
-    rows, answers = TASKS[part.facts.task].answers(part, model, own.threshold)
-    classes = len(part.facts.classes)
-    cell = (rows.label.astype(np.intp) - UNKNOWN) * 2 + (answers == rows.label)
-    table = rows.weights.by(cell, 2 * classes + 2).reshape(classes + 1, 2)[1:]
-    return table.sum(axis=1), table[:, 1]
-
-
-def _rates(part: Sample, model: str, own: ModelRecord) -> dict[str, SliceMetric]:
-    """The watched metrics, AUC with only its size."""
-    if part.facts.is_multilabel:
-        return set_rates(part, model, own.threshold)
-    sizes, right = _by_class(part, model, own)
-    present, weight = np.flatnonzero(sizes.weight), float(sizes.weight.sum())
-    if not weight:
-        return {}
-    recall = {int(at): float(right.weight[at] / sizes.weight[at]) for at in present}
-    rows = {at: float(sizes.weight[at] ** 2 / sizes.squares[at]) for at in recall}
-    inverse = sum(1 / each for each in rows.values())
-    if (positive := part.facts.positive) is None:
-        balanced = sum(recall.values()) / len(recall)
-        return {
-            "accuracy": SliceMetric(
-                float(right.weight.sum()) / weight, sizes.effective_rows, weight
-            ),
-            "balanced_accuracy": SliceMetric(balanced, len(recall) ** 2 / inverse, weight),
-        }
-    rates = {}
-    for at in (at for at in recall if sizes.rows[at] >= FEWEST_COUNTED):
-        name, value = ("recall", recall[at]) if at == positive else ("fpr", 1 - recall[at])
-        rates[name] = SliceMetric(value, rows[at], float(sizes.weight[at]))
-    if len(rates) == 2 and own.can_rank:
-        rates["roc_auc"] = SliceMetric(np.nan, AUC_ROWS_PER_RARE_ROW / inverse, weight)
-    return rates
-
-
-def _row_efficiency(part: Sample, model: str, record: PeriodRecord) -> dict[str, float]:
+def _row_efficiency(
+    part: Sample, model: str, record: PeriodRecord, task: MonitoredTask
+) -> dict[str, float]:
     """By metric, the independent rows that one row counts for, by the period's own interval."""
     own = record.models[model]
     return {
         name: observation.rows / rate.rows
-        for name, rate in _rates(part, model, own).items()
-        if (observation := Observation.of_estimate(own.metrics.get(name), record.level, rate.rows))
+        for name, rate in task.slice_rates(part, model, own).items()
+        if (observation := SHARES.observation(own.metrics.get(name), record.level, rate.rows))
     }
 
 
@@ -117,8 +80,9 @@ def _slice_model(
     own: ModelRecord,
     edges: list[float] | None,
     efficiency: dict[str, float],
+    monitored: MonitoredTask,
 ) -> SliceModel:
-    task, rates = TASKS[part.facts.task], _rates(part, model, own)
+    task, rates = TASKS[part.facts.task], monitored.slice_rates(part, model, own)
     if edges is None or own.scores == "none":
         rows, answers = task.answers(part, model, own.threshold)
         is_first = answers == (part.facts.positive or 0)
@@ -132,7 +96,9 @@ def _slice_model(
         if "roc_auc" in rates:
             known = rows.label != UNKNOWN
             tally = Tally.of(scores[known], is_positive[known], rows.weights.take(known))
-            auc = roc_auc(tally.steps)
+            metric = monitored.settings.metrics["roc_auc"]
+            assert isinstance(metric, RankingMetric)
+            auc = metric.formula(tally.steps)
             assert auc, "both classes have weight"
             rates["roc_auc"] = rates["roc_auc"]._replace(value=float(auc.value))
     scale = counts.effective_rows / (float(counts.weight.sum()) or 1.0)

@@ -1,13 +1,13 @@
 """Stored periods as a Sample, so that the usual evaluation serves once their rows are gone."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from reportgen.facts import Facts, ModelOutput
 from reportgen.fields import Category, Field, Score
-from reportgen.monitoring.label_sets import StoredSets, predicted_counts
+from reportgen.monitoring.label_sets import StoredSets
 from reportgen.monitoring.record import (
     ABSTAINED,
     POSITIVE,
@@ -26,7 +26,7 @@ from reportgen.tasks.binary.decision_rule import BY_PREDICTION
 from reportgen.tasks.registry import TASKS
 from reportgen.tasks.settings import Settings
 from reportgen.tasks.task import Measurement
-from reportgen.weights import Ints, WeightedCounts
+from reportgen.weights import Ints
 
 STORED_MODEL = "stored"
 
@@ -44,13 +44,8 @@ class StoredSample:
     binning = None
 
     @classmethod
-    def of(
-        cls,
-        records: Sequence[ModelRecord],
-        schema: HistorySchema,
-        named_classes: Mapping[str, int] | None = None,
-    ) -> "StoredSample":
-        """Several periods as one."""
+    def of(cls, records: Sequence[ModelRecord], schema: HistorySchema) -> "StoredSample":
+        """Several periods as one, without `sets`: `MonitoredTask.stored_sample` adds those."""
         scores = pooled_scores(records).labelled()
         # Bins keep the ranking, but not the probabilities. Of many classes' scores only the top
         # one is kept.
@@ -68,11 +63,9 @@ class StoredSample:
             inputs=(),
             account=RowAccount(read=0),
             pooled=tuple(schema.pooled),
-            named=named_classes or {},
             invalid_answers={STORED_MODEL: []} if has_invalid else {},
         )
-        sets = StoredSets.of(records, facts) if facts.is_multilabel else None
-        return cls(facts, decisions, scores, sets)
+        return cls(facts, decisions, scores)
 
     def grouped_rows(self, *fields: Field) -> GroupedRows:
         if self.sets:
@@ -80,7 +73,7 @@ class StoredSample:
         if any(isinstance(field, Score) for field in fields):
             table, label = self.scores, np.where(self.scores.outcome == POSITIVE, 0, 1)
             return GroupedRows(label, dict.fromkeys(fields, table.value), table.counts)
-        answers = dict.fromkeys(fields, _answer_indices(self.answers, len(self.facts.classes)))
+        answers = dict.fromkeys(fields, answer_indices(self.answers, len(self.facts.classes)))
         return GroupedRows(self.answers.outcome, answers, self.answers.counts)
 
     def subset(self, category: Category, values: Collection[int]) -> Sample:
@@ -92,7 +85,7 @@ class StoredSample:
         return task.measure(self, STORED_MODEL, settings, threshold=threshold)
 
 
-def _answer_indices(decisions: PooledCounts, classes: int) -> Ints:
+def answer_indices(decisions: PooledCounts, classes: int) -> Ints:
     """An answer that is no class comes after the last class: invalid, then abstained."""
     value = decisions.value
     return np.where(value < 0, classes + (value == ABSTAINED), value).astype(np.intp)
@@ -107,29 +100,6 @@ def same_threshold(first: Threshold, second: Threshold) -> bool:
         return threshold.rule == "prediction" or (threshold.value, threshold.flags)
 
     return effect(first) == effect(second)
-
-
-def answers_of(records: Sequence[ModelRecord], schema: HistorySchema) -> WeightedCounts:
-    """All rows, labelled or not, by predicted class, and last those whose answer is no class."""
-    if schema.task == "multilabel":
-        return predicted_counts(records, len(schema.classes))
-    pooled = pooled_decisions(records)
-    classes = len(schema.classes)
-    return pooled.counts.by(np.minimum(_answer_indices(pooled, classes), classes), classes + 1)
-
-
-def pooled_metrics(
-    records: Sequence[ModelRecord], threshold: Threshold, schema: HistorySchema, settings: Settings
-) -> Metrics:
-    """The metrics of several periods as one. What needs scores is as exact as their bins."""
-    sample = StoredSample.of(records, schema)
-    if not len(sample.answers.outcome):
-        return {}
-    if all(same_threshold(record.threshold, threshold) for record in records):
-        measured = sample.measure(settings)
-        return measured.count_estimates | measured.score_estimates
-    can_recount = len(sample.scores.value) and not sample.sets  # only the top score is kept of sets
-    return metrics_of_scores(sample, threshold, settings) if can_recount else {}
 
 
 def metrics_of_scores(sample: StoredSample, threshold: Threshold, settings: Settings) -> Metrics:

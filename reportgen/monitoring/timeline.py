@@ -8,10 +8,11 @@ from functools import cached_property
 import numpy as np
 
 from reportgen.config.monitor import Monitor
+from reportgen.estimate import Estimate
 from reportgen.inference.intervals import proportion
-from reportgen.metrics.registry import metric_named
 from reportgen.monitoring import drift, periods, stored
-from reportgen.monitoring.control_limits import Observation, Series
+from reportgen.monitoring.control_limits import SHARES, Observation, Scale, Series
+from reportgen.monitoring.monitored_task import MonitoredTask
 from reportgen.monitoring.record import (
     HistorySchema,
     ModelRecord,
@@ -20,6 +21,7 @@ from reportgen.monitoring.record import (
     SliceKey,
     SliceRecord,
     pooled_decisions,
+    pooled_scores,
 )
 from reportgen.sample import class_sizes
 from reportgen.tasks.settings import Settings
@@ -44,10 +46,17 @@ class Timeline:
     records: Mapping[date, PeriodRecord]  # in order; only periods that have rows
     reference: Sequence[date]
     references: Mapping[str, ReferenceRecord]  # for each model
-    schema: HistorySchema
+    task: MonitoredTask
     monitor: Monitor
-    settings: Settings
     as_of: date
+
+    @property
+    def schema(self) -> HistorySchema:
+        return self.task.schema
+
+    @property
+    def settings(self) -> Settings:
+        return self.task.settings
 
     @property
     def last(self) -> date:
@@ -65,6 +74,10 @@ class Timeline:
             return own
         first = [start for start in starts if start >= self.reference[0]][:wanted]
         return first if len(first) == wanted else []
+
+    def worse_direction(self, metric: str) -> int:
+        """The sign of a change for the worse."""
+        return -1 if self.settings.metrics[metric].higher_is_better else 1
 
     def labels_are_due(self, start: date) -> bool | None:
         return periods.are_labels_due(start, self.as_of, self.monitor)
@@ -91,7 +104,7 @@ class Timeline:
         record = self.records[start].models.get(model)
         if record is None or self.labels_are_due(start) is False:
             return False
-        needs_threshold = metric_named(metric).needs == "predictions"
+        needs_threshold = self.settings.metrics[metric].needs == "predictions"
         return not (needs_threshold and self.threshold_differs(record, model))
 
     @cached_property
@@ -124,9 +137,7 @@ class Timeline:
     @cached_property
     def class_sizes(self) -> dict[date, WeightedCounts]:
         return {
-            start: class_sizes(
-                stored.StoredSample.of(list(record.models.values())[:1], self.schema)
-            )
+            start: class_sizes(self.task.stored_sample(list(record.models.values())[:1]))
             for start, record in self.records.items()
         }
 
@@ -139,29 +150,29 @@ class Timeline:
         }
 
     def class_shares(self, starts: Sequence[date]) -> Floats:
-        """Of the weight of these periods' labelled rows."""
+        """Each class's share of the weight of these periods' labelled rows."""
         sizes = WeightedCounts.total_of(self.class_sizes[start] for start in starts)
-        if self.schema.task != "multilabel":
-            return sizes.shares
-        return sizes.weight / (sum(float(self.labelled_sizes[s].weight) for s in starts) or 1.0)
+        labelled = sum(float(self.labelled_sizes[start].weight) for start in starts)
+        return np.minimum(sizes.weight / (labelled or 1.0), 1.0)
 
     @cached_property
     def reference_sizes(self) -> WeightedCounts:
         return WeightedCounts.total_of(self.class_sizes[start] for start in self.reference)
 
     def _series(
-        self, read: Callable[[date], Observation | None], centre: Observation | None
+        self, read: Callable[[date], Observation | None], centre: Observation | None, scale: Scale
     ) -> Series | None:
         if centre is None:
             return None
         observations = {
             start: observation for start in self.records if (observation := read(start))
         }
-        return Series(observations, centre, self.reference)
+        return Series(observations, centre, self.reference, scale)
 
     def metric(self, model: str, name: str) -> Series | None:
         """One metric by period; None if the reference has no value."""
-        records = self.of_model(model)
+        records, metric = self.of_model(model), self.settings.metrics[name]
+        scale = Scale(metric.lowest, metric.highest)
 
         def most_rows(sizes: WeightedCounts) -> float:
             rare = sizes.rows.min() if name == "roc_auc" else sizes.rows.sum()
@@ -172,43 +183,51 @@ class Timeline:
                 return None
             record = records[start]
             level, limit = self.records[start].level, most_rows(self.class_sizes[start])
-            return Observation.of_estimate(record.metrics.get(name), level, limit)
+            return scale.observation(record.metrics.get(name), level, limit)
 
         pooled = self.references[model].metrics.get(name)
         level = self.settings.confidence.level
         return self._series(
-            read, Observation.of_estimate(pooled, level, most_rows(self.reference_sizes))
+            read, scale.observation(pooled, level, most_rows(self.reference_sizes)), scale
         )
 
-    def _share(self, parts: Mapping[date, WeightedCounts], index: int) -> Series | None:
-        def share(counts: WeightedCounts | None) -> Observation | None:
-            if counts is None or not counts.weight.any():
-                return None
-            estimate = proportion(
-                counts[index], counts.sum() - counts[index], self.settings.confidence
-            )
-            return Observation.of_estimate(estimate, self.settings.confidence.level, np.inf)
+    def _share(
+        self,
+        parts: Mapping[date, WeightedCounts],
+        share_of: Callable[[WeightedCounts], Estimate | None],
+    ) -> Series | None:
+        def observed(counts: WeightedCounts) -> Observation | None:
+            return SHARES.observation(share_of(counts), self.settings.confidence.level)
 
         own = [parts[start] for start in self.reference if start in parts]
-        centre = share(WeightedCounts.total_of(own)) if own else None
-        return self._series(lambda start: share(parts.get(start)), centre)
+        centre = observed(WeightedCounts.total_of(own)) if own else None
+        return self._series(lambda s: observed(parts[s]) if s in parts else None, centre, SHARES)
 
     def class_share(self, index: int) -> Series | None:
-        if self.schema.task != "multilabel":
-            return self._share(self.class_sizes, index)
+        """The share of the labelled rows that have this class, by period."""
+
+        def share_of(counts: WeightedCounts) -> Estimate | None:
+            confidence = self.settings.confidence
+            return proportion(counts[0], counts[1], confidence) if counts.weight.any() else None
+
         with_and_without = {
             start: WeightedCounts.stack(sizes[index], self.labelled_sizes[start] - sizes[index])
             for start, sizes in self.class_sizes.items()
         }
-        return self._share(with_and_without, 0)
+        return self._share(with_and_without, share_of)
+
+    def positive_rate(self) -> Series | None:
+        """By period; None if the task has no positive class."""
+        return self._share(self.class_sizes, self.task.positive_share)
 
     def flagged_share(self, model: str) -> Series | None:
+        """By period, labelled or not; None if the task has no positive class."""
         answers = {
-            start: stored.answers_of([record], self.schema)
+            start: self.task.answers([record])
             for start, record in self.of_model(model).items()
             if not self.threshold_differs(record, model)
         }
-        return self._share(answers, 0)
+        return self._share(answers, self.task.positive_share)
 
     @cached_property
     def volume(self) -> Series:
@@ -239,10 +258,14 @@ class Timeline:
             own = self.in_reference(model)
             edges = drift.reference_edges(own)
             each = {
-                start: drift.distribution([record], edges, self.schema)
+                start: self._distribution([record], edges)
                 for start, record in self.of_model(model).items()
             }
-            outputs[model] = ScoreDistributions(
-                edges, drift.distribution(own, edges, self.schema), each
-            )
+            outputs[model] = ScoreDistributions(edges, self._distribution(own, edges), each)
         return outputs
+
+    def _distribution(self, records: Sequence[ModelRecord], edges: Floats | None) -> WeightedCounts:
+        if edges is None:
+            return self.task.answers(records)
+        pooled = pooled_scores(records)
+        return pooled.counts.by(np.searchsorted(edges, pooled.value, "right"), len(edges) + 1)

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from datetime import date
 
 from reportgen.monitoring.budget import Budget
-from reportgen.monitoring.control_limits import ControlLimits, share_at
-from reportgen.monitoring.performance import worse_direction
+from reportgen.monitoring.control_limits import ControlLimits
 from reportgen.monitoring.timeline import Timeline
 from reportgen.result.monitoring import (
     Alert,
@@ -17,6 +16,7 @@ from reportgen.result.monitoring import (
 from reportgen.weights import WeightedCounts
 
 BLIND_FROM = 0.5  # of the model's skill
+AUC_BY_GUESSING = 0.5
 
 
 def _is_reversed(timeline: Timeline, model: str) -> bool:
@@ -32,9 +32,9 @@ def score_shares(timeline: Timeline, model: str, counts: WeightedCounts) -> list
     return shares[::-1] if _is_reversed(timeline, model) else shares
 
 
-def _usual_share(limits: ControlLimits, tail: float) -> UsualRange:
-    value, (low, high) = limits.centre.value, limits.usual_range(tail)
-    return UsualRange(value=value, low=min(share_at(low), value), high=max(share_at(high), value))
+def _usual_range(limits: ControlLimits, tail: float) -> UsualRange:
+    value, (low, high) = limits.centre.value, map(limits.scale.value_at, limits.usual_range(tail))
+    return UsualRange(value=value, low=min(low, value), high=max(high, value))
 
 
 @dataclass(frozen=True)
@@ -63,9 +63,9 @@ class UsualRanges:
         ends = volume.usual_range(self.budget.rate("volume") / 2)
         low, high = (math.exp(min(end, 50)) for end in ends)
         usual = {"rows": UsualRange(value=volume.centre.value, low=low, high=high)}
-        if timeline.schema.task == "binary" and (series := timeline.class_share(0)):
+        if series := timeline.positive_rate():
             limits = series.limits_before(self._before("prevalence"))
-            usual["positive_rate"] = _usual_share(limits, self.budget.rate("prevalence") / 2)
+            usual["positive_rate"] = _usual_range(limits, self.budget.rate("prevalence") / 2)
         return usual
 
     def of_models(self, timeline: Timeline) -> dict[str, ReferenceModel]:
@@ -74,15 +74,15 @@ class UsualRanges:
     def _of_model(self, timeline: Timeline, model: str) -> ReferenceModel:
         watched, tail = self.budget.metrics, self.budget.rate("sudden")
         series = {name: timeline.metric(model, name) for name in (*self.trend_metrics, *watched)}
-        if timeline.schema.task == "binary":
-            series["flagged_share"] = timeline.flagged_share(model)
+        series["flagged_share"] = timeline.flagged_share(model)
         before = self._before("performance", model)
         limits = {name: each.limits_before(before) for name, each in series.items() if each}
         falls = {
             name: fall if name == "fpr" else max(fall, timeline.monitor.alerts.performance)
             for name in watched
             if name in limits
-            and (fall := limits[name].smallest_change(tail, worse_direction(name))) is not None
+            and (fall := limits[name].smallest_change(tail, timeline.worse_direction(name)))
+            is not None
         }
         skills = {
             name: limits[name].centre.value - _without_skill(timeline, name, limits)
@@ -94,12 +94,14 @@ class UsualRanges:
             edges = -edges[::-1]
         return ReferenceModel(
             metrics=timeline.references[model].metrics,
-            usual={name: _usual_share(each, tail) for name, each in limits.items()},
+            usual={name: _usual_range(each, tail) for name, each in limits.items()},
             score_edges=None if edges is None else edges.tolist(),
             score_shares=score_shares(timeline, model, timeline.distributions[model].reference),
             smallest_fall=falls,
             nearly_blind=bool(skills)
-            and all(falls.get(name, 1) > BLIND_FROM * skill for name, skill in skills.items()),
+            and all(
+                falls.get(name, math.inf) > BLIND_FROM * skill for name, skill in skills.items()
+            ),
         )
 
 
@@ -107,9 +109,5 @@ def _without_skill(timeline: Timeline, metric: str, limits: Mapping[str, Control
     """What the metric would be if the model guessed."""
     if metric == "recall":
         return limits["fpr"].centre.value if "fpr" in limits else 0.0
-    shares = timeline.reference_sizes.shares
-    by_chance = {"accuracy": float(shares @ shares), "balanced_accuracy": 1 / len(shares)}
-    if timeline.schema.task == "multilabel":  # each class is guessed as often as it occurs
-        own = timeline.class_shares(timeline.reference)
-        by_chance = {"f1_micro": float(own @ shares), "recall_macro": float(own.mean())}
-    return by_chance.get(metric, 0.5)
+    by_guessing = timeline.task.by_guessing(timeline.class_shares(timeline.reference))
+    return by_guessing.get(metric, AUC_BY_GUESSING)

@@ -2,7 +2,6 @@
 
 from datetime import date
 
-from reportgen.monitoring.performance import worse_direction
 from reportgen.monitoring.usual import UsualRanges
 from reportgen.monitoring.versions import Tenure
 from reportgen.result.monitoring import Version, VersionChange
@@ -37,7 +36,7 @@ def _comparison(tenure: Tenure, metrics: tuple[str, ...]) -> dict[str, dict[str,
                 continue
             limits = series.limits_before(starts[0])
             value, p_value = limits.mean(seen)[0], limits.p_value(seen, 0)
-            is_worse = worse_direction(name) * (value - series.centre.value) > 0
+            is_worse = timeline.worse_direction(name) * (value - series.centre.value) > 0
             is_clear = p_value < alpha
             changes.setdefault(model, {})[name] = VersionChange(
                 value=value,

@@ -6,7 +6,6 @@ from datetime import date
 from functools import cached_property
 
 from reportgen.monitoring.slices import SliceTimeline
-from reportgen.monitoring.stored import pooled_metrics
 from reportgen.monitoring.timeline import Timeline
 
 
@@ -91,6 +90,6 @@ def _own_baseline(timeline: Timeline, version: str | None, starts: list[date]) -
             for start in reference
             if start in records and timeline.labels_are_due(start) is not False
         ]
-        metrics = pooled_metrics(own, record.threshold, timeline.schema, timeline.settings)
+        metrics = timeline.task.pooled_metrics(own, record.threshold)
         references[model] = record.replacing(metrics=metrics)
     return Baseline(replace(timeline, reference=reference, references=references), version)

@@ -1,0 +1,214 @@
+"""What monitoring does differently for each task. The rest of it never asks which task it has."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import ClassVar
+
+import numpy as np
+
+from reportgen.config.schema import TaskName
+from reportgen.estimate import Estimate
+from reportgen.facts import Facts
+from reportgen.inference.intervals import proportion
+from reportgen.monitoring.label_sets import StoredSets, predicted_counts, set_decisions
+from reportgen.monitoring.record import (
+    NEGATIVE,
+    POSITIVE,
+    UNKNOWN,
+    HistorySchema,
+    ModelRecord,
+    PooledCounts,
+    SliceMetric,
+    StoredCounts,
+    pooled_decisions,
+)
+from reportgen.monitoring.reduce import decisions_of
+from reportgen.monitoring.reference import ReferenceRows
+from reportgen.monitoring.slice_rates import many_class_rates, set_rates, two_class_rates
+from reportgen.monitoring.stored import (
+    StoredSample,
+    answer_indices,
+    metrics_of_scores,
+    same_threshold,
+)
+from reportgen.result.model import Metrics, Threshold
+from reportgen.sample import Sample
+from reportgen.tasks.binary.decision_rule import BY_PREDICTION
+from reportgen.tasks.registry import TASKS
+from reportgen.tasks.settings import Settings
+from reportgen.weights import Floats, Ints, WeightedCounts
+
+
+@dataclass(frozen=True)
+class MonitoredTask(ABC):
+    """How one task's periods are recorded and read back. The defaults are for one class a row."""
+
+    schema: HistorySchema
+    settings: Settings
+
+    # The task to read the files as, where a short file could be taken for another.
+    read_as: ClassVar[TaskName | None] = None
+
+    @property
+    def watched_metrics(self) -> tuple[str, ...]:
+        return TASKS[self.schema.task].watched_metrics
+
+    def needs_every_class(self, facts: Facts) -> bool:
+        """Whether the results change if a class that the history knows is not in the files."""
+        return bool(facts.invalid_answers)
+
+    @abstractmethod
+    def threshold(self, reference: ReferenceRows, model: str) -> Threshold:
+        """The threshold at which every period is recorded."""
+
+    def decisions(
+        self, part: Sample, model: str, threshold: Threshold, numbers: Ints
+    ) -> tuple[StoredCounts, list[list[int]] | None]:
+        """A record's `decisions` and `label_sets`. `numbers` are the history's for the classes."""
+        return decisions_of(part, model, threshold, numbers), None
+
+    @abstractmethod
+    def slice_rates(self, part: Sample, model: str, own: ModelRecord) -> dict[str, SliceMetric]:
+        """The watched metrics that a slice keeps. One that needs scores has NaN for its value."""
+
+    def could_be_part_of(self, part: Sample, model: str, own: ModelRecord, numbers: Ints) -> bool:
+        """Whether no count of a label and an answer is higher than late labels could make it."""
+        new, old = decisions_of(part, model, own.threshold, numbers), own.decisions
+        stored = dict(zip(zip(old.outcome, old.value, strict=True), old.rows, strict=True))
+        return all(
+            rows <= stored.get((label, answer), 0) + stored.get((UNKNOWN, answer), 0)
+            for label, answer, rows in zip(new.outcome, new.value, new.rows, strict=True)
+            if label != UNKNOWN
+        )
+
+    def stored_sample(self, records: Sequence[ModelRecord]) -> StoredSample:
+        """The labelled rows of one model's periods, as one Sample."""
+        return StoredSample.of(records, self.schema)
+
+    def answers(self, records: Sequence[ModelRecord]) -> WeightedCounts:
+        """All rows, labelled or not, by predicted class, and last those with no class."""
+        pooled, classes = pooled_decisions(records), len(self.schema.classes)
+        return pooled.counts.by(np.minimum(answer_indices(pooled, classes), classes), classes + 1)
+
+    def pooled_metrics(self, records: Sequence[ModelRecord], threshold: Threshold) -> Metrics:
+        """The metrics of several periods as one. What needs scores is as exact as their bins."""
+        sample = self.stored_sample(records)
+        if not len(sample.answers.outcome):
+            return {}
+        if not all(same_threshold(record.threshold, threshold) for record in records):
+            return self._at_another_threshold(sample, threshold)
+        measured = sample.measure(self.settings)
+        return measured.count_estimates | measured.score_estimates
+
+    def _at_another_threshold(self, sample: StoredSample, threshold: Threshold) -> Metrics:
+        has_scores = len(sample.scores.value)
+        return metrics_of_scores(sample, threshold, self.settings) if has_scores else {}
+
+    @abstractmethod
+    def expected_metrics(self, record: ModelRecord, expected: PooledCounts) -> Metrics:
+        """What follows from the outcomes that are `expected` at each of a period's scores."""
+
+    def positive_share(self, by_class: WeightedCounts) -> Estimate | None:
+        """The positive class's share of these counts; None if there is no such class."""
+        return None
+
+    def watched_shares(self) -> list[dict[str, str]]:
+        """For each class whose share is watched, from the first on, how an alert names it."""
+        return [{"metric": "class_share", "label": name} for name in self.schema.classes]
+
+    def by_guessing(self, class_shares: Floats) -> dict[str, float]:
+        """The watched metrics of a model that guesses each class as often as it occurs."""
+        return {}
+
+
+class TwoClasses(MonitoredTask):
+    def threshold(self, reference: ReferenceRows, model: str) -> Threshold:
+        return reference.kept_threshold(model) or reference.one_threshold(model)
+
+    def slice_rates(self, part: Sample, model: str, own: ModelRecord) -> dict[str, SliceMetric]:
+        return two_class_rates(part, model, own, self.settings)
+
+    def expected_metrics(self, record: ModelRecord, expected: PooledCounts) -> Metrics:
+        sample = replace(self.stored_sample([record]), scores=expected)
+        return metrics_of_scores(sample, record.threshold, self.settings)
+
+    def positive_share(self, by_class: WeightedCounts) -> Estimate | None:
+        if not by_class.weight.any():
+            return None
+        return proportion(by_class[0], by_class[1:].sum(), self.settings.confidence)
+
+    def watched_shares(self) -> list[dict[str, str]]:
+        return [{"metric": "positive_rate"}]
+
+
+class ManyClasses(MonitoredTask):
+    read_as = "multiclass"
+
+    def threshold(self, reference: ReferenceRows, model: str) -> Threshold:
+        return BY_PREDICTION
+
+    def slice_rates(self, part: Sample, model: str, own: ModelRecord) -> dict[str, SliceMetric]:
+        return many_class_rates(part, model, own, self.settings)
+
+    def expected_metrics(self, record: ModelRecord, expected: PooledCounts) -> Metrics:
+        """The outcome of the top score is whether the answer is right."""
+        right, wrong = (expected.counts[expected.outcome == n].sum() for n in (POSITIVE, NEGATIVE))
+        return {"accuracy": proportion(right, wrong, self.settings.confidence)}
+
+    def by_guessing(self, class_shares: Floats) -> dict[str, float]:
+        accuracy = float(class_shares @ class_shares)
+        return {"accuracy": accuracy, "balanced_accuracy": 1 / len(class_shares)}
+
+
+class SetsOfClasses(MonitoredTask):
+    """Of a row's scores only the top one is stored, so nothing can be recounted from them."""
+
+    def needs_every_class(self, facts: Facts) -> bool:
+        return True  # or the Hamming loss would be over fewer classes than in other periods
+
+    def threshold(self, reference: ReferenceRows, model: str) -> Threshold:
+        return reference.kept_threshold(model) or reference.thresholds_of_classes(model)
+
+    def decisions(
+        self, part: Sample, model: str, threshold: Threshold, numbers: Ints
+    ) -> tuple[StoredCounts, list[list[int]] | None]:
+        return set_decisions(part, model, threshold, numbers, self.settings)
+
+    def slice_rates(self, part: Sample, model: str, own: ModelRecord) -> dict[str, SliceMetric]:
+        return set_rates(part, model, own, self.settings)
+
+    def could_be_part_of(self, part: Sample, model: str, own: ModelRecord, numbers: Ints) -> bool:
+        return True  # each period numbers its sets anew, so the counts cannot be compared
+
+    def stored_sample(self, records: Sequence[ModelRecord]) -> StoredSample:
+        sample = super().stored_sample(records)
+        return replace(sample, sets=StoredSets.of(records, sample.facts))
+
+    def answers(self, records: Sequence[ModelRecord]) -> WeightedCounts:
+        return predicted_counts(records, len(self.schema.classes))
+
+    def _at_another_threshold(self, sample: StoredSample, threshold: Threshold) -> Metrics:
+        return {}
+
+    def expected_metrics(self, record: ModelRecord, expected: PooledCounts) -> Metrics:
+        return {}
+
+    def by_guessing(self, class_shares: Floats) -> dict[str, float]:
+        of_all_labels = class_shares / (float(class_shares.sum()) or 1.0)
+        return {
+            "f1_micro": float(class_shares @ of_all_labels),
+            "recall_macro": float(class_shares.mean()),
+        }
+
+
+MONITORED_TASKS: dict[TaskName, type[MonitoredTask]] = {
+    "binary": TwoClasses,
+    "multiclass": ManyClasses,
+    "multilabel": SetsOfClasses,
+}
+
+
+def monitored_task(schema: HistorySchema, settings: Settings) -> MonitoredTask:
+    """The task of a history with this schema."""
+    return MONITORED_TASKS[schema.task](schema, settings)
