@@ -1,11 +1,11 @@
-"""Charts of what the scores are good for: reliability and prevalence."""
+"""Reliability diagrams: the observed rate against the predicted probability."""
 
 from dataclasses import replace
 
 from reportgen.document.chart import HALF, Area, Axis, Chart, Line, span_of, whiskers
 from reportgen.document.context import Context
-from reportgen.document.palette import BLUE, GREEN, GUIDE, INK, ORANGE, SLATE, Pen
-from reportgen.result.model import Calibration, PrevalenceCurve
+from reportgen.document.palette import BLUE, GUIDE, ORANGE, Pen
+from reportgen.result.model import Calibration
 
 # With fewer rows to a point, a line through the points is a zigzag of noise.
 FEWEST_TO_JOIN = 10
@@ -79,27 +79,3 @@ def _histogram(fit: Calibration, room: float) -> list[Area]:
         )
         for shares, height, colour in sides
     ]
-
-
-def prevalence(context: Context, name: str, curve: PrevalenceCurve) -> Chart:
-    say, x = context.say, curve.prevalence
-    auc = context.result.estimate(name, "roc_auc").value
-    series = (
-        ("roc_auc", None if auc is None else [auc] * len(x), Pen(GREEN, "dotted")),
-        ("average_precision", curve.average_precision, Pen(BLUE)),
-        ("precision", curve.precision, Pen(ORANGE, "dashed")),
-    )
-    lines = [Line(x, y, pen, context.names.metric(metric)) for metric, y, pen in series if y]
-    marks = (
-        ("here", context.data.shares.get(context.names.positive), Pen(INK, width=0.7)),
-        ("expected", context.config.expected_prevalence, Pen(SLATE, "dashed", width=0.7)),
-    )
-    lines += [
-        Line([rate, rate], [0, 1], pen, say(f"usefulness.prevalence.{key}", rate=rate))
-        for key, rate, pen in marks
-        if rate
-    ]
-    low, high = span_of([*x, *(rate for _, rate, _ in marks if rate)])
-    return Chart(
-        Axis(say("usefulness.prevalence.x"), low, high, "percent", log=True), Axis(), lines
-    )

@@ -12,14 +12,15 @@ from reportgen.document.blocks import (
     present,
 )
 from reportgen.document.cells import Cell, Column, text_column
-from reportgen.document.chart import HALF, SMALL, Size
+from reportgen.document.chart import HALF, SMALL, Axis, Chart, Line, Size, span_of
 from reportgen.document.context import Context
-from reportgen.document.figures import decision_curve, gains, probabilities
+from reportgen.document.figures import decision_curve, gains
 from reportgen.document.figures.captioned import figure
 from reportgen.document.lineup import MOST_DETAILED
+from reportgen.document.palette import BLUE, GREEN, INK, ORANGE, SLATE, Pen
 from reportgen.document.tables import score_bands
 from reportgen.document.tables.common import estimate_cell, model_cell
-from reportgen.result.model import Decile
+from reportgen.result.model import Decile, PrevalenceCurve
 
 PLACE = 210
 
@@ -116,7 +117,7 @@ def _restated(context: Context) -> list[Block]:
     notes = context.caveats.undefined_by_name((head, there) for head, _, _, there in estimates)
     drawn = None
     for name, curve in context.lineup.those_with(lambda model: model.prevalence_curve, 1).items():
-        chart = probabilities.prevalence(context, name, curve)
+        chart = _prevalence_chart(context, name, curve)
         title = context.phrases.titled(say("usefulness.prevalence.title"), name)
         drawn = figure("usefulness-prevalence", chart, title, say("usefulness.prevalence.caption"))
     notes.append(say("usefulness.prevalence.note"))
@@ -125,3 +126,27 @@ def _restated(context: Context) -> list[Block]:
         Heading(say("usefulness.prevalence.heading")),
         SideBySide([[drawn], [table]] if drawn else [[table]]),
     ]
+
+
+def _prevalence_chart(context: Context, name: str, curve: PrevalenceCurve) -> Chart:
+    say, x = context.say, curve.prevalence
+    auc = context.result.estimate(name, "roc_auc").value
+    series = (
+        ("roc_auc", None if auc is None else [auc] * len(x), Pen(GREEN, "dotted")),
+        ("average_precision", curve.average_precision, Pen(BLUE)),
+        ("precision", curve.precision, Pen(ORANGE, "dashed")),
+    )
+    lines = [Line(x, y, pen, context.names.metric(metric)) for metric, y, pen in series if y]
+    marks = (
+        ("here", context.data.shares.get(context.names.positive), Pen(INK, width=0.7)),
+        ("expected", context.config.expected_prevalence, Pen(SLATE, "dashed", width=0.7)),
+    )
+    lines += [
+        Line([rate, rate], [0, 1], pen, say(f"usefulness.prevalence.{key}", rate=rate))
+        for key, rate, pen in marks
+        if rate
+    ]
+    low, high = span_of([*x, *(rate for _, rate, _ in marks if rate)])
+    return Chart(
+        Axis(say("usefulness.prevalence.x"), low, high, "percent", log=True), Axis(), lines
+    )
