@@ -27,7 +27,7 @@ from reportgen.config.model import Model
 from reportgen.config.samples import SamplesSettings
 from reportgen.config.schema import Config
 from reportgen.config.source import FILE_OPTIONS, Source
-from reportgen.metrics.registry import METRICS
+from reportgen.metrics.registry import built_in_metrics
 from tests.helpers import ROOT
 from tests.monitoring import helpers as log
 
@@ -58,7 +58,9 @@ def test_every_key_and_metric_is_in_the_manual():
     sections = [*ConfigSection.__subclasses__(), *Source.__subclasses__()]
     keys = {field.alias or name for each in sections for name, field in each.model_fields.items()}
     assert [
-        name for name in {*keys, *METRICS} if not re.search(rf"`{name}`|{name}: ", manual)
+        name
+        for name in {*keys, *built_in_metrics().entries}
+        if not re.search(rf"`{name}`|{name}: ", manual)
     ] == []
 
 

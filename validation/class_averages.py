@@ -59,7 +59,7 @@ def wrongly_passed(case):
         rows = sample_of(*draw(rng, size, challenger))
         old, new = (TASKS["multiclass"].measure(rows, name, settings) for name in ("old", "new"))
         shown = {name: old.metrics[name] for name in passed}
-        found = differences(shown, new.metrics, old.pair(new).tests, settings.confidence)
+        found = differences(shown, new.metrics, old.pair(new).tests, settings)
         for name in passed:
             passed[name] += passes(found[name], before[name] - after[name])
     return {name: count / RUNS for name, count in passed.items()}

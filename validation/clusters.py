@@ -63,7 +63,7 @@ def two_classes(case):
         a, b = (measure(rows, model, rate, settings) for model in scores)
         covered.append([covers(a.metrics[n], truth(POPULATION)[n]) for n in TARGETED + OTHERS])
         if len(covered) % 2:
-            found = differences(a.metrics, b.metrics, a.pair(b).tests, settings.confidence)
+            found = differences(a.metrics, b.metrics, a.pair(b).tests, settings)
             different.append([(found[name].p_value or 1) < 0.05 for name in TARGETED])
     return np.mean(covered, axis=0), np.mean(different, axis=0)
 

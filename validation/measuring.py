@@ -9,7 +9,6 @@ from reportgen.config.load import job_from_dict
 from reportgen.evaluation.comparisons import differences
 from reportgen.facts import Facts, ModelOutput
 from reportgen.fields import Cluster
-from reportgen.metrics.registry import METRICS
 from reportgen.result.data import RowAccount
 from reportgen.result.model import Threshold
 from reportgen.sample import GroupedRows
@@ -76,7 +75,8 @@ class FewCountMetrics(Settings):
 
     @property
     def count_metrics(self):
-        return {name: METRICS[name] for name in self.shown if METRICS[name].needs == "predictions"}
+        shown = {name: self.metrics[name] for name in self.shown}
+        return {name: metric for name, metric in shown.items() if metric.needs == "predictions"}
 
 
 def settings_for(shown, **config):
@@ -95,7 +95,7 @@ def compared(labels, old, new, threshold, settings, weights=None):
     rows = binary_sample(labels, {"old": old, "new": new}, kind="ranks", weights=weights)
     first, second = (measure(rows, name, threshold, settings) for name in ("old", "new"))
     before, after = ({n: each.metrics[n] for n in settings.shown} for each in (first, second))
-    return differences(before, after, first.pair(second).tests, settings.confidence)
+    return differences(before, after, first.pair(second).tests, settings)
 
 
 def passes(difference, max_drop):

@@ -8,7 +8,6 @@ from scipy import stats
 from reportgen.evaluation.comparisons import differences
 from reportgen.inference.confidence import Confidence
 from reportgen.metrics.count_formulas import FP, TP, ConfusionCounts
-from reportgen.metrics.registry import METRICS
 from reportgen.metrics.thresholds import TuningGoal
 from reportgen.tasks.registry import TASKS
 from validation.measuring import (
@@ -49,7 +48,7 @@ def true_tables(population, size, thresholds):
 
 
 def true_metrics(table, settings):
-    return {name: METRICS[name].of_tables(settings.parameters, table) for name in SHOWN}
+    return {name: settings.metrics[name].of_tables(settings.parameters, table) for name in SHOWN}
 
 
 def at_ideal_threshold(population, case, settings):
@@ -93,7 +92,7 @@ def difference_coverage(case):
         rows = binary_sample(labels, scores, kind="ranks")
         old, new = (TASKS["binary"].measure(rows, name, settings) for name in models)
         tests = old.pair(new).tests
-        found = differences(old.count_estimates, new.count_estimates, tests, settings.confidence)
+        found = differences(old.count_estimates, new.count_estimates, tests, settings)
         for name in SHOWN:
             hits[name] += covers(found[name], after[name] - before[name])
     return {name: count / PAIR_RUNS for name, count in hits.items()}

@@ -1,9 +1,11 @@
 """What a check looks at."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 from reportgen.config.schema import Config
 from reportgen.estimate import Estimate
+from reportgen.metrics.registry import MetricSet
 from reportgen.result.data import Data
 from reportgen.result.model import ModelResult
 from reportgen.result.report import Evaluation
@@ -20,6 +22,10 @@ class CheckContext:
     evaluation: Evaluation
     config: Config
     is_monitoring: bool = False
+
+    @cached_property
+    def metrics(self) -> MetricSet:
+        return self.config.metric_set
 
     @property
     def data(self) -> Data:

@@ -120,7 +120,7 @@ def slice_underperforms(context: CheckContext) -> Found:
         for column, slices in model.slices.items():
             weak = {value: each for value, each in slices.items() if each.underperforms}
             if weak:
-                value = max(weak, key=lambda value: gap(weak[value].shortfalls[0]))
+                value = max(weak, key=lambda value: gap(weak[value].shortfalls[0], context.metrics))
                 numbers = weak[value].shortfalls[0].model_dump(exclude={"p_value"})
                 place: dict[str, Fact] = {
                     "column": column,

@@ -9,6 +9,7 @@ from reportgen.checks.missing_evidence import emptied_slices, much_unscored, uns
 from reportgen.config.gate import Gate, same_sample
 from reportgen.config.metric_names import PSI
 from reportgen.estimate import Estimate, undefined
+from reportgen.metrics.registry import MetricSet
 from reportgen.result.fairness import GroupFairness, reference_of
 from reportgen.result.judgement import GateKind, GateResult, MissingEvidence, SkippedSlice
 from reportgen.result.model import ModelResult, Slice
@@ -54,9 +55,9 @@ def apply_gates(context: CheckContext) -> tuple[list[GateResult], list[SkippedSl
     return with_skips_marked(results, skipped), skipped
 
 
-def clears(gate: GateResult, value: float) -> bool:
+def clears(gate: GateResult, value: float, metrics: MetricSet) -> bool:
     """Whether the value meets the gate's limit, allowing for floating-point rounding."""
-    return gate.margin_of(value) >= -ROUNDING * max(abs(gate.limit), 1e-3)
+    return gate.margin_of(value, metrics) >= -ROUNDING * max(abs(gate.limit), 1e-3)
 
 
 def with_skips_marked(gates: list[GateResult], skipped: list[SkippedSlice]) -> list[GateResult]:
@@ -159,7 +160,7 @@ def _results(
         if place.missing:
             yield untested.replacing(reason="rows-missing", missing=place.missing)
         else:
-            yield _tested(untested, estimate)
+            yield _tested(untested, estimate, context.metrics)
 
 
 def _estimate(context: CheckContext, gate: GateResult, place: GatedRows) -> Estimate:
@@ -179,16 +180,16 @@ def _estimate(context: CheckContext, gate: GateResult, place: GatedRows) -> Esti
     return metrics.get(gate.metric, undefined("no-labels"))
 
 
-def _tested(gate: GateResult, estimate: Estimate) -> GateResult:
+def _tested(gate: GateResult, estimate: Estimate, metrics: MetricSet) -> GateResult:
     if gate.bound == "value":
         tested = estimate.value
-    elif gate.is_floor and estimate.cautious_low is not None:
+    elif gate.is_floor(metrics) and estimate.cautious_low is not None:
         tested, gate = estimate.cautious_low, gate.replacing(interval_end=estimate.low)
     else:
-        tested = estimate.low if gate.is_floor else estimate.high
+        tested = estimate.low if gate.is_floor(metrics) else estimate.high
     if tested is None:
         return gate.replacing(reason=estimate.reason or "no-interval")
-    return gate.replacing(tested=tested, passed=clears(gate, tested))
+    return gate.replacing(tested=tested, passed=clears(gate, tested, metrics))
 
 
 def _difference(context: CheckContext, gate: GateResult) -> Estimate:

@@ -2,7 +2,6 @@
 
 from reportgen.checks.context import ROUNDING, CheckContext
 from reportgen.checks.registry import Evidence, Found, check
-from reportgen.metrics.registry import metric_named
 
 FALL_THAT_MATTERS = 0.05
 
@@ -19,7 +18,7 @@ def overfit(context: CheckContext) -> Found:
     if not (summary and "reference" in named):
         return
     metric, reference, judged = summary.lead_metric, named["reference"], named["judged"]
-    sign = -1 if metric_named(metric).higher_is_better else 1
+    sign = -1 if context.metrics[metric].higher_is_better else 1
     for name, model in samples[judged].models.items():
         change = model.change.get(metric)
         if change is None or change.value is None or change.low is None or change.high is None:

@@ -1,7 +1,6 @@
 """How the models rank, and what each one's numbers come to."""
 
 from reportgen.evaluation.miscalibration import miscalibrated_models
-from reportgen.metrics.registry import metric_named
 from reportgen.result.conclusions import (
     CalibrationStatus,
     CheapestThreshold,
@@ -18,7 +17,7 @@ def ranking(result: Result) -> list[str]:
     """The models by the lead metric, best first."""
     if (summary := result.summary) is None:
         return []
-    sign = -1 if metric_named(summary.lead_metric).higher_is_better else 1
+    sign = -1 if result.config.metric_set[summary.lead_metric].higher_is_better else 1
 
     def place(name: str) -> tuple[bool, bool, float]:
         value = result.estimate(name, summary.lead_metric).value

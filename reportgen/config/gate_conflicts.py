@@ -8,12 +8,12 @@ from reportgen.config.metric_names import PSI
 from reportgen.config.schema import Config
 from reportgen.errors import listing, quoted, suggestion
 from reportgen.metrics.metric import Metric
-from reportgen.metrics.registry import all_metric_names, averaged_metrics, metric_named
 
 
 def gate_conflicts(gate: Gate, config: Config) -> Iterator[str]:
     """Yields a message for each reason why this gate could not run under the config."""
-    metric = metric_named(gate.metric) if gate.metric in all_metric_names() else None
+    metrics = config.metric_set
+    metric = metrics.get(gate.metric)
     yield from _limit_conflicts(gate, metric)
     if gate.min_rows and not gate.slice:
         yield "min_rows only applies to a slice. Add slice, or remove min_rows."
@@ -22,8 +22,8 @@ def gate_conflicts(gate: Gate, config: Config) -> Iterator[str]:
     yield from _sample_conflicts(gate, config)
     if gate.compares_groups:
         yield from _fairness_conflicts(gate, config)
-    if gate.class_ and gate.metric not in averaged_metrics():
-        yield f"{gate.metric} has no value per class. Use one of {listing(averaged_metrics())}."
+    if gate.class_ and gate.metric not in metrics.averaged:
+        yield f"{gate.metric} has no value per class. Use one of {listing(metrics.averaged)}."
     if metric and not metric.has_direction and gate.max_drop is not None:
         yield f"neither more nor less {gate.metric} is always better. Use min and max."
     if metric and metric.needs_costs and not config.costs:

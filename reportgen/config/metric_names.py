@@ -8,8 +8,8 @@ from pydantic import AfterValidator, Field
 from reportgen.config.base import Text
 from reportgen.config.suggestions import safe_suggestion
 from reportgen.errors import quoted
-from reportgen.metrics.on_request import TOP_K
-from reportgen.metrics.registry import all_metric_names, split_name
+from reportgen.metrics.on_request import TOP_K, USUAL_KS, top_k_metrics
+from reportgen.metrics.registry import built_in_metrics, split_name
 
 # These compare two samples or two groups, so they are not in the registry of metrics.
 PSI = "psi"
@@ -30,8 +30,13 @@ def usual_name(typed: str) -> str:
     return USUAL_NAMES.get(base, base) + (f"_{average}" if average else "")
 
 
+def built_in_names() -> list[str]:
+    """The names that editors and messages suggest: every built-in metric and average."""
+    return built_in_metrics().adding(top_k_metrics(USUAL_KS)).names
+
+
 def _names(*others: str) -> list[str]:
-    return [*all_metric_names(), *USUAL_NAMES, *others]
+    return [*built_in_names(), *USUAL_NAMES, *others]
 
 
 def _one_of(others: tuple[str, ...], typed: str) -> str:

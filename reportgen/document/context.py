@@ -19,6 +19,7 @@ class Context:
     def __init__(self, result: Result) -> None:
         self.result = result = with_class_names(result)
         self.config, self.data, self.models = result.config, result.data, result.models
+        self.metrics = result.config.metric_set
         self.conclusions = result.conclusions
         self.findings = [result.findings[index] for index in result.conclusions.finding_order]
         self.say = say = Locale(

@@ -1,13 +1,12 @@
 """What a finding or a metric means. `reportgen explain` and docs/findings.md both read this."""
 
 from reportgen.checks.registry import CHECKS
-from reportgen.config.metric_names import DISPARITIES, PSI, usual_name
+from reportgen.config.metric_names import DISPARITIES, PSI, built_in_names, usual_name
 from reportgen.config.schema import Language
 from reportgen.config.suggestions import safe_suggestion
 from reportgen.document.locale import Locale
 from reportgen.errors import InputError, quoted
-from reportgen.metrics.on_request import TOP_K
-from reportgen.metrics.registry import all_metric_names, metric_named, split_name
+from reportgen.metrics.registry import built_in_metrics, split_name
 
 
 def explain(code: str, language: Language) -> str:
@@ -20,10 +19,10 @@ def explain(code: str, language: Language) -> str:
         title, parts = _explained_disparity(name, say)
     elif name == PSI:
         title, parts = say("gates.psi"), [(say("common.part.definition"), say("samples.psi.intro"))]
-    elif name in all_metric_names() or TOP_K.match(name):
+    elif name in built_in_metrics():
         title, parts = _explained_metric(name, say)
     else:
-        hint = safe_suggestion(code, [*CHECKS, *all_metric_names(), *DISPARITIES, PSI], 120)
+        hint = safe_suggestion(code, [*CHECKS, *built_in_names(), *DISPARITIES, PSI], 120)
         raise InputError(f"{quoted(code)} is neither a finding's code nor a metric. {hint}")
     lines = [say("common.labelled", label=label, text=text) for label, text in parts]
     return "\n\n".join([say("common.labelled", label=name, text=title), *lines])
@@ -51,7 +50,7 @@ def _explained_disparity(name: str, say: Locale) -> tuple[str, list[tuple[str, s
 
 def _explained_metric(name: str, say: Locale) -> tuple[str, list[tuple[str, str]]]:
     base, average = split_name(name)
-    metric, rules_of_thumb = metric_named(name), f"metrics.{base}.rules_of_thumb"
+    metric, rules_of_thumb = built_in_metrics()[name], f"metrics.{base}.rules_of_thumb"
     direction = "higher" if metric.higher_is_better else "lower"
     reading = say.joined(
         say(f"common.better.{direction}") if metric.has_direction else None,

@@ -9,7 +9,7 @@ from reportgen.result.report import Result
 
 class MetricFormat:
     def __init__(self, result: Result, say: Locale) -> None:
-        self._result, self._say = result, say
+        self._result, self._say, self._metrics = result, say, result.config.metric_set
         self._digits: dict[str, int] = {}
         self.level = f"{result.provenance.level * 100:g}%"
         self.has_intervals = result.config.intervals != "off"
@@ -25,7 +25,8 @@ class MetricFormat:
         usual = self._usual_digits(gate.metric)
         if gate.tested is None:
             return usual
-        return numbers.digits_against(gate.tested, gate.boundary, passed=gate.passed, least=usual)
+        boundary = gate.boundary(self._metrics)
+        return numbers.digits_against(gate.tested, boundary, passed=gate.passed, least=usual)
 
     def number(self, metric: str, value: float | None, *, signed: bool = False) -> str:
         if value is None:

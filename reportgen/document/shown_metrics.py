@@ -1,13 +1,13 @@
 """Which of the metrics that were measured the document shows."""
 
 from reportgen.document.context import Context
-from reportgen.metrics.registry import metric_named, split_name
+from reportgen.metrics.registry import split_name
 
 
 def is_wanted(context: Context, metric: str) -> bool:
     """True of the usual metrics, and of any other that page 1 or a gate names."""
     named = [*context.summary.headline, *(gate.metric for gate in context.config.gates)]
-    return not metric_named(metric).only_if_named or metric in named
+    return not context.metrics[metric].only_if_named or metric in named
 
 
 def reported_metrics(context: Context) -> list[str]:

@@ -17,7 +17,8 @@ def with_class_changes(
     P-values are Holm-corrected across classes and challengers. Classes that got worse come first,
     then by the size of the fall.
     """
-    level = measured[baseline].settings.confidence.level
+    settings = measured[baseline].settings
+    level = settings.confidence.level
     found = [
         (name, change)
         for name in models
@@ -28,8 +29,9 @@ def with_class_changes(
     corrected = holm([change.difference.p_value or 0.0 for _, change in found])
     by_model: dict[str, list[ClassChange]] = {}
     for (name, change), p_value in zip(found, corrected, strict=True):
+        metric = settings.metrics[change.metric]
         judged = with_outcome(
-            change.metric, change.difference, p_value, tests=len(found), rows=0, level=level
+            metric, change.difference, p_value, tests=len(found), rows=0, level=level
         )
         judged = judged.replacing(rows_needed=None)
         by_model.setdefault(name, []).append(change.replacing(difference=judged))
@@ -41,8 +43,8 @@ def with_class_changes(
 def _changes(
     models: Mapping[str, ModelResult], measured: Mapping[str, Measurement], baseline: str, name: str
 ) -> Iterator[ClassChange]:
-    confidence = measured[baseline].settings.confidence
+    settings = measured[baseline].settings
     for label, metric, test in measured[baseline].class_tests(measured[name]):
         before, after = (models[each].per_class[label][metric] for each in (baseline, name))
-        change = difference(metric, before, after, test, confidence)
+        change = difference(settings.metrics[metric], before, after, test, settings.confidence)
         yield ClassChange(label=label, metric=metric, difference=change)

@@ -9,9 +9,10 @@ from reportgen.inference.distributions import normal_quantile, student_tail
 from reportgen.inference.missed_rows import cautious_margin
 from reportgen.inference.paired import PairedTest
 from reportgen.inference.significance import holm
-from reportgen.metrics.registry import metric_named
+from reportgen.metrics.metric import Metric
 from reportgen.result.comparison import Changes, Comparison, Outcome
 from reportgen.result.model import Metrics
+from reportgen.tasks.settings import Settings
 from reportgen.tasks.task import Measurement, Pairing
 
 POWER = 0.8
@@ -19,7 +20,11 @@ ROUNDING = 1e-13
 
 
 def difference(
-    name: str, before: Estimate, after: Estimate, test: PairedTest | None, confidence: Confidence
+    metric: Metric,
+    before: Estimate,
+    after: Estimate,
+    test: PairedTest | None,
+    confidence: Confidence,
 ) -> Comparison:
     """`after` minus `before`, with the interval and the p-value that the paired test gives."""
     if before.value is None or after.value is None or test is None:
@@ -27,11 +32,12 @@ def difference(
     value, se, method = after.value - before.value, test.se, test.method
     confidence = confidence.with_degrees(test.degrees)
     too_few = test.has_few_rows or "wilson-conservative" in (before.method, after.method)
+    if se < ROUNDING and None in (before.low, after.low):
+        return Comparison(value=value)  # an unbounded metric that shows no spread has no interval
     if se < ROUNDING and (too_few or abs(value) > ROUNDING):
         # The rows show no spread, which on little data proves nothing: use each model's own.
         se, method = math.hypot(before.margin, after.margin) / confidence.z, "wilson-conservative"
     p_value = _p_value(value, se, test.degrees)
-    span = metric_named(name).highest - metric_named(name).lowest
     low, high = test.interval or (value - confidence.z * se, value + confidence.z * se)
     if test.rao_test:
         score_low, score_high = test.rao_test.interval(value, confidence.z)
@@ -50,11 +56,11 @@ def difference(
         margin = cautious_margin(
             value - low, confidence.z, worst_row=test.worst_row, skew=test.skew
         )
-        cautious_low = max(value - margin, -span)
+        cautious_low = max(value - margin, -metric.span)
     return Comparison(
         value=value,
-        low=max(low, -span),
-        high=min(high, span),
+        low=max(low, -metric.span),
+        high=min(high, metric.span),
         cautious_low=cautious_low,
         se=se,
         method=method,
@@ -66,12 +72,11 @@ def _p_value(value: float, se: float, degrees: float) -> float:
     return 2 * student_tail(abs(value) / se, degrees) if se > 0 and abs(value) > ROUNDING else 1.0
 
 
-def compare(metric: str, first: Measurement, second: Measurement) -> Comparison:
+def compare(name: str, first: Measurement, second: Measurement) -> Comparison:
     """The second model minus the first, in one metric."""
-    test = first.pair(second).tests.get(metric)
-    return difference(
-        metric, first.metrics[metric], second.metrics[metric], test, first.settings.confidence
-    )
+    test = first.pair(second).tests.get(name)
+    metric, confidence = first.settings.metrics[name], first.settings.confidence
+    return difference(metric, first.metrics[name], second.metrics[name], test, confidence)
 
 
 def reversed_comparison(comparison: Comparison) -> Comparison:
@@ -82,26 +87,34 @@ def reversed_comparison(comparison: Comparison) -> Comparison:
 
 
 def differences(
-    before: Metrics, after: Metrics, tests: Mapping[str, PairedTest], confidence: Confidence
+    before: Metrics, after: Metrics, tests: Mapping[str, PairedTest], settings: Settings
 ) -> dict[str, Comparison]:
     """`difference`, for each metric in `before`."""
     return {
-        name: difference(name, before[name], after[name], tests.get(name), confidence)
+        name: difference(
+            settings.metrics[name], before[name], after[name], tests.get(name), settings.confidence
+        )
         for name in before
     }
 
 
 def with_outcome(
-    name: str, comparison: Comparison, corrected_p: float, *, tests: int, rows: int, level: float
+    metric: Metric,
+    comparison: Comparison,
+    corrected_p: float,
+    *,
+    tests: int,
+    rows: int,
+    level: float,
 ) -> Comparison:
     """Adds better, worse or inconclusive and, for the last, the rows that would settle it."""
     assert comparison.value is not None
-    if not metric_named(name).has_direction:
+    if not metric.has_direction:
         return comparison
     outcome: Outcome = "inconclusive"
     needed = None
     if corrected_p < 1 - level:
-        improved = (comparison.value > 0) == metric_named(name).higher_is_better
+        improved = (comparison.value > 0) == metric.higher_is_better
         outcome = "better" if improved else "worse"
     elif abs(comparison.value) > ROUNDING and comparison.se:
         deviates = normal_quantile(1 - (1 - level) / tests / 2) + normal_quantile(POWER)
@@ -111,12 +124,13 @@ def with_outcome(
 
 
 def with_outcomes(
-    comparisons: dict[str, dict[str, Comparison]], rows: int, level: float
+    comparisons: dict[str, dict[str, Comparison]], rows: int, settings: Settings
 ) -> dict[str, dict[str, Comparison]]:
     """Adds the outcomes to comparisons by challenger and metric.
 
     Each metric's p-values are Holm-corrected across the challengers.
     """
+    level = settings.confidence.level
     result = {model: dict(each) for model, each in comparisons.items()}
     for name in next(iter(comparisons.values()), {}):
         tested = {
@@ -127,7 +141,12 @@ def with_outcomes(
         for model, corrected in zip(tested, holm(list(tested.values())), strict=True):
             comparison = comparisons[model][name]
             result[model][name] = with_outcome(
-                name, comparison, corrected, tests=len(tested), rows=rows, level=level
+                settings.metrics[name],
+                comparison,
+                corrected,
+                tests=len(tested),
+                rows=rows,
+                level=level,
             )
     return result
 

@@ -6,7 +6,9 @@ from functools import cached_property
 import numpy as np
 
 from reportgen.fields import SliceValue
+from reportgen.inference.intervals import rows_of_proportion
 from reportgen.inference.two_rates import Rate
+from reportgen.metrics.count_formulas import ProportionMetric
 from reportgen.result.model import Threshold
 from reportgen.sample import Sample
 from reportgen.tasks.designs import WithClusters, clusters_of, design_of_rows
@@ -34,6 +36,11 @@ class MeasuredGroup:
     rates: dict[str, GroupRate]  # only those that have a denominator
 
 
+def _cells(is_positive: Bools, is_flagged: Bools) -> Ints:
+    """Whether each row is a TP, FN, FP or TN."""
+    return np.asarray(~is_positive * np.int8(2) + ~is_flagged)
+
+
 class GroupDecisions:
     """One model's answers beside one column's groups."""
 
@@ -55,14 +62,16 @@ class GroupDecisions:
         is_positive, is_flagged = self._rows.label == positive, answers == positive
         if facts.positive is not None:  # an answer that is no class is always wrong
             is_flagged |= (answers >= len(facts.classes)) & ~is_positive
-        everyone = np.ones_like(is_positive)
-        # The rows that each rate counts, and those that it is a share of.
-        self._events: dict[str, tuple[Bools, Bools]] = {
-            "base_rate": (is_positive, everyone),
-            "favourable_rate": (answers == favourable, everyone),
-            "recall": (is_flagged, is_positive),
-            "fpr": (is_flagged, ~is_positive),
-            "precision": (is_positive, is_flagged),
+        proportions = settings.metrics.of_kind(ProportionMetric)
+        outcomes = _cells(is_positive, is_flagged)
+        # Each rate's metric, and the cell of each row. The first two are shares of all rows.
+        self._rates: dict[str, tuple[ProportionMetric, Ints]] = {
+            "base_rate": (proportions["selection_rate"], _cells(is_positive, is_positive)),
+            "favourable_rate": (
+                proportions["selection_rate"],
+                _cells(is_positive, answers == favourable),
+            ),
+            **{name: (proportions[name], outcomes) for name in ("recall", "fpr", "precision")},
         }
 
     @cached_property
@@ -87,19 +96,18 @@ class GroupDecisions:
     def _measure(self, positions: Ints) -> MeasuredGroup:
         rows, rates = self._rows.take(positions), {}
         design = design_of_rows(self._sample, self._settings, rows)
-        for name, (counted, among) in self._events.items():
-            # 0: outside the rate, 1: not counted, 2: counted
-            cell = among[positions] * (1 + counted[positions].astype(np.intp))
-            counts = rows.weights.by(cell, 3)
-            if not (whole := float(counts.weight[1:].sum())):
+        for name, (metric, cells) in self._rates.items():
+            table = rows.weights.by(cells[positions], 4)
+            counted, rest = metric.split(table)
+            if not (whole := float(counted.weight + rest.weight)):
                 continue
-            value, size = float(counts.weight[2]) / whole, (counts[1] + counts[2]).effective_rows
-            if 0 < value < 1:
-                variance = counts.squares[1] * value**2 + counts.squares[2] * (1 - value) ** 2
-                size = float(value * (1 - value) * whole**2 / variance)
+            value = float(metric.of_tables(self._settings.parameters, table.weight))
+            size = rows_of_proportion(counted, rest)
             # Half a row each way leaves a rate of exactly 0 or 1 with an influence.
             centre = value if 0 < value < 1 else (value * size + 0.5) / (size + 1)
-            influence = (np.array([0, -centre, 1 - centre]) / whole)[cell]
+            effects = np.zeros(4)
+            effects[list(metric.counted)], effects[list(metric.rest)] = 1 - centre, -centre
+            influence = (effects / whole)[cells[positions]]
             rates[name] = GroupRate(Rate(value, size), influence, design.inflation(influence.copy))
         is_clustered = self._sample.facts.clusters is not None
         return MeasuredGroup(

@@ -66,7 +66,9 @@ def evaluate_models(
     data = describe(sample, account, job.config)
     summary = summarise(models, data, TASKS[sample.facts.task], settings)
     models = {
-        name: model.replacing(slices=slices.worst_first(model.slices, summary.slice_metric))
+        name: model.replacing(
+            slices=slices.worst_first(model.slices, summary.slice_metric, settings.metrics)
+        )
         for name, model in models.items()
     }
 
@@ -75,7 +77,7 @@ def evaluate_models(
         job.progress(f"Comparing {name} with {baseline}")
         pairing = measured[baseline].pair(measured[name])
         differences[name] = comparisons.differences(
-            models[baseline].metrics, models[name].metrics, pairing.tests, settings.confidence
+            models[baseline].metrics, models[name].metrics, pairing.tests, settings
         )
         changes[name] = comparisons.changes_of(pairing, sample.facts.classes)
     models = with_class_changes(models, measured, baseline)
@@ -87,7 +89,7 @@ def evaluate_models(
         baseline=baseline,
         summary=summary.replacing(lead=lead),
         models=models,
-        comparisons=comparisons.with_outcomes(differences, data.rows, settings.confidence.level),
+        comparisons=comparisons.with_outcomes(differences, data.rows, settings),
         changes=changes,
         gated_differences=list(gated_differences(measured, job.config)),
     )
@@ -107,7 +109,7 @@ def _with_slices(
         if any(is_ranges_of_score(partition, column, name) for name in measured):
             for own in by_model.values():
                 own[column] = slices.as_score_ranges(own[column])
-    by_model = slices.with_weak_slices(by_model)
+    by_model = slices.with_weak_slices(by_model, job.config.metric_set)
     return {name: m.replacing(slices=by_model[name]) for name, m in models.items()}
 
 
@@ -132,4 +134,6 @@ def _lead(
     tests = len(measured) - 1
     corrected = min((1.0 if lead.p_value is None else lead.p_value) * tests, 1.0)
     level = settings.confidence.level
-    return comparisons.with_outcome(metric, lead, corrected, tests=tests, rows=rows, level=level)
+    return comparisons.with_outcome(
+        settings.metrics[metric], lead, corrected, tests=tests, rows=rows, level=level
+    )

@@ -13,7 +13,7 @@ from reportgen.estimate import Estimate
 from reportgen.evaluation.description import rows_by_class
 from reportgen.evaluation.subset_metrics import unmeasured
 from reportgen.inference.distributions import normal_tail
-from reportgen.metrics.registry import metric_named
+from reportgen.metrics.registry import MetricSet
 from reportgen.result.model import Shortfall, Slice
 from reportgen.sample import class_sizes, total_size
 from reportgen.subsets import Partition
@@ -92,19 +92,19 @@ def as_score_ranges(slices: dict[str, Slice]) -> dict[str, Slice]:
     }
 
 
-def gap(shortfall: Shortfall) -> float:
+def gap(shortfall: Shortfall, metrics: MetricSet) -> float:
     """How much worse the slice's metric is than the other rows'; negative if it is better."""
-    sign = 1 if metric_named(shortfall.metric).higher_is_better else -1
+    sign = 1 if metrics[shortfall.metric].higher_is_better else -1
     return sign * (shortfall.others - shortfall.value)
 
 
-def _matters(shortfall: Shortfall) -> bool:
-    is_a_success_rate = metric_named(shortfall.metric).higher_is_better
+def _matters(shortfall: Shortfall, metrics: MetricSet) -> bool:
+    is_a_success_rate = metrics[shortfall.metric].higher_is_better
     usual_errors = 1 - shortfall.others if is_a_success_rate else shortfall.others
-    return gap(shortfall) >= min(GAP_THAT_MATTERS, max(usual_errors, GAP_IF_ERRORS_DOUBLE))
+    return gap(shortfall, metrics) >= min(GAP_THAT_MATTERS, max(usual_errors, GAP_IF_ERRORS_DOUBLE))
 
 
-def with_weak_slices(by_model: dict[str, Slices]) -> dict[str, Slices]:
+def with_weak_slices(by_model: dict[str, Slices], metrics: MetricSet) -> dict[str, Slices]:
     """Keeps only the shortfalls that are large, and significant by Bonferroni's correction."""
     tests = sum(
         len(each.shortfalls)
@@ -114,8 +114,9 @@ def with_weak_slices(by_model: dict[str, Slices]) -> dict[str, Slices]:
     )
 
     def judged(each: Slice) -> Slice:
-        real = [s for s in each.shortfalls if s.p_value * tests < FALSE_ALARM_RATE and _matters(s)]
-        real.sort(key=gap, reverse=True)
+        significant = (s for s in each.shortfalls if s.p_value * tests < FALSE_ALARM_RATE)
+        real = [s for s in significant if _matters(s, metrics)]
+        real.sort(key=lambda shortfall: gap(shortfall, metrics), reverse=True)
         return each.replacing(shortfalls=real, underperforms=bool(real))
 
     return {
@@ -127,9 +128,9 @@ def with_weak_slices(by_model: dict[str, Slices]) -> dict[str, Slices]:
     }
 
 
-def worst_first(slices: Slices, metric: str) -> Slices:
+def worst_first(slices: Slices, metric: str, metrics: MetricSet) -> Slices:
     """Orders each column's slices: those that fall short, then by the metric, small ones last."""
-    sign = 1 if metric_named(metric).higher_is_better else -1
+    sign = 1 if metrics[metric].higher_is_better else -1
 
     def rank(item: tuple[str, Slice]) -> tuple[bool, bool, bool, float]:
         each = item[1]

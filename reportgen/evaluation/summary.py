@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from reportgen.config.schema import Config
 from reportgen.evaluation.averages import why_averages_differ
 from reportgen.evaluation.slices import gap
+from reportgen.metrics.registry import MetricSet
 from reportgen.result.comparison import Summary
 from reportgen.result.data import Data
 from reportgen.result.model import ModelResult
@@ -77,7 +78,7 @@ def summarise(
         {
             "headline": list(dict.fromkeys(shown)),
             "lead_metric": lead_metric,
-            "slice_metric": _slice_metric(models, task.slice_metric),
+            "slice_metric": _slice_metric(models, task.slice_metric, settings.metrics),
             "pr_leads": pr_leads,
             "best_model": ranked[0],
             "runner_up": ranked[1] if len(ranked) > 1 else None,
@@ -94,7 +95,7 @@ def _all_have(models: Mapping[str, ModelResult], metric: str) -> bool:
     return all(estimate and estimate.value is not None for estimate in estimates)
 
 
-def _slice_metric(models: Mapping[str, ModelResult], usual: str) -> str:
+def _slice_metric(models: Mapping[str, ModelResult], usual: str, metrics: MetricSet) -> str:
     shortfalls = [
         shortfall
         for model in models.values()
@@ -102,4 +103,4 @@ def _slice_metric(models: Mapping[str, ModelResult], usual: str) -> str:
         for each in slices.values()
         for shortfall in each.shortfalls
     ]
-    return max(shortfalls, key=gap).metric if shortfalls else usual
+    return max(shortfalls, key=lambda each: gap(each, metrics)).metric if shortfalls else usual

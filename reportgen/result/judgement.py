@@ -6,7 +6,7 @@ from pydantic import Field
 
 from reportgen.estimate import Frozen, Reason, omitted_when_none
 from reportgen.findings import Item, Severity
-from reportgen.metrics.registry import metric_named
+from reportgen.metrics.registry import MetricSet
 
 Fact = str | int | float | list[str] | None
 Status = Literal["pass", "warn", "fail", "acknowledged", "not_applicable"]
@@ -62,21 +62,20 @@ class GateResult(Frozen):
     missing: MissingEvidence | None = omitted_when_none()  # with the reason `rows-missing`
     interval_end: float | None = omitted_when_none()  # set if `tested` is a more cautious bound
 
-    @property
-    def is_floor(self) -> bool:
+    def is_floor(self, metrics: MetricSet) -> bool:
         """Whether `tested` must stay above the boundary, rather than below it."""
         if self.kind == "max_drop":
-            return metric_named(self.metric).higher_is_better
+            return metrics[self.metric].higher_is_better
         return self.kind == "min"
 
-    @property
-    def boundary(self) -> float:
+    def boundary(self, metrics: MetricSet) -> float:
         """The limit on the scale of `tested`: a drop of at most 0.02 is a floor at -0.02."""
-        return -self.limit if self.kind == "max_drop" and self.is_floor else self.limit
+        return -self.limit if self.kind == "max_drop" and self.is_floor(metrics) else self.limit
 
-    def margin_of(self, value: float) -> float:
+    def margin_of(self, value: float, metrics: MetricSet) -> float:
         """How far the value is on the allowed side of the boundary; negative on the other."""
-        return value - self.boundary if self.is_floor else self.boundary - value
+        boundary = self.boundary(metrics)
+        return value - boundary if self.is_floor(metrics) else boundary - value
 
 
 class SkippedSlice(Frozen):

@@ -7,6 +7,7 @@ from typing import get_args
 import pytest
 
 from reportgen.checks.registry import CHECKS
+from reportgen.config.metric_names import built_in_names
 from reportgen.config.schema import Language, TaskName
 from reportgen.config.threshold import Rule
 from reportgen.document.explain import explain
@@ -14,7 +15,6 @@ from reportgen.document.finding_words import words_for
 from reportgen.document.locale import NUMBER_FORMATS, Locale, texts
 from reportgen.estimate import Method, Reason
 from reportgen.findings import CHECKLIST
-from reportgen.metrics.registry import all_metric_names
 from reportgen.result.judgement import Finding, Status
 from reportgen.result.model import NoThresholdReason, RuleInUse
 from reportgen.result.monitoring import AlertKind, BlindSpot
@@ -95,7 +95,7 @@ def test_everything_that_a_result_can_hold_has_words(pattern, names):
     assert {pattern.format(name) for name in names} <= everything("en").keys()
 
 
-@pytest.mark.parametrize("code", [*CHECKS, *all_metric_names()])
+@pytest.mark.parametrize("code", [*CHECKS, *built_in_names()])
 def test_every_finding_and_metric_is_explained(code):
     english, chinese = explain(code, "en"), explain(code, "zh")
     assert english.startswith(code) and chinese.startswith(code)

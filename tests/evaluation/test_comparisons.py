@@ -5,7 +5,7 @@ from sklearn.metrics import recall_score, roc_auc_score
 from statsmodels.stats.contingency_tables import mcnemar
 from statsmodels.stats.proportion import proportion_confint
 
-from reportgen.metrics.registry import metric_named
+from reportgen.metrics.registry import built_in_metrics
 from tests.helpers import blurred, review, review_classes, simulated, simulated_classes
 from tests.oracles.textbook import delong
 
@@ -47,7 +47,7 @@ def test_accuracy_and_recall_are_compared_by_mcnemars_exact_test(metric):
 def test_identical_models_do_not_differ():
     rows = simulated(0)
     for name, each in review(rows | {"old": rows["s"]}, models=TWO)["comparisons"]["new"].items():
-        outcome = "inconclusive" if metric_named(name).has_direction else None
+        outcome = "inconclusive" if built_in_metrics()[name].has_direction else None
         assert (each["value"], each["p_value"], each["outcome"]) == (0, 1, outcome), name
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from reportgen.metrics.registry import metric_named
+from reportgen.metrics.registry import built_in_metrics
 from tests.helpers import metrics_of, review, review_classes, simulated, simulated_classes, values
 
 TASKS = pytest.mark.parametrize(
@@ -54,7 +54,7 @@ def test_scaling_all_weights_changes_no_interval(rows, run):
 @TASKS
 def test_every_interval_holds_its_value_and_keeps_to_the_range(rows, run):
     for name, each in metrics_of(run(rows)).items():
-        metric = metric_named(name)
+        metric = built_in_metrics()[name]
         assert metric.lowest <= each["low"] <= each["value"] <= each["high"] <= metric.highest, name
 
 

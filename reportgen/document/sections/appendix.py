@@ -21,7 +21,7 @@ from reportgen.document.context import Context
 from reportgen.document.locale import shortened
 from reportgen.document.shown_metrics import is_informative
 from reportgen.estimate import Estimate
-from reportgen.metrics.registry import metric_named, split_name
+from reportgen.metrics.registry import split_name
 from reportgen.result.data import Input
 
 PLACE = 240
@@ -82,7 +82,7 @@ def _definitions(context: Context) -> list[tuple[str, str]]:
 
 def _is_shown(context: Context, metric: str) -> bool:
     """Whether the report shows the metric. The calibration section has all with an ideal value."""
-    has_ideal = metric_named(metric).ideal is not None
+    has_ideal = context.metrics[metric].ideal is not None
     return is_informative(context, split_name(metric)[0]) or (
         has_ideal and not context.result.monitor
     )

@@ -17,7 +17,6 @@ from reportgen.document.figures import probabilities
 from reportgen.document.figures.captioned import figure
 from reportgen.document.lineup import MOST_DETAILED
 from reportgen.document.tables.common import estimate_cell, model_column
-from reportgen.metrics.registry import METRICS
 from reportgen.result.model import Calibration
 
 PLACE = 190
@@ -66,7 +65,8 @@ def _diagram(context: Context, fits: dict[str, Calibration]) -> Figure:
 def _table(context: Context, fits: dict[str, Calibration]) -> Table | None:
     """The metrics that have an ideal value. None among many classes, which lack them."""
     say, known = context.say, context.models[next(iter(fits))].metrics
-    ideals = {name: each.ideal for name, each in METRICS.items() if each.ideal is not None}
+    entries = context.metrics.entries
+    ideals = {name: each.ideal for name, each in entries.items() if each.ideal is not None}
     estimates = {
         metric: [context.result.estimate(name, metric) for name in fits]
         for metric in ideals

@@ -15,7 +15,6 @@ from reportgen.document.tables.common import (
     status_cell,
 )
 from reportgen.document.tables.gauges import difference_gauge, farthest_from_zero
-from reportgen.metrics.registry import metric_named
 from reportgen.result.comparison import Comparison
 
 PLACE = 120
@@ -114,7 +113,7 @@ def _row(context: Context, line: PlotLine, reach: float) -> list[Cell]:
         difference,
         farthest_from_zero([difference]) if metric == "cost" else reach,  # it has its own scale
         context.lineup.pens[name].colour,
-        higher_is_better=metric_named(metric).higher_is_better,
+        higher_is_better=context.metrics[metric].higher_is_better,
     )
     needed = difference.rows_within_reach(context.data.rows)
     return [

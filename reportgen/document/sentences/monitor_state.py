@@ -5,7 +5,6 @@ from reportgen.config.monitor import DateRange
 from reportgen.document.context import Context
 from reportgen.document.locale import shortened
 from reportgen.document.sentences.quantities import quantity_name, quantity_value, slice_clause
-from reportgen.metrics.registry import metric_named
 from reportgen.result.monitoring import Monitoring, Version
 
 NEW_FOR_PERIODS = 13  # how long page 1 speaks of a version that has a reference of its own
@@ -43,7 +42,7 @@ def sensitivity(context: Context, monitor: Monitoring, model: str) -> str:
     reference = references_in_force(monitor, monitor.current).get(name)
     changes = [
         say(
-            f"monitor.sight.{_way_of_worsening(metric)}",
+            f"monitor.sight.{_way_of_worsening(context, metric)}",
             what=quantity_name(context, metric),
             size=quantity_value(context, metric, size),
         )
@@ -56,8 +55,8 @@ def sensitivity(context: Context, monitor: Monitoring, model: str) -> str:
     )
 
 
-def _way_of_worsening(metric: str) -> str:
-    return "fall" if metric_named(metric).higher_is_better else "rise"
+def _way_of_worsening(context: Context, metric: str) -> str:
+    return "fall" if context.metrics[metric].higher_is_better else "rise"
 
 
 def new_version(context: Context, monitor: Monitoring, model: str) -> str:

@@ -19,7 +19,7 @@ def _closest_first(context: Context) -> list[GateResult]:
     """Those that failed, then the others from the least to spare to the most."""
     failed = [gate for gate in context.result.gates if not gate.passed]
     passed = [gate for gate in context.result.gates if gate.passed]
-    return failed + sorted(passed, key=comparable_margin)
+    return failed + sorted(passed, key=lambda gate: comparable_margin(gate, context.metrics))
 
 
 def gates_table(context: Context, most: int, *, id: str) -> Table:

@@ -10,7 +10,7 @@ from reportgen.document.tables.common import (
     model_column,
     status_cell,
 )
-from reportgen.metrics.registry import metric_named, split_name
+from reportgen.metrics.registry import split_name
 
 ID = "summary-results"
 
@@ -48,10 +48,14 @@ def of_one_model(context: Context, metrics: list[str], *, id: str) -> Table:
     rows = []
     for metric in metrics:
         estimate, gauge = context.result.estimate(name, metric), None
-        if estimate.value is not None and metric_named(metric).highest == 1 and estimate.value >= 0:
-            low = None if estimate.low is None else max(estimate.low, 0)
+        # The scale runs from 0 to 1. What would not fit on it is left undrawn, never cut short.
+        fits = context.metrics[metric].highest == 1 and (estimate.low or estimate.value or 0) >= 0
+        if estimate.value is not None and fits:
             gauge = Gauge(
-                estimate.value, low, estimate.high, context.conclusions.no_skill.get(metric)
+                estimate.value,
+                estimate.low,
+                estimate.high,
+                context.conclusions.no_skill.get(metric),
             )
         value = estimate_cell(context, metric, estimate, strong=True)
         rows.append(
