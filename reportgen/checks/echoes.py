@@ -24,7 +24,7 @@ def _decides_by_score(context: CheckContext, cause: Finding) -> bool:
 
 # For the `echoes` of a check of the scores' quality, and of one of the confusion matrix.
 CAUSES_OF_WRONG_SCORES = ("scores-inverted", "score-is-confidence", "score-columns-swapped")
-CAUSES_OF_WRONG_DECISIONS = (
+CAUSES_OF_WRONG_DECISIONS: tuple[str | Link, ...] = (
     "looks-multilabel",
     "positive-label-absent",
     "threshold-off-scale",

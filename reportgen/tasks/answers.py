@@ -1,4 +1,4 @@
-"""What every task makes of the answers that are no class."""
+"""The rates of invalid answers, which name no class, with their intervals and paired tests."""
 
 import numpy as np
 
@@ -27,7 +27,7 @@ def answer_estimates(
 def answer_tests(
     sample: Sample, first: str, second: str, total: WeightedCounts, settings: Settings
 ) -> dict[str, PairedTest]:
-    """McNemar's test of each such share, the second model's minus the first's."""
+    """McNemar's test of each rate of invalid answers, the second model's minus the first's."""
     tests = {}
     for name, metric in settings.metrics.of_kind(AnswerMetric).items():
         joint = _table(sample, [first, second], metric, total, settings, np.array([0.0, 1, -1, 0]))
@@ -47,9 +47,10 @@ def _table(
     settings: Settings,
     effects: Floats,
 ) -> WeightedCounts:
-    """Rows by whether the metric counts each model's answer; the last model's varies fastest.
+    """Counts the rows by whether the metric counts each model's answer: 2 cells, or 4 for two.
 
-    They are as many independent rows as the mean of the cells' `effects` is worth.
+    The last model varies fastest. The counts are deflated by the design effect on the mean of the
+    cells' `effects`.
     """
     facts = sample.facts
     fields = [Prediction(model) for model in models if model in facts.invalid_answers]

@@ -1,19 +1,22 @@
-"""What multiclass and multilabel share in averaging a metric of the ranking over the classes.
+"""Averages of AUC and AP over the classes, and their paired tests: multiclass and multilabel.
 
 The classes' errors are correlated, since they come from the same rows. In memory, each row's
 influence is summed over the classes. Counts cannot give those sums, and then the classes' standard
 errors are added, which is an upper bound.
 """
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from reportgen.estimate import Estimate, Method
 from reportgen.inference.confidence import Confidence
-from reportgen.inference.design import SamplingDesign
+from reportgen.inference.design import SamplingDesign, rows_per_cluster
 from reportgen.inference.intervals import conservative, has_spread, logit_interval
+from reportgen.inference.missed_rows import skew_of_drop
+from reportgen.inference.paired import FEW_ROWS, PairedTest
 from reportgen.metrics.ranking import RankingMetric
 from reportgen.metrics.tally import ScoreCounts
 from reportgen.weights import Floats, SampleWeights, WeightedCounts
@@ -58,10 +61,64 @@ class RankAverage:
         return metric.in_range(self.value, se, student, of_share)
 
 
-def empty_pooled_bins(positive_scores: Sequence[Floats]) -> ScoreCounts:
-    """Bins that lose nothing of all classes' scores as one ranking, to be filled class by class."""
-    scores = np.concatenate(positive_scores)
-    edges = [scores, np.nextafter(scores, np.inf), np.array([-np.inf])]
+def pooled_bins(
+    positive_scores: Sequence[Floats], classes: Iterable[Sequence[tuple[Floats, SampleWeights]]]
+) -> ScoreCounts:
+    """All classes' scores as one ranking, for the micro average.
+
+    `classes` gives each class's scores and weights, of its positives and then of its negatives.
+    They are counted one class at a time, in bins that lose nothing, so that none is copied.
+    """
+    every = np.concatenate(positive_scores)
+    edges = [every, np.nextafter(every, np.inf), np.array([-np.inf])]
     thresholds = np.unique(np.concatenate(edges))[::-1]
-    nothing = WeightedCounts.unweighted(np.zeros(len(thresholds)))
-    return ScoreCounts(thresholds, nothing, nothing)
+    positives = negatives = WeightedCounts.unweighted(np.zeros(len(thresholds)))
+    grid = ScoreCounts(thresholds, positives, negatives)
+    for sides in classes:
+        own, others = (
+            weights.by(grid.locate(scores), len(thresholds)) for scores, weights in sides
+        )
+        positives, negatives = positives + own, negatives + others
+    return ScoreCounts(thresholds, positives, negatives)
+
+
+@dataclass(frozen=True)
+class PairedRows:
+    """The grouped rows on which two models are compared by the delta method."""
+
+    weights: SampleWeights
+    design: SamplingDesign
+    effective_rows: float
+    classes: int
+
+    @cached_property
+    def _missed_rows(self) -> float:
+        return rows_per_cluster(self.design, self.effective_rows)
+
+    @cached_property
+    def _are_few(self) -> bool:
+        return self.design.independent_rows(self.effective_rows) < FEW_ROWS * self.classes
+
+    def test(self, change: Floats, *, with_skew: bool = False) -> PairedTest:
+        """The test of a difference, from each row's influence on it."""
+        changes = [(self.weights, change)]
+        variance = self.design.variance(changes)
+        return PairedTest(
+            se=variance.se,
+            degrees=variance.degrees,
+            method="delta",
+            has_few_rows=self._are_few,
+            skew=skew_of_drop(changes) * variance.design_effect if with_skew else None,
+        )
+
+    def test_of_ranking(
+        self, old: RankAverage, new: RankAverage, *, with_skew: bool = False
+    ) -> PairedTest:
+        """The test of `new` minus `old`. From counts, their standard errors are added."""
+        if old.influence is None or new.influence is None:
+            return PairedTest(se=old.se_bound + new.se_bound, method="delta-conservative")
+        return self.test(new.influence - old.influence, with_skew=with_skew)
+
+    def with_worst_row(self, test: PairedTest, worst_row: float) -> PairedTest:
+        """Allows for an unseen row, or cluster of rows, each of which costs `worst_row`."""
+        return replace(test, worst_row=worst_row * self._missed_rows)

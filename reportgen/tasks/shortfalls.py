@@ -50,7 +50,10 @@ class StandardisedRecalls:
         return cls(value, sizes, others, reweighted)
 
     def shortfall(self, name: str, inflation: float, others_inflation: float) -> Shortfall:
-        """An inflation is how many of that side's rows are worth one independent row."""
+        """The test that the slice's recall is the lower one.
+
+        An inflation is how many of that side's rows are worth one independent row.
+        """
         size, others_size = (
             self.size.deflated(inflation),
             self.others_size.deflated(others_inflation),

@@ -91,7 +91,7 @@ class Measurement(Protocol):
 
 
 class Task(Protocol):
-    """A kind of problem. The methods that have a body here assume one class a row."""
+    """A kind of problem. A method with a body here serves every task that does not override it."""
 
     slice_metric: str  # orders the slices when none falls short
     watched_metrics: tuple[str, ...]  # those that raise alerts in monitoring
@@ -103,6 +103,7 @@ class Task(Protocol):
 
     def averaged(self, metric: str, average: str | None) -> str:
         """The name under which it reports a metric that has a value for each class."""
+        return f"{metric}_{average or 'macro'}"
 
     def headline(
         self, areas: tuple[str, str], f_score: str, scored: list[bool], config: Config

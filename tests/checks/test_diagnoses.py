@@ -5,8 +5,17 @@ from graphlib import TopologicalSorter
 import numpy as np
 import pytest
 
-from reportgen.checks.registry import CHECKS
-from tests.helpers import from_counts, review, review_classes, simulated, simulated_classes
+import reportgen
+from reportgen.checks.registry import CHECKS, MANY_CLASSES, Evidence, Link, check
+from reportgen.checks.verdict import judge
+from tests.helpers import (
+    config_for,
+    from_counts,
+    review,
+    review_classes,
+    simulated,
+    simulated_classes,
+)
 
 GOOD, CLASSES = simulated(0, rows=1000), simulated_classes(0, rows=600)
 Y, S = GOOD["y"], GOOD["s"]
@@ -176,3 +185,23 @@ def test_probabilities_are_called_off_even_when_a_graver_finding_explains_it():
     result = review({"y": Y, "s": 1 - S})
     assert diagnoses(result) == {"scores-inverted"}
     assert result["conclusions"]["models"]["m"]["calibration"] == "off"
+
+
+@pytest.mark.parametrize(
+    ("declared", "expected"),
+    [
+        ({}, {"scores-inverted", "new"}),
+        ({"echoes": ["scores-inverted"]}, {"scores-inverted"}),
+        ({"echoes": [Link("scores-inverted", when=lambda *_: False)]}, {"scores-inverted", "new"}),
+        ({"explains": ["scores-inverted", "accuracy-trap", "miscalibrated"]}, {"new"}),
+        ({"tasks": MANY_CLASSES}, {"scores-inverted"}),
+    ],
+)
+def test_a_new_check_declares_its_tasks_and_echoes(declared, expected):
+    result = reportgen.evaluate(config_for(GOOD | {"s": 1 - S}))._result
+    check("new", item=None, severity="error", **declared)(lambda _: iter([Evidence("m")]))
+    try:
+        codes = {finding.code for finding in judge(result, result.config).findings}
+    finally:
+        del CHECKS["new"]
+    assert codes & {"scores-inverted", "new", "accuracy-trap", "miscalibrated"} == expected

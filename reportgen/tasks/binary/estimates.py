@@ -86,13 +86,13 @@ class BinaryEstimates:
 
     @cached_property
     def fine_design(self) -> SamplingDesign:
-        """Of the forecast's fine bins."""
+        """The sampling design of the forecast's fine bins."""
         assert self.forecast, "only probabilities have them"
         return self.designs.of_bins(self.forecast.fine_bins.counts)
 
     @cached_property
     def forecast_statistics(self) -> dict[str, ForecastStatistic]:
-        """Those that have a value."""
+        """The statistic of each metric of the probabilities that is defined on these rows."""
         found = self._statistics_or_reasons.items()
         return {name: each for name, each in found if isinstance(each, ForecastStatistic)}
 
@@ -138,11 +138,11 @@ class BinaryEstimates:
         return usual | requested_estimates(self.sample, self.rule, self.settings)
 
     def of_positives(self) -> Metrics:
-        """The metrics that have a value for each class."""
+        """The per-class metrics of the positive class."""
         return {name: self.metrics[name] for name in self.settings.metrics.averaged}
 
     def of_negatives(self) -> Metrics:
-        """The same, as if the other class were the positive one."""
+        """The per-class metrics of the other class, as if it were the positive one."""
         if self.rule.threshold is not None:
             design = self.designs.of_mirrored_counts(self.rule.threshold)
         else:
@@ -165,5 +165,5 @@ class BinaryEstimates:
 
 
 def flagged_rows(counts: WeightedCounts) -> int:
-    """From a table of TP, FN, FP and TN."""
+    """The number of rows predicted positive, from a table of TP, FN, FP and TN."""
     return round(float(counts.rows[[TP, FP]].sum()))

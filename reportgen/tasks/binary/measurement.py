@@ -90,7 +90,7 @@ class BinaryMeasurement(BinaryEstimates):
         return replace(pairing, tests=self._allowing_for_tuning(other, pairing.tests))
 
     def count_test(self, other: "BinaryMeasurement", name: str) -> PairedTest:
-        """What `pair` gives for one metric of the counts, for a small part of the work."""
+        """The paired test of one metric of the counts. It equals `pair`'s, and is much cheaper."""
         (joint, design), settings = joint_table(self, other), self.settings
         metric = settings.count_metrics[name]
         test = metric.paired_test(joint, settings.parameters, design, settings.confidence)
@@ -111,7 +111,7 @@ class BinaryMeasurement(BinaryEstimates):
         }
 
     def class_tests(self, other: "BinaryMeasurement") -> Iterator[tuple[str, str, PairedTest]]:
-        """None, since `pair` compares recall and specificity already."""
+        """Yields nothing, since `pair` compares recall and specificity already."""
         return iter(())
 
     def both_for_class(
@@ -141,7 +141,7 @@ class BinaryMeasurement(BinaryEstimates):
 def measure_both(
     sample: OneAgainstRest, first: str, second: str, settings: Settings
 ) -> tuple[BinaryMeasurement, BinaryMeasurement]:
-    """Two models, by their answers about the sample's one class."""
+    """Measures two models on the sample's one class against the rest, by their answers alone."""
     one, other = (
         BinaryMeasurement(sample, DecisionRule(model, None), settings, threshold=BY_PREDICTION)
         for model in (first, second)

@@ -58,7 +58,7 @@ def pair(first: BinaryEstimates, second: BinaryEstimates) -> Pairing:
 
 
 def _score_tests(first: BinaryEstimates, second: BinaryEstimates) -> dict[str, PairedTest]:
-    """From the difference, row by row, between the two models' influence."""
+    """Tests the metrics of the scores, from each row's difference of influence between models."""
     both = rows_for_design(first.sample, first.rule.score, second.rule.score)
     is_positive = both.label == first.sample.facts.positive
     sides = {positive: both.take(is_positive == positive) for positive in (True, False)}

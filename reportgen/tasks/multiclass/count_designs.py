@@ -1,4 +1,4 @@
-"""What the sampling design makes of the metrics of a confusion matrix of many classes."""
+"""Design effects of clustering on the metrics of a confusion matrix of many classes."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -18,7 +18,7 @@ from reportgen.weights import Bools, Floats, Ints
 
 @dataclass(frozen=True)
 class CountDesigns:
-    """For the table of one model, or the joint table of two."""
+    """The sampling designs of one model's confusion table, or of the joint table of two."""
 
     sample: Sample
     models: Sequence[str]
@@ -31,7 +31,7 @@ class CountDesigns:
         return self._design.inflation(lambda: self._influence[name])
 
     def of_class(self, index: int) -> SamplingDesign:
-        """Of one class's TP, FN, FP and TN."""
+        """The sampling design of one class's TP, FN, FP and TN."""
         answer = Prediction(self.models[0])
         return design_of_table(
             self.sample,
@@ -61,7 +61,7 @@ class CountDesigns:
         return {name: others[0][name] - first[name] for name in first} if others else first
 
     def _influence_on(self, model: int) -> dict[str, Floats]:
-        """For each cell, by moving each class's four counts in turn.
+        """Each cell's influence on the metric, found by moving each class's four counts in turn.
 
         With the prior, a perfect score still has an influence, which a cluster's rows then share.
         """

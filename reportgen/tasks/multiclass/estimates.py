@@ -57,7 +57,7 @@ def loss_fields(model: str) -> tuple[Field, Field]:
 
 
 def row_losses(loss: Loss, rows: GroupedRows, model: str) -> Floats:
-    """`rows` must have the model's `loss_fields`."""
+    """Each row's loss. `rows` must have the model's `loss_fields`."""
     of_label, sum_of_squares = (rows[field] for field in loss_fields(model))
     return loss(RowProbabilities(of_label, sum_of_squares - of_label**2))
 
@@ -128,7 +128,10 @@ class MulticlassEstimates:
         } | answer_estimates(self.sample, self.model, table.counts.sum(), self.settings)
 
     def _centred(self, name: str, value: float, draws: Floats) -> Estimate:
-        """Over many small classes the resamples' bias adds up while their noise cancels."""
+        """The bootstrap's percentile interval, with the draws centred on the value.
+
+        Over many small classes the resamples' bias adds up while their noise cancels.
+        """
         metric = self.settings.metrics[name]
         if np.isnan(value):
             return undefined(metric.undefined)

@@ -6,9 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from reportgen.fields import Prediction
-from reportgen.inference.design import rows_per_cluster
-from reportgen.inference.missed_rows import skew_of_drop
-from reportgen.inference.paired import FEW_ROWS, PairedTest, rate_test
+from reportgen.inference.paired import PairedTest, rate_test
 from reportgen.metrics.confusion import ConfusionTable, resampled_class_metrics
 from reportgen.metrics.forecast import ProbabilityMetric
 from reportgen.tasks.answers import answer_tests
@@ -23,6 +21,7 @@ from reportgen.tasks.multiclass.estimates import (
 )
 from reportgen.tasks.multiclass.worst_rows import worst_row_in_counts, worst_row_in_ranking
 from reportgen.tasks.on_request import requested_tests
+from reportgen.tasks.rank_averages import PairedRows
 from reportgen.tasks.task import Pairing
 from reportgen.weights import WeightedCounts
 
@@ -43,11 +42,18 @@ def pair(first: MulticlassEstimates, second: MulticlassEstimates) -> Pairing:
         for which in (is_right & ~was_right, was_right & ~is_right, was_right == is_right)
     )
     changes = WeightedCounts.stack(fixed.sum(), broken.sum(), same.sum())
-    tests = _count_tests(first, second, joint, changes) | _ranking_tests(first, second)
-    tests |= _with_worst_rows(tests, first, second) | _loss_tests(first, second)
+    paired = _paired_rows(first)
+    tests = _count_tests(first, second, joint, changes, paired)
+    tests |= _ranking_tests(first, second, paired) | _loss_tests(first, second)
     tests |= answer_tests(sample, first.model, second.model, joint.counts.sum(), settings)
     tests |= requested_tests(sample, first.rule, second.rule, settings)
     return Pairing(tests, fixed, broken)
+
+
+def _paired_rows(measured: MulticlassEstimates) -> PairedRows:
+    rows, table = rows_for_design(measured.sample), measured.table
+    design = design_of_rows(measured.sample, measured.settings, rows)
+    return PairedRows(rows.weights, design, table.counts.effective_rows, table.classes)
 
 
 def _count_tests(
@@ -55,6 +61,7 @@ def _count_tests(
     second: MulticlassEstimates,
     joint: ConfusionTable,
     changes: WeightedCounts,
+    paired: PairedRows,
 ) -> Tests:
     """By the bootstrap, or McNemar's on the `changes`: the rows fixed, broken, and neither."""
     settings, confidence = first.settings, first.settings.confidence
@@ -64,55 +71,30 @@ def _count_tests(
         settings.metrics, joint, in_average, settings.parameters, confidence
     )
     accuracy = rate_test(changes.deflated(designs.inflation("accuracy")), 0.0, confidence)
-    tests = {}
+    sizes, tests = first.table.class_sizes, {}
     for name in before:
         se = float(np.nanstd(after[name] - before[name])) * math.sqrt(designs.inflation(name))
-        bootstrapped = PairedTest(se=se, method="bootstrap")
-        tests[name] = (
-            replace(accuracy, se=se) if is_accuracy(name, joint, settings.metrics) else bootstrapped
-        )
+        if is_accuracy(name, joint, settings.metrics):  # its interval allows for unseen rows
+            tests[name] = replace(accuracy, se=se)
+        else:
+            worst_row = worst_row_in_counts(name, sizes, first.counts, settings)
+            tests[name] = paired.with_worst_row(PairedTest(se=se, method="bootstrap"), worst_row)
     return tests
 
 
-def _with_worst_rows(
-    tests: Tests, first: MulticlassEstimates, second: MulticlassEstimates
+def _ranking_tests(
+    first: MulticlassEstimates, second: MulticlassEstimates, paired: PairedRows
 ) -> Tests:
-    """All but the tests with a score interval, which allows for missed rows already."""
-    design = design_of_rows(first.sample, first.settings, rows_for_design(first.sample))
-    missed_rows = rows_per_cluster(design, first.table.counts.effective_rows)
-    sizes, worst = first.table.class_sizes, {}
-    for name, test in tests.items():
-        if first.ranking and second.ranking and name in first.ranking.averages:
-            worst[name] = worst_row_in_ranking(
-                name, first.ranking, second.ranking, sizes, first.settings
-            )
-        elif test.method == "bootstrap":
-            worst[name] = worst_row_in_counts(name, sizes, first.counts, first.settings)
-    return {name: replace(tests[name], worst_row=worst[name] * missed_rows) for name in worst}
-
-
-def _ranking_tests(first: MulticlassEstimates, second: MulticlassEstimates) -> Tests:
-    if not (first.ranking and second.ranking):
+    old, new, sizes = first.ranking, second.ranking, first.table.class_sizes
+    if not (old and new):
         return {}
-    rows = rows_for_design(first.sample)
-    design = design_of_rows(first.sample, first.settings, rows)
-    independent_rows = design.independent_rows(first.table.counts.effective_rows)
-    tests = {}
-    for name, old in first.ranking.averages.items():
-        new = second.ranking.averages[name]
-        if old.influence is None or new.influence is None:
-            tests[name] = PairedTest(se=old.se_bound + new.se_bound, method="delta-conservative")
-            continue
-        changes = [(rows.weights, new.influence - old.influence)]
-        variance = design.variance(changes)
-        tests[name] = PairedTest(
-            se=variance.se,
-            degrees=variance.degrees,
-            method="delta",
-            has_few_rows=independent_rows < FEW_ROWS * first.table.classes,
-            skew=skew_of_drop(changes) * variance.design_effect,
+    return {
+        name: paired.with_worst_row(
+            paired.test_of_ranking(average, new.averages[name], with_skew=True),
+            worst_row_in_ranking(name, old, new, sizes, first.settings),
         )
-    return tests
+        for name, average in old.averages.items()
+    }
 
 
 def _loss_tests(first: MulticlassEstimates, second: MulticlassEstimates) -> Tests:

@@ -15,7 +15,7 @@ from reportgen.result.model import Metrics
 from reportgen.sample import GroupedRows, Sample
 from reportgen.tasks.binary.score_designs import ScoreDesigns
 from reportgen.tasks.designs import design_of_rows, design_of_table, rows_for_design
-from reportgen.tasks.rank_averages import RankAverage, empty_pooled_bins
+from reportgen.tasks.rank_averages import RankAverage, pooled_bins
 from reportgen.tasks.settings import Settings
 from reportgen.weights import Floats, WeightedCounts
 
@@ -101,22 +101,20 @@ def _add_influence_of_class_sizes(
 def _micro_averages(
     sample: Sample, model: str, positive_scores: list[Floats], settings: Settings
 ) -> dict[str, RankAverage]:
-    """All classes' scores as one ranking, counted class by class so that none is copied."""
+    """Each metric of all classes' scores as one ranking, with its influence or its bound."""
     classes = range(len(sample.facts.classes))
-    grid = empty_pooled_bins(positive_scores)
-    thresholds, positives, negatives = grid.thresholds, grid.positives, grid.negatives
-    for index, rows, scores in _class_scores(sample, model, classes):
-        bin_of_row, own = grid.locate(scores), rows.label == index
-        positives += rows.weights.take(own).by(bin_of_row[own], len(thresholds))
-        negatives += rows.weights.take(~own).by(bin_of_row[~own], len(thresholds))
-    bins = ScoreCounts(thresholds, positives, negatives)
+    sides = (
+        [(scores[side], rows.weights.take(side)) for side in (rows.label == i, rows.label != i)]
+        for i, rows, scores in _class_scores(sample, model, classes)
+    )
+    bins = pooled_bins(positive_scores, sides)
     metrics = settings.metrics.averaged_of_kind(RankingMetric)
     found = {name: each for name, metric in metrics.items() if (each := metric.formula(bins))}
     averages = {}
     for name, statistic in found.items():
         # One positive and the negatives of its row move together at worst.
-        of_positives = positives.sum_of_squares(statistic.on_positives)
-        of_negatives = negatives.sum_of_squares(statistic.on_negatives)
+        of_positives = bins.positives.sum_of_squares(statistic.on_positives)
+        of_negatives = bins.negatives.sum_of_squares(statistic.on_negatives)
         bound = math.sqrt(of_positives) + math.sqrt(of_negatives * (len(classes) - 1))
         if sample.facts.clusters is not None and not sample.in_memory:
             bound = _clustered_micro_bound(statistic, sample, model, settings)

@@ -17,7 +17,10 @@ from reportgen.weights import WeightedCounts
 def worst_row_in_ranking(
     name: str, old: ClassRanking, new: ClassRanking, sizes: WeightedCounts, settings: Settings
 ) -> float:
-    """A row that falls to the bottom for its own class, and rises to the top for one other."""
+    """The largest drop in an average of AUC or AP that one row could cause.
+
+    That row falls to the bottom for its own class, and rises to the top for one other.
+    """
     base, average = split_name(name)
     formula = settings.metrics.of_kind(RankingMetric)[base].formula
     if average == "micro":
@@ -39,7 +42,9 @@ def worst_row_in_ranking(
 def worst_row_in_counts(
     name: str, sizes: WeightedCounts, counts: WeightedCounts, settings: Settings
 ) -> float:
-    """A right answer that turns wrong. It is exact for recall, and close for the others.
+    """The largest drop in a metric of the counts if one right answer turned wrong.
+
+    It is exact for recall, and close for the others.
 
     `counts` are each class's TP, FN, FP and TN.
     """

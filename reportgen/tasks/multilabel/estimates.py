@@ -76,7 +76,7 @@ class MultilabelEstimates:
         return self.outcomes_in(self.rows)
 
     def outcomes_in(self, rows: GroupedRows) -> Outcomes:
-        """`rows` must have TrueClasses and this model's `answer_fields`."""
+        """This model's Outcomes in `rows`, which must have TrueClasses and its `answer_fields`."""
         return Outcomes.of(rows, self.predicted, self.settings.parameters, self.settings.metrics)
 
     @cached_property

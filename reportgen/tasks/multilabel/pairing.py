@@ -5,16 +5,17 @@ from dataclasses import replace
 import numpy as np
 
 from reportgen.fields import TrueClasses
-from reportgen.inference.design import SamplingDesign, rows_per_cluster
-from reportgen.inference.paired import FEW_ROWS, PairedTest, rate_test
+from reportgen.inference.design import SamplingDesign
+from reportgen.inference.paired import PairedTest, rate_test
 from reportgen.inference.tuning_error import TuningError
 from reportgen.metrics.registry import split_name
 from reportgen.tasks.answers import answer_tests
 from reportgen.tasks.designs import design_of_rows, rows_for_design
 from reportgen.tasks.multilabel.estimates import MultilabelEstimates
 from reportgen.tasks.multilabel.outcomes import Outcomes
+from reportgen.tasks.rank_averages import PairedRows
 from reportgen.tasks.task import Pairing
-from reportgen.weights import Bools, Floats, WeightedCounts
+from reportgen.weights import Bools, WeightedCounts
 
 
 def pair(first: MultilabelEstimates, second: MultilabelEstimates) -> Pairing:
@@ -44,38 +45,20 @@ def _delta_tests(
     after: Outcomes,
     design: SamplingDesign,
 ) -> dict[str, PairedTest]:
-    """From each row's change of influence. The outcomes are the two models' on the same rows."""
-    independent_rows = design.independent_rows(before.total.effective_rows)
-    missed_rows = rows_per_cluster(design, before.total.effective_rows)
-
-    def delta_test(name: str, change: Floats, worst_row: float) -> PairedTest:
-        variance = design.variance([(before.weights, change)])
-        return PairedTest(
-            se=variance.se,
-            degrees=variance.degrees,
-            method="delta",
-            has_few_rows=independent_rows < FEW_ROWS * len(first.classes),
-            worst_row=worst_row * missed_rows
-            if first.settings.metrics[name].higher_is_better
-            else None,
-        )
-
-    tests = {
-        name: delta_test(name, after.statistics[name].influence - old.influence, old.worst_row)
-        for name, old in before.statistics.items()
-    }
+    """Tests each metric from the rows' change of influence between the two models' outcomes."""
+    paired = PairedRows(before.weights, design, before.total.effective_rows, len(first.classes))
+    tests, worst_rows = {}, {}
+    for name, old in before.statistics.items():
+        tests[name] = paired.test(after.statistics[name].influence - old.influence)
+        worst_rows[name] = old.worst_row
     for name, old_ranking in first.ranking.items():
         if new_ranking := second.ranking.get(name):
+            tests[name] = paired.test_of_ranking(old_ranking, new_ranking)
             # A row that falls to the bottom costs a ranking at most what it costs the recall.
-            worst_row = before.statistics[f"recall_{split_name(name)[1]}"].worst_row
-            if old_ranking.influence is None or new_ranking.influence is None:
-                se = old_ranking.se_bound + new_ranking.se_bound
-                tests[name] = PairedTest(
-                    se=se, method="delta-conservative", worst_row=worst_row * missed_rows
-                )
-            else:
-                change = new_ranking.influence - old_ranking.influence
-                tests[name] = delta_test(name, change, worst_row)
+            worst_rows[name] = worst_rows[f"recall_{split_name(name)[1]}"]
+    for name, worst_row in worst_rows.items():
+        if first.settings.metrics[name].higher_is_better:
+            tests[name] = paired.with_worst_row(tests[name], worst_row)
     return tests
 
 

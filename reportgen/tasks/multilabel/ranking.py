@@ -11,7 +11,7 @@ from reportgen.metrics.tally import ScoreCounts
 from reportgen.sample import GroupedRows
 from reportgen.tasks.binary.estimates import BinaryEstimates
 from reportgen.tasks.designs import design_of_rows, rows_for_design
-from reportgen.tasks.rank_averages import RankAverage, empty_pooled_bins
+from reportgen.tasks.rank_averages import RankAverage, pooled_bins
 from reportgen.weights import Floats, Ints
 
 
@@ -20,9 +20,10 @@ def rank_averages(classes: Sequence[BinaryEstimates]) -> dict[str, RankAverage]:
     sizes = np.array([float(each.tally.positives.total.weight) for each in classes])
     if not sizes.any():
         return {}
-    pooled, metrics = (
-        _pooled_bins(classes),
-        classes[0].settings.metrics.averaged_of_kind(RankingMetric),
+    metrics = classes[0].settings.metrics.averaged_of_kind(RankingMetric)
+    pooled = pooled_bins(
+        [each.tally.positives.scores for each in classes],
+        ([(side.scores, side.weights) for side in each.tally.sides] for each in classes),
     )
     micro = {name: found for name, each in metrics.items() if (found := each.formula(pooled))}
     averages = {f"{name}_micro": RankAverage(each.value) for name, each in micro.items()}
@@ -50,15 +51,6 @@ def rank_averages(classes: Sequence[BinaryEstimates]) -> dict[str, RankAverage]:
                 pull = (statistic.value - weighted.value) / sizes[index]
                 own.add(weighted, statistic, share, pull)
     return averages
-
-
-def _pooled_bins(classes: Sequence[BinaryEstimates]) -> ScoreCounts:
-    """All classes' scores as one ranking, counted class by class so that none is copied."""
-    grid, totals = empty_pooled_bins([each.tally.positives.scores for each in classes]), []
-    for sides in zip(*(each.tally.sides for each in classes), strict=True):
-        parts = (side.weights.by(grid.locate(side.scores), len(grid.thresholds)) for side in sides)
-        totals.append(sum(parts, grid.positives))
-    return ScoreCounts(grid.thresholds, *totals)
 
 
 @dataclass(frozen=True)

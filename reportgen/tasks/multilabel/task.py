@@ -42,9 +42,6 @@ class MultilabelTask(Task):
     def metric_names(self, metrics: MetricSet) -> list[str]:
         return metric_names(metrics)
 
-    def averaged(self, metric: str, average: str | None) -> str:
-        return f"{metric}_{average or 'macro'}"
-
     def headline(
         self, areas: tuple[str, str], f_score: str, scored: list[bool], config: Config
     ) -> list[str]:
