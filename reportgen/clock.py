@@ -18,4 +18,5 @@ def now() -> datetime:
 
 
 def today_in(timezone: str) -> date:
+    """The date of `now()` in an IANA time zone."""
     return now().astimezone(ZoneInfo(timezone)).date()

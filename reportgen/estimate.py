@@ -49,6 +49,8 @@ def omitted_when_none(default: T | None = None) -> T | None:
 
 
 class Frozen(BaseModel):
+    """The base of the stored shapes: an immutable pydantic model that refuses NaN and infinity."""
+
     model_config = ConfigDict(
         frozen=True,
         allow_inf_nan=False,
@@ -89,4 +91,5 @@ class Estimate(Frozen):
 
 
 def undefined(reason: Reason) -> Estimate:
+    """An Estimate that has no value, for this reason."""
     return Estimate(value=None, reason=reason)

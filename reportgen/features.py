@@ -10,6 +10,8 @@ OTHER, MISSING = -2, -1  # places in `FeatureCounts.rows`
 
 
 class FeatureCounts(Frozen):
+    """How one feature's values are spread over a period's rows, or a slice of them."""
+
     rows: list[int]  # in each range or category, then OTHER, then MISSING
     constant: str | None = omitted_when_none()  # the one value that all of many rows have
 

@@ -12,6 +12,8 @@ def same_sample(typed: str, name: str) -> bool:
 
 
 class Gate(ConfigSection):
+    """A limit on one metric, which a model must meet for the verdict to pass."""
+
     typed_metric: GatedName = about("The metric to test.", ..., alias="metric")
     min: float | None = about("The lowest value that passes.")
     max: float | None = about("The highest value that passes.")

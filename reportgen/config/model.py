@@ -8,6 +8,8 @@ from reportgen.config.threshold import AnyThreshold
 
 
 class Abstain(ConfigSection):
+    """When a model declines to answer, and how those rows count."""
+
     answers: Texts = about("Answers that decline to choose a class, such as unsure.", ())
     below: float | None = about("Abstain when the confidence or the top score is under this.")
     class_: Text | None = about("Count those rows as predictions of this class.", alias="class")
@@ -20,6 +22,8 @@ class Abstain(ConfigSection):
 
 
 class Model(Source):
+    """One model: where its outputs are, and which columns hold them."""
+
     score: Text | None = about("A probability of the positive class, or any score that ranks.")
     score_for: Text | None = about("The class that high scores point to, if not the positive one.")
     scores: dict[Text, Text] | Text | None = about(

@@ -58,6 +58,8 @@ class AlertLimits(ConfigSection):
 
 
 class Acknowledgement(ConfigSection):
+    """An alert that is known, and does not fail the verdict until a date."""
+
     kind: AlertKind = about("The kind of alert that is known.", ...)
     until: date = about("The last day on which it does not fail the verdict.", ...)
     reason: StatedReason = about("Why it needs no action. The report shows this.", ...)
@@ -66,6 +68,8 @@ class Acknowledgement(ConfigSection):
 
 
 class Monitor(ConfigSection):
+    """How rows are cut into periods, what they are compared with, and what raises an alert."""
+
     time: Text = about("The column that says when each row was scored.", ...)
     every: Every = about("The length of a period.", "week")
     timezone: Annotated[str, AfterValidator(_known_zone)] = about("An IANA time zone.", "UTC")

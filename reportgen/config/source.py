@@ -11,6 +11,8 @@ FILE_OPTIONS = ("file", "sheet", "encoding", "separator", "header")
 
 
 class Source(ConfigSection):
+    """Where a table's rows come from, files or a query, and how they are read."""
+
     file: Texts = about("A path, glob, folder or list of them, relative to the config.", ())
     database: Text | None = about(
         "In place of file: an SQLAlchemy URL, in which ${NAME} is an environment variable.",

@@ -42,7 +42,9 @@ def agreement_interval(value: float, se: float, rows: float, confidence: Confide
     """An interval for a value in [-1, 1], such as kappa: symmetric on the scale atanh(value).
 
     If `se` is 0 or the value is ±1, it is Wilson's interval at `rows` rows, stretched to that
-    range. Fisher (1921), On the probable error of a coefficient of correlation deduced from a small
+    range.
+
+    Fisher (1921), On the probable error of a coefficient of correlation deduced from a small
     sample.
 
     >>> found = agreement_interval(0.6, 0.08, 100, Confidence())

@@ -78,8 +78,9 @@ def logit_interval(
 ) -> Estimate:
     """value ± t·se on the logit scale, which keeps the ends inside (0, 1).
 
-    `se` is on the value's own scale. Pepe (2003), The Statistical Evaluation of Medical Tests for
-    Classification and Prediction.
+    `se` is on the value's own scale.
+
+    Pepe (2003), The Statistical Evaluation of Medical Tests for Classification and Prediction.
 
     >>> found = logit_interval(0.8, 0.04, Confidence(), "delta-logit")
     >>> round(found.low, 4), round(found.high, 4)  # expit(logit(0.8) ± 1.96 × 0.04 / (0.8 × 0.2))
@@ -113,7 +114,12 @@ def mean_loss_interval(
 
 
 def stretched(share: Estimate, lowest: float, span: float) -> Estimate:
-    """An estimate in [0, 1], moved to the range that starts at `lowest` and is `span` wide."""
+    """An estimate in [0, 1], moved to the range that starts at `lowest` and is `span` wide.
+
+    >>> found = stretched(Estimate(value=0.75, low=0.5, high=1), -1, 2)
+    >>> found.value, found.low, found.high
+    (0.5, 0.0, 1.0)
+    """
     ends = {"value": share.value, "low": share.low, "high": share.high}
     moved = {key: span * end + lowest for key, end in ends.items() if end is not None}
     return share.replacing(**moved, se=share.se and span * share.se)
@@ -123,6 +129,10 @@ def unbounded_interval(value: float, se: float, confidence: Confidence, lowest: 
     """value ± z·se, on the log scale of the distance from `lowest` if that is finite.
 
     With no spread there is no interval: nothing limits how far an unseen row could move the value.
+
+    >>> found = unbounded_interval(20, 2, Confidence(), 0)
+    >>> round(found.low, 2), round(found.high, 2)  # 20 × exp(±1.96 × 2 / 20)
+    (16.44, 24.33)
     """
     if not (se > NO_SPREAD and value > lowest):
         return Estimate(value=value)
@@ -136,9 +146,15 @@ def unbounded_interval(value: float, se: float, confidence: Confidence, lowest: 
 
 
 def widened(estimate: Estimate, inflation: float, lowest: float, highest: float) -> Estimate:
-    """The interval at `inflation` times the variance.
+    """The estimate with the interval that it would have at `inflation` times the variance.
 
-    It is stretched on the logit scale of the range; if that has no top, on the log or plain scale.
+    The ends move out on the logit scale of [lowest, highest], and so stay in that range. An
+    unbounded range takes the log or the plain scale. Here the odds of 2/3 and 3/2 become 4/9 and
+    9/4:
+
+    >>> found = widened(Estimate(value=0.5, low=0.4, high=0.6), 4, 0, 1)
+    >>> print(f"{found.low:.4f} {found.high:.4f}")
+    0.3077 0.6923
     """
     if inflation == 1 or estimate.value is None or estimate.low is None or estimate.high is None:
         return estimate

@@ -55,8 +55,9 @@ def mcnemar(gained: WeightedCounts, lost: WeightedCounts) -> float:
     """The exact two-sided p-value that a row is as likely to be gained as lost.
 
     Each is a single count. Weights are turned into rows of the same variance, and past a million
-    rows the normal approximation is used. McNemar (1947), Note on the sampling error of the
-    difference between correlated proportions.
+    rows the normal approximation is used.
+
+    McNemar (1947), Note on the sampling error of the difference between correlated proportions.
 
     >>> changes = WeightedCounts.unweighted([9, 1])
     >>> round(mcnemar(changes[0], changes[1]), 6)  # 2 × (1 + 10) / 2¹⁰
@@ -78,8 +79,10 @@ def mcnemar(gained: WeightedCounts, lost: WeightedCounts) -> float:
 def tango_interval(changes: WeightedCounts, confidence: Confidence) -> tuple[float, float]:
     """The score interval for (gained - lost) / all rows, which holds when few rows changed.
 
-    `changes` has three cells: gained, lost and neither. Tango (1998), Equivalence test and
-    confidence interval for the difference in proportions for the paired-sample design.
+    `changes` has three cells: gained, lost and neither.
+
+    Tango (1998), Equivalence test and confidence interval for the difference in proportions for the
+    paired-sample design.
 
     >>> low, high = tango_interval(WeightedCounts.unweighted([9, 1, 90]), Confidence())
     >>> round(low, 4), round(high, 4)
@@ -104,8 +107,10 @@ def tango_interval(changes: WeightedCounts, confidence: Confidence) -> tuple[flo
 def delong_test(variance: float, scarcer_rows: float, confidence: Confidence) -> PairedTest:
     """The normal test of a difference in AUC that has this variance, with no widening.
 
-    `scarcer_rows` is the size of the smaller class. DeLong, DeLong and Clarke-Pearson (1988),
-    Comparing the areas under two or more correlated receiver operating characteristic curves.
+    `scarcer_rows` is the size of the smaller class.
+
+    DeLong, DeLong and Clarke-Pearson (1988), Comparing the areas under two or more correlated
+    receiver operating characteristic curves.
 
     >>> delong_test(0.25, 10, Confidence()).se
     0.5

@@ -8,8 +8,9 @@ from reportgen.estimate import Estimate, undefined
 def unpaired_difference(before: Estimate, after: Estimate) -> Estimate:
     """`after` minus `before`, with an interval made from their own two, whatever their method.
 
-    It is undefined if either is, and has no interval if either has none. Zou and Donner (2008),
-    Construction of confidence limits about effect measures.
+    It is undefined if either is, and has no interval if either has none.
+
+    Zou and Donner (2008), Construction of confidence limits about effect measures.
 
     >>> before, after = Estimate(value=10, low=7, high=13), Estimate(value=30, low=26, high=34)
     >>> found = unpaired_difference(before, after)

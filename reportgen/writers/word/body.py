@@ -23,6 +23,8 @@ AFTER_TABLE = paragraph("", "AfterTable")
 
 
 class WordBody:
+    """Turns the document's sections into markup, numbering figures and tables as it goes."""
+
     def __init__(self, draft: Draft, file: WordFile, width: float) -> None:
         """`width` is that of the page's text, in points."""
         self._draft, self._file, self._width = draft, file, width

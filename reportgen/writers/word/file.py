@@ -16,6 +16,8 @@ from reportgen.writers.word.styles import BULLETS
 
 
 class WordFile:
+    """A python-docx package in the making. Methods register a part and return its markup."""
+
     def __init__(self, ids: Collection[str]) -> None:
         """`ids` are those of the sections and blocks that a link may lead to."""
         self.package = docx.Document()

@@ -25,6 +25,7 @@ def hex_of(colour: str) -> str:
 def run(
     text: str, style: str = "", *, bold: bool = False, italic: bool = False, colour: str = ""
 ) -> str:
+    """A `w:r` element with the text escaped, and its line breaks kept; nothing for no text."""
     if not text:
         return ""
     look = f'<w:rStyle w:val="{style}"/>' if style else ""
@@ -38,6 +39,7 @@ def run(
 
 
 def paragraph(content: str = "", style: str = "BodyText", properties: str = "") -> str:
+    """A `w:p` element. `content` and `properties` are markup, and are not escaped."""
     return f'<w:p><w:pPr><w:pStyle w:val="{style}"/>{properties}</w:pPr>{content}</w:p>'
 
 
