@@ -10,7 +10,7 @@ from pathlib import Path
 
 from reportgen.errors import InputError, MachineError, quoted, suggestion
 from reportgen.extras import require_extra
-from reportgen.writers.formats import FIGURES, FORMATS
+from reportgen.writers.formats import FIGURES, FORMAT_NAMES, output_format
 from reportgen.writers.ownership import dropped_figures, refuse_to_overwrite_work
 
 DEFAULT_FORMATS = ("html", "pdf", "json")
@@ -21,9 +21,9 @@ def chosen_formats(formats: str | Iterable[str]) -> list[str]:
     names = formats.split(",") if isinstance(formats, str) else formats
     chosen = list(dict.fromkeys(name.strip().lower() for name in names if name.strip()))
     for name in chosen or [""]:
-        if name not in FORMATS:
-            raise InputError(f"{quoted(name)} is not a format. {suggestion(name, FORMATS)}")
-        if extra := FORMATS[name].extra:
+        if name not in FORMAT_NAMES:
+            raise InputError(f"{quoted(name)} is not a format. {suggestion(name, FORMAT_NAMES)}")
+        if extra := output_format(name).extra:
             require_extra(extra, f"The format {name}")
     return chosen
 
@@ -31,7 +31,7 @@ def chosen_formats(formats: str | Iterable[str]) -> list[str]:
 def report_files(folder: Path, documents: Mapping[str, bytes]) -> dict[Path, bytes]:
     """The path in `folder` of each format's content."""
     return {
-        folder / (FORMATS[name].file_name if name in FORMATS else name): content
+        folder / (output_format(name).file_name if name in FORMAT_NAMES else name): content
         for name, content in documents.items()
     }
 

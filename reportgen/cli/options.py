@@ -5,6 +5,8 @@ from typing import Annotated, Literal
 
 import typer
 
+from reportgen.writers.formats import FORMAT_NAMES
+
 ConfigFile = Annotated[Path, typer.Argument(metavar="CONFIG", help="The YAML config.")]
 Out = Annotated[
     Path | None, typer.Option(metavar="DIR", help="Where to write. Default: reports/<its name>/.")
@@ -14,7 +16,7 @@ FormatsOption = Annotated[
     typer.Option(
         "--format",
         metavar="LIST",
-        help="Any of html, pdf, json, md, junit, docx, xlsx, figures, mistakes.",
+        help=f"Any of {', '.join(FORMAT_NAMES)}.",
     ),
 ]
 Overrides = Annotated[

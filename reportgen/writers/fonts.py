@@ -7,7 +7,7 @@ from functools import cache
 from matplotlib.font_manager import FontProperties, findSystemFonts, fontManager, get_font
 
 from reportgen.errors import MachineError, quoted
-from reportgen.writers.pdf import font_package
+from reportgen.writers.typesetting import font_package
 
 PREFERRED = (
     *("Liberation Sans", "Arial", "DejaVu Sans"),

@@ -8,7 +8,7 @@ from reportgen.document.document import Document
 from reportgen.document.locale import Locale, shortened
 from reportgen.result.report import Result
 from reportgen.secrets import redacted
-from reportgen.writers.markdown import WORD_JOINER
+from reportgen.writers.formats.md import WORD_JOINER
 
 MOST_LINES = 10
 LONGEST_LINE = 1500

@@ -4,13 +4,13 @@ from collections.abc import Collection, Iterable
 from pathlib import Path
 
 from reportgen.errors import InputError
-from reportgen.writers.formats import CAPTIONS, FIGURES, FORMATS, figure_mark
+from reportgen.writers.formats import CAPTIONS, FIGURES, FORMAT_NAMES, figure_mark, output_format
 
 
 def stale_files(folder: Path, formats: Iterable[str]) -> list[Path]:
     """What an earlier run wrote in a format that is not asked for now."""
-    others = FORMATS.keys() - set(formats)
-    paths = {name: folder / FORMATS[name].file_name for name in others - {FIGURES}}
+    others = set(FORMAT_NAMES) - set(formats)
+    paths = {name: folder / output_format(name).file_name for name in others - {FIGURES}}
     stale = [path for name, path in paths.items() if path.is_file() and _is_ours(path, name)]
     return stale + (_our_figures(folder / FIGURES) if FIGURES in others else [])
 
@@ -23,7 +23,8 @@ def dropped_figures(new_files: Collection[Path]) -> list[Path]:
 
 def refuse_to_overwrite_work(new_files: Iterable[Path]) -> None:
     """People edit Word and Excel files, and keep figures of their own. Those are never replaced."""
-    editable = {each.file_name: name for name, each in FORMATS.items() if each.is_editable}
+    formats = {name: output_format(name) for name in FORMAT_NAMES}
+    editable = {each.file_name: name for name, each in formats.items() if each.is_editable}
     for path in new_files:
         name = FIGURES if is_figure(path) else editable.get(path.name)
         if name and path.is_file() and not _is_ours(path, name):
@@ -43,10 +44,10 @@ def _our_figures(folder: Path) -> list[Path]:
 
 
 def _is_ours(path: Path, format_name: str) -> bool:
-    mark = FORMATS[format_name].mark
+    mark = output_format(format_name).mark
     if format_name == FIGURES:
         return figure_mark(path.name).encode() in path.read_bytes()
-    if FORMATS[format_name].is_editable:
+    if output_format(format_name).is_editable:
         return path.read_bytes().endswith(mark)
     if format_name != "pdf":
         return mark in path.read_bytes()

@@ -4,6 +4,7 @@ It takes and gives plain data, and imports little, so that it can run in a secon
 """
 
 import logging
+import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
 from dataclasses import dataclass
@@ -17,6 +18,7 @@ from reportgen.writers.pango import missing_pango
 
 FRONT_END = "front-end"  # the id of the element that ends page 1
 VARIANT = {"pdf_variant": "pdf/a-3a", "pdf_tags": True}
+CJK_SCRIPTS = ("CJK", "HIRAGANA", "KATAKANA", "HANGUL", "IDEOGRAPHIC", "FULLWIDTH", "BOPOMOFO")
 
 
 @dataclass(frozen=True)
@@ -74,6 +76,15 @@ def typeset(html: str, attachment: Attachment, *, only_if_front_fits: bool) -> T
     )
     failed = (each for each in records if str(each.msg).startswith(("Failed to", "Relative URI")))
     return Typeset(pdf, list(dict.fromkeys(missing)), [each.getMessage() for each in failed])
+
+
+def font_package(character: str) -> str:
+    """The Debian package of fonts that is likeliest to have this character."""
+    if unicodedata.name(character, "").startswith(CJK_SCRIPTS) or "\u3000" <= character <= "\u303f":
+        return "fonts-noto-cjk"
+    if "\U0001f000" <= character <= "\U0001faff":
+        return "fonts-noto-color-emoji"
+    return "fonts-dejavu-core" if "\u2000" <= character <= "\u2bff" else "fonts-noto-core"
 
 
 def _weasyprint() -> Any:

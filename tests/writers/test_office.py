@@ -17,7 +17,7 @@ from reportgen.errors import MachineError
 from reportgen.saved import open_result
 from reportgen.writers.fonts import families_for
 from reportgen.writers.formats import render
-from reportgen.writers.xlsx import sheet_name
+from reportgen.writers.formats.xlsx import sheet_name
 from tests.document import test_monitoring_story as story
 from tests.document.helpers import result_of
 from tests.helpers import ROOT, blurred, simulated

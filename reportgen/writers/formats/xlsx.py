@@ -7,15 +7,15 @@ from io import BytesIO
 from math import isfinite
 from typing import Any
 
-from xlsxwriter import Workbook
-
 from reportgen.document.document import Document
 from reportgen.document.locale import printable, width_of
 from reportgen.document.numbers import Number
 from reportgen.writers.draft import Draft
+from reportgen.writers.formats import COMMENT_MARK, OutputFormat
 from reportgen.writers.office_file import repacked
 from reportgen.writers.sheets import Sheet, sheets_of
 
+FORMAT = OutputFormat("report.xlsx", COMMENT_MARK, extra="office", is_editable=True)
 LONGEST_SHEET_NAME = 31
 WIDEST_COLUMN = 60
 HEAD = {"bold": True, "bottom": 1, "bg_color": "#eef2f6", "text_wrap": True, "valign": "top"}
@@ -23,6 +23,8 @@ PRINTED = re.compile(r"(\+|×|↑ |)−?([\d,]+)(?:\.(\d+))?(%?)(?: ± [^*]+)?(\
 
 
 def write(draft: Draft) -> bytes:
+    from xlsxwriter import Workbook  # it is an extra
+
     document, content = draft.document, BytesIO()
     with Workbook(content, {"in_memory": True}) as book:
         book.set_properties(

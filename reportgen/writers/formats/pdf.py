@@ -1,16 +1,14 @@
 """report.pdf: the page as it is laid out for paper, with report.json attached."""
 
-import unicodedata
-
 from reportgen.errors import InputError, MachineError, quoted
 from reportgen.writers.draft import Draft
-from reportgen.writers.page import HtmlPage
+from reportgen.writers.formats import JSON_MARK, OutputFormat
 from reportgen.writers.pdf_attachment import ATTACHMENT_NAME
 from reportgen.writers.typesetter import call
-from reportgen.writers.typesetting import Attachment, Typeset, front_fits, typeset
+from reportgen.writers.typesetting import Attachment, Typeset, font_package, front_fits, typeset
 
+FORMAT = OutputFormat("report.pdf", JSON_MARK)
 MOST_SQUEEZE = 3
-CJK_SCRIPTS = ("CJK", "HIRAGANA", "KATAKANA", "HANGUL", "IDEOGRAPHIC", "FULLWIDTH", "BOPOMOFO")
 
 
 def write(draft: Draft) -> bytes:
@@ -18,21 +16,21 @@ def write(draft: Draft) -> bytes:
     description, created = document.say("appendix.attachment"), document.result.provenance.created
     attachment = Attachment(ATTACHMENT_NAME, str(description), created, draft.json)
     done = call(typeset, page.html("paper"), attachment, only_if_front_fits=True)
-    done = done or call(typeset, _squeezed(page), attachment, only_if_front_fits=False)
+    done = done or call(typeset, _squeezed(draft), attachment, only_if_front_fits=False)
     assert done is not None
-    _refuse_flaws(done, page)
+    _refuse_flaws(done, draft)
     return done.pdf
 
 
-def _squeezed(page: HtmlPage) -> str:
+def _squeezed(draft: Draft) -> str:
     """The page, with page 1 as little tightened as lets it stay one page."""
     for squeeze in range(1, MOST_SQUEEZE):
-        if call(front_fits, html := page.html("paper", squeeze)):
+        if call(front_fits, html := draft.page.html("paper", squeeze)):
             return html
-    return page.html("paper", MOST_SQUEEZE)
+    return draft.page.html("paper", MOST_SQUEEZE)
 
 
-def _refuse_flaws(done: Typeset, page: HtmlPage) -> None:
+def _refuse_flaws(done: Typeset, draft: Draft) -> None:
     if missing := done.missing_characters:
         shown = ", ".join(f"{quoted(c)} (U+{ord(c):04X})" for c in missing[:5])
         packages = " ".join(dict.fromkeys(map(font_package, missing)))
@@ -43,14 +41,6 @@ def _refuse_flaws(done: Typeset, page: HtmlPage) -> None:
         )
     if done.failed_images:
         problem = quoted(done.failed_images[0], 160)
-        if page.templates or page.document.result.logo:
+        if draft.templates or draft.document.result.logo:
             raise InputError(f"The logo or a template could not be drawn: {problem}. Check it.")
         raise RuntimeError(f"A figure could not be drawn: {problem}")
-
-
-def font_package(character: str) -> str:
-    if unicodedata.name(character, "").startswith(CJK_SCRIPTS) or "\u3000" <= character <= "\u303f":
-        return "fonts-noto-cjk"
-    if "\U0001f000" <= character <= "\U0001faff":
-        return "fonts-noto-color-emoji"
-    return "fonts-dejavu-core" if "\u2000" <= character <= "\u2bff" else "fonts-noto-core"

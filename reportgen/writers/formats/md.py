@@ -7,8 +7,9 @@ from reportgen.document.cells import Cell
 from reportgen.document.document import Document
 from reportgen.document.locale import Locale, OwnWords, Sentences, printable, shortened
 from reportgen.writers.draft import Draft
-from reportgen.writers.formats import COMMENT_MARK
+from reportgen.writers.formats import COMMENT_MARK, OutputFormat
 
+FORMAT = OutputFormat("report.md", COMMENT_MARK)
 MOST_GATES = 20
 MOST_MODELS = 12
 MOST_EVIDENCE = 3

@@ -1,4 +1,4 @@
-"""report.docx: the whole report, to be edited in Word."""
+"""Puts a Word file together: its body, styles, page set-up and properties."""
 
 from base64 import b64decode
 from collections.abc import Iterable, Iterator
@@ -17,7 +17,6 @@ from reportgen.document.locale import shortened
 from reportgen.document.palette import BLUE
 from reportgen.errors import InputError
 from reportgen.writers.draft import Draft
-from reportgen.writers.office_file import repacked
 from reportgen.writers.word.body import WordBody
 from reportgen.writers.word.file import WordFile
 from reportgen.writers.word.markup import aligned, field, paragraph, run
@@ -33,7 +32,8 @@ SETTINGS = (
 )
 
 
-def write(draft: Draft) -> bytes:
+def word_document(draft: Draft) -> bytes:
+    """The bytes of a .docx file that has every section but the explorer."""
     document = draft.document
     settings = document.result.config.document
     first, *others = sections = [
@@ -56,7 +56,7 @@ def write(draft: Draft) -> bytes:
     _describe(package, document)
     content = BytesIO()
     package.save(content)
-    return repacked(content.getvalue())
+    return content.getvalue()
 
 
 def _ids(blocks: Iterable[Block]) -> Iterator[str]:

@@ -7,7 +7,9 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 from reportgen.document.locale import printable
 from reportgen.document.test_suites import CaseOutcome
 from reportgen.writers.draft import Draft
-from reportgen.writers.formats import COMMENT_MARK
+from reportgen.writers.formats import COMMENT_MARK, OutputFormat
+
+FORMAT = OutputFormat("report.xml", COMMENT_MARK)
 
 
 def write(draft: Draft) -> bytes:

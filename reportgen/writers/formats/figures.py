@@ -3,7 +3,9 @@
 from reportgen.document.blocks import Figure, walk
 from reportgen.document.locale import shortened
 from reportgen.writers.draft import Draft
-from reportgen.writers.formats import CAPTIONS, figure_mark
+from reportgen.writers.formats import CAPTIONS, FIGURES, OutputFormat, figure_mark
+
+FORMAT = OutputFormat(FIGURES, b"Written by reportgen as ")
 
 
 def write(draft: Draft) -> dict[str, bytes]:

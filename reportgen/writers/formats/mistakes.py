@@ -6,6 +6,9 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
+from reportgen.writers.formats import OutputFormat
+
+FORMAT = OutputFormat("mistakes.csv", b"mistake_rank,mistakes_in_all,")
 # A spreadsheet would run such a cell as a formula (OWASP, CSV Injection), unless it is a number.
 FORMULA = re.compile(r"[\t\r\n]|\s*[-+=@\uff0d\uff0b\uff1d\uff20]")
 NUMBER = re.compile(r"-[0-9]+(\.[0-9]+)?([eE][-+]?[0-9]+)?")
