@@ -17,8 +17,8 @@ from reportgen.evaluation.suitability import require_suitable
 from reportgen.prepare.load import load_rows, read_sample
 from reportgen.result.report import Result
 from reportgen.sample import Sample
-from reportgen.writers.formats import FORMATS, MISTAKES, render
-from reportgen.writers.mistakes import write as mistakes_csv
+from reportgen.writers.formats import MISTAKES, output_format, render
+from reportgen.writers.formats.mistakes import write as mistakes_csv
 from reportgen.writers.ownership import stale_files
 
 PASSED_OVER = (
@@ -96,7 +96,7 @@ def _mistakes_file(mistakes: Mistakes | None, folder: Path) -> bytes:
             "A saved report holds no rows, so it cannot list the mistakes. "
             "Use `reportgen build CONFIG --format mistakes`."
         )
-    target = folder / FORMATS[MISTAKES].file_name
+    target = folder / output_format(MISTAKES).file_name
     if target.resolve() in mistakes.input_paths:
         raise InputError(f"{target} is an input, and would be overwritten. Choose another --out.")
     return mistakes_csv(mistakes.columns())

@@ -69,7 +69,11 @@ def _job(
 ) -> Job:
     overridden = frozenset(apply_override(content, override) for override in overrides)
     origin = replace(origin, overridden=overridden)
-    problems = [*repeats, *_unknown_codes(content.get("acknowledge"))]
+    problems = [
+        *repeats,
+        *_unknown_codes(content.get("acknowledge")),
+        *_unknown_blocks(content.get("document")),
+    ]
     try:
         config = Config.model_validate(content)
     except ValidationError as error:
@@ -90,3 +94,15 @@ def _unknown_codes(acknowledged: object) -> Problems:
         if code not in CHECKS:
             problem = f"{quoted(code)} is not a finding's code. {suggestion(code, CHECKS, 30)}"
             yield ("acknowledge", code), problem
+
+
+def _unknown_blocks(document: object) -> Problems:
+    notes = document.get("notes") if isinstance(document, dict) else None
+    if not (notes and isinstance(notes, dict)):
+        return
+    from reportgen.document.outline import BLOCKS  # it loads every section
+
+    for name in map(str, notes):
+        if name not in BLOCKS:
+            problem = f"there is no block {quoted(name)}. Choose from {', '.join(BLOCKS)}."
+            yield ("document", "notes", name), problem

@@ -34,8 +34,7 @@ class Heading(Identified):
     kind: ClassVar = "heading"
     text: str
     scope: str = ""  # set after it, more quietly
-    # For a heading that names the period: its text in the locale, which templates ask for.
-    locale_key: str = ""
+    is_major: bool = False  # inside a section too, it has the rank of a section's heading
 
 
 @dataclass(frozen=True)

@@ -1,63 +1,25 @@
-"""The sections in reading order. A new one is a file in sections/, and a line here."""
+"""The one list of sections, found from the files in sections/.
+
+Such a file has the section's name. Its `section(context)` builds it, or gives None when there is
+nothing to say, and its `PLACE` is a number that orders it among the others.
+"""
 
 from collections.abc import Callable
+from importlib import import_module
+from pkgutil import iter_modules
 
+from reportgen.document import sections
 from reportgen.document.blocks import Section
 from reportgen.document.context import Context
-from reportgen.document.sections import (
-    abstention,
-    alerts,
-    appendix,
-    bands,
-    calibration,
-    class_changes,
-    classes,
-    comparison,
-    curves,
-    data,
-    drift,
-    errors,
-    explorer,
-    fairness,
-    findings,
-    folds,
-    gates,
-    metrics,
-    purpose,
-    samples,
-    sign_off,
-    slices,
-    summary,
-    threshold,
-    trends,
-    usefulness,
-)
 
-SECTIONS: dict[str, Callable[[Context], Section | None]] = {
-    "summary": summary.section,
-    "purpose": purpose.section,
-    "alerts": alerts.section,
-    "trends": trends.section,
-    "drift": drift.section,
-    "gates": gates.section,
-    "findings": findings.section,
-    "data": data.section,
-    "metrics": metrics.section,
-    "classes": classes.section,
-    "samples": samples.section,
-    "folds": folds.section,
-    "comparison": comparison.section,
-    "class_changes": class_changes.section,
-    "curves": curves.section,
-    "errors": errors.section,
-    "abstention": abstention.section,
-    "threshold": threshold.section,
-    "explorer": explorer.section,
-    "calibration": calibration.section,
-    "bands": bands.section,
-    "usefulness": usefulness.section,
-    "slices": slices.section,
-    "fairness": fairness.section,
-    "appendix": appendix.section,
-    "sign_off": sign_off.section,
-}
+
+def _found() -> dict[str, Callable[[Context], Section | None]]:
+    names = [module.name for module in iter_modules(sections.__path__)]
+    modules = {name: import_module(f"{sections.__name__}.{name}") for name in names}
+    placed = sorted((m.PLACE, name) for name, m in modules.items() if hasattr(m, "section"))
+    return {name: modules[name].section for _, name in placed}
+
+
+SECTIONS = _found()  # by name, in reading order
+# What can take an author's note: the sections, and the contents that each format makes itself.
+BLOCKS = tuple(dict.fromkeys(["summary", "contents", *SECTIONS]))

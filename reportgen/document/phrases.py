@@ -43,4 +43,4 @@ class Phrases:
     def period_heading(self, key: str, scope: str = "") -> Heading:
         """In monitoring, the review's sections describe one period, and say which."""
         text = f"{self._say(key)} · {self._period}" if self._period else self._say(key)
-        return Heading(text, scope, locale_key=key)
+        return Heading(text, scope, is_major=True)

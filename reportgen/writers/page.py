@@ -10,16 +10,19 @@ from typing import Literal
 from reportgen.document.blocks import (
     Block,
     Callout,
+    Explorer,
     Figure,
     FigureRow,
     Group,
     Masthead,
     Panel,
+    Paragraph,
     Prose,
     Section,
     SideBySide,
     Table,
     Terms,
+    walk,
 )
 from reportgen.document.document import Document
 from reportgen.document.locale import printable, width_of
@@ -27,21 +30,8 @@ from reportgen.document.outline import SECTIONS
 from reportgen.writers.anchors import with_contents, with_links
 from reportgen.writers.direction import isolated
 from reportgen.writers.svg import svg_of
-from reportgen.writers.template_parts import PARTS, named_parts
 from reportgen.writers.templating import common_variables, filler
 
-# The sections that report.html.j2 places itself, each in a block of its name.
-WITH_BLOCK = {
-    *PARTS,
-    "purpose",
-    "samples",
-    "folds",
-    "class_changes",
-    "abstention",
-    "bands",
-    "fairness",
-    "sign_off",
-}
 # With no gates and no more text than this, page 1 can afford more space between its parts.
 ROOMY_UP_TO = 1300
 GENERATOR = '<meta name="generator" content="reportgen">'
@@ -61,17 +51,18 @@ class HtmlPage:
         self.fill = filler(templates)
 
     @cached_property
+    def outline(self) -> dict[str, Section]:
+        return {s.id: replace(s, blocks=_drawn(s.blocks)) for s in self.document.sections}
+
+    @cached_property
     def variables(self) -> dict[str, object]:
         result = self.document.result
-        outline = {s.id: replace(s, blocks=_drawn(s.blocks)) for s in self.document.sections}
-        roomy = result.config.document.page_size == "A4" and _is_short(outline["summary"])
+        is_a4 = result.config.document.page_size == "A4"
         return {
             **common_variables(self.document),
-            "outline": outline,
-            "following": _following(outline),
-            "roomy": roomy,
-            # Only a user's templates read these two.
-            "sections": named_parts(outline, roomy=roomy) if self.templates else {},
+            "order": list(SECTIONS),
+            "sections": {name: _parts(section) for name, section in self.outline.items()},
+            "roomy": is_a4 and _is_short(self.outline["summary"]),
             # Plain data only: a model's methods could open files from inside the sandbox.
             "result": result.model_dump(mode="json") if self.templates else None,
         }
@@ -83,7 +74,12 @@ class HtmlPage:
 
         `index` is the address of an index to link back to.
         """
-        layout = {"medium": medium, "squeeze": squeeze, "index": index}
+        outline = {
+            name: section
+            for name, section in self.outline.items()
+            if medium == "screen" or not _is_interactive(section)
+        }
+        layout = {"outline": outline, "medium": medium, "squeeze": squeeze, "index": index}
         text = self.fill("report.html.j2", self.variables | layout)
         result = self.document.result
         names = [*result.config.models, *result.data.classes]
@@ -115,16 +111,36 @@ def _drawn_figure(figure: Figure) -> Figure:
     return replace(figure, panels=panels)
 
 
-def _following(outline: dict[str, Section]) -> dict[str, list[Section]]:
-    """For each template block, the sections with no block of their own that come next."""
-    following: dict[str, list[Section]] = {}
-    last_block = "summary"
-    for id in ("notes", *SECTIONS):
-        if id in WITH_BLOCK:
-            last_block = id
-        elif id in outline:
-            following.setdefault(last_block, []).append(outline[id])
-    return following
+def _parts(section: Section) -> dict[str, object]:
+    """What a section's template reads as `s`. docs/document.md lists the names."""
+    content = list(walk(section.blocks))
+    tables = [block for block in content if isinstance(block, Table)]
+    figures = [block for block in content if isinstance(block, Figure)]
+    paragraphs = [block.text for block in content if isinstance(block, Paragraph)]
+    parts: dict[str, object] = {
+        "tables": tables,
+        "table": next(iter(tables), None),
+        "figures": figures,
+        "figure": next(iter(figures), None),
+        "paragraphs": paragraphs,
+        "intro": next(iter(paragraphs), ""),
+    }
+    for block in content:
+        name, prefix = block.id.replace("-", "_"), f"{section.id}_"
+        if name.startswith(prefix):
+            parts[name.removeprefix(prefix)] = _as_part(block)
+    return parts | vars(section)
+
+
+def _as_part(block: Block) -> object:
+    """In the form that the macros of parts.html.j2 take."""
+    if isinstance(block, Paragraph):
+        return block.text
+    return block.entries if isinstance(block, Terms) else block
+
+
+def _is_interactive(section: Section) -> bool:
+    return any(isinstance(block, Explorer) for block in walk(section.blocks))
 
 
 def _is_short(first_page: Section) -> bool:

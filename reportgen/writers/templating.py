@@ -25,13 +25,19 @@ from reportgen.document.cells import SYMBOLS
 from reportgen.document.document import Document
 from reportgen.document.links import Link
 from reportgen.document.locale import Locale, OwnWords, Sentences, printable
+from reportgen.document.outline import BLOCKS, SECTIONS
 from reportgen.document.palette import BLUE, legible
-from reportgen.errors import InputError, quoted
+from reportgen.errors import InputError, quoted, suggestion
 from reportgen.writers.anchors import unsettled
 from reportgen.writers.prose import markdown_parser
 
 BUILT_IN = Path(str(files("reportgen.templates") / "report.html.j2")).parent
 PREFIX = "reportgen/"
+TEMPLATE_SUFFIXES = {".j2", ".jinja", ".jinja2", ".html"}
+COMMENT = re.compile(r"{#.*?#}", re.DOTALL)
+# A quoted path in sections/, up to the place where a variable completes it.
+MENTION = re.compile(r"""["'](?:\./)?(sections/[^"'%{]*)""")
+LITTER = re.compile(r"\..*|.*~|Thumbs\.db|desktop\.ini")  # what editors and systems leave behind
 LONG_WORD = re.compile(r"[\w./…]{18}", re.ASCII)
 JOINT = re.compile(r"(?<=[_/])(?=[A-Za-z])|(?<=[a-z]\.)(?=[A-Za-z])|(?<=[a-z]{2})(?=[A-Z][a-z])")
 
@@ -42,25 +48,81 @@ def _file_in(folder: Path, name: str) -> Path | None:
     return path if path.is_relative_to(folder.resolve()) and path.is_file() else None
 
 
+def _generated_templates() -> dict[str, str]:
+    """The templates that follow from the list of sections.
+
+    Jinja needs each block's name in the source, so outline.html.j2 spells them out. A section with
+    no file in templates/sections/ is written from its blocks.
+    """
+    outline = [
+        '{% extends "base.html.j2" %}',
+        "{% macro section(name) %}{% if name in outline %}{% with s = sections[name] %}",
+        '{% include "sections/" ~ name ~ ".html.j2" %}{% endwith %}{% endif %}{% endmacro %}',
+    ]
+    block = "{% block NAME %}{{ section('NAME') }}{% endblock %}"
+    outline += [block.replace("NAME", name) for name in SECTIONS]
+    plain = "{% if 'NAME' in outline %}{{ layout.section(outline['NAME']) }}{% endif %}"
+    return {"outline.html.j2": "".join(outline)} | {
+        f"sections/{name}.html.j2": plain.replace("NAME", name) for name in SECTIONS
+    }
+
+
 class _Loader(BaseLoader):
     """A user's file wins, unless the name starts with `reportgen/`."""
 
     def __init__(self, folder: Path | None) -> None:
         self.folder = folder
+        self.generated = _generated_templates()
 
     def get_source(
         self, environment: Environment, template: str
     ) -> tuple[str, str, Callable[[], bool]]:
         own = self.folder and not template.startswith(PREFIX) and _file_in(self.folder, template)
-        path = own or BUILT_IN / template.removeprefix(PREFIX)
+        name = template.removeprefix(PREFIX)
+        path = own or BUILT_IN / name
         if not own and not (
             ".." not in path.parts and path.is_relative_to(BUILT_IN) and path.is_file()
         ):
+            if name in self.generated:
+                return self.generated[name], str(path), lambda: True
             raise TemplateNotFound(template)
         try:
             return path.read_text("utf-8-sig"), str(path), lambda: True
         except UnicodeDecodeError:
             raise InputError(f"The template {quoted(template)} is not UTF-8. Save it so.") from None
+
+
+def _refuse_unused_sections(folder: Path) -> None:
+    """A file in the user's sections/ must replace a built-in one, or be named by a template.
+
+    The templates are read rather than run, since one may include a file in some reports only.
+    """
+    known = [f"{name}.html.j2" for name in BLOCKS]
+    unknown = [
+        path
+        for path in sorted((folder / "sections").glob("*"))
+        if path.is_file()
+        and path.name not in known
+        and not (BUILT_IN / "sections" / path.name).is_file()
+        and not LITTER.fullmatch(path.name)
+    ]
+    mentioned = _mentioned_paths(folder) if unknown else ()
+    for path in unknown:
+        if not f"sections/{path.name}".startswith(mentioned):
+            nearest = suggestion(path.name.partition(".")[0], BLOCKS, len(BLOCKS))
+            raise InputError(
+                f"{folder.resolve().name}/sections/{printable(path.name)} replaces no section, and "
+                "no template includes it. Name it BLOCK.html.j2, include it, or move it out of "
+                f"sections/. {nearest}"
+            )
+
+
+def _mentioned_paths(folder: Path) -> tuple[str, ...]:
+    """The paths in sections/, or their beginnings, that the user's templates hold in quotes."""
+    names = (path.relative_to(folder).as_posix() for path in folder.rglob("*"))
+    paths = (_file_in(folder, name) for name in names if Path(name).suffix in TEMPLATE_SUFFIXES)
+    texts = (path.read_text("utf-8", "replace") for path in paths if path)
+    return tuple(found for text in texts for found in MENTION.findall(COMMENT.sub("", text)))
 
 
 def _as_text(value: object) -> object:
@@ -154,7 +216,6 @@ def common_variables(document: Document) -> dict[str, object]:
         "created": f"{created:%Y-%m-%dT%H:%M:%SZ}",
         "verdict": result.verdict,
         "period": monitor.current if monitor else None,
-        "judged_period": monitor.judged if monitor else None,
         "document": result.config.document.model_dump(mode="json"),
         "logo": result.logo if (result.logo or "").startswith("data:image/") else None,
         "accent": Markup(accent),
@@ -164,6 +225,8 @@ def common_variables(document: Document) -> dict[str, object]:
 
 def filler(folder: Path | None) -> Callable[[str, Mapping[str, object]], str]:
     """Fills templates by name, compiling each only once."""
+    if folder:
+        _refuse_unused_sections(folder)
     environment = _environment(folder) if folder else _built_in_environment()
 
     def fill(name: str, variables: Mapping[str, object]) -> str:

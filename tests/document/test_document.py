@@ -7,8 +7,7 @@ import sys
 
 import pytest
 
-from reportgen.document.blocks import Figure, Heading, Paragraph, Section, Table, block_id, walk
-from reportgen.document.cells import Cell, Column
+from reportgen.document.blocks import Figure, Table, block_id, walk
 from reportgen.document.document import Document
 from reportgen.document.locale import texts
 from reportgen.document.outline import SECTIONS
@@ -53,21 +52,6 @@ def test_blocks_are_plain_data(result):
     sections = Document(result).sections
     stored = pickle.dumps(sections)
     assert pickle.loads(stored) == sections and b"<svg" not in stored
-
-
-def test_a_new_section_needs_no_template(monkeypatch):
-    def section(context):
-        table = Table([Column("Rows")], [[Cell(f"<{context.data.rows}>")]], id="extra-table")
-        return Section("extra", Heading("Extra"), [Paragraph("More to say."), table])
-
-    entries = list(SECTIONS.items())
-    entries.insert(list(SECTIONS).index("metrics") + 1, ("extra", section))
-    for user in ("document.document", "writers.page"):
-        monkeypatch.setattr(f"reportgen.{user}.SECTIONS", dict(entries))
-    result = open_result(STORED / "many.json")
-    html = text_in(result, "html")
-    assert '<a href="#extra">Extra</a>' in html and f"&lt;{result.data.rows}&gt;" in html
-    assert html.index('id="metrics"') < html.index("More to say.") < html.index('id="classes"')
 
 
 def test_a_metric_that_is_registered_late_is_shown_with_its_averages(monkeypatch):

@@ -5,7 +5,6 @@ import re
 import numpy as np
 import pytest
 
-from reportgen.config.document import BLOCKS
 from reportgen.document.outline import SECTIONS
 from reportgen.errors import InputError
 from tests.document.helpers import Parsed, pages_of, pdf_of, result_of, text_in
@@ -84,6 +83,8 @@ def test_no_note_is_lost_and_none_brings_markup(result, format):
 
 
 def test_a_note_may_open_every_block_and_no_other():
-    assert set(BLOCKS) == {*SECTIONS, "contents"}
+    notes = {name: f"About {name}." for name in ("contents", *SECTIONS)}
+    html = text_in(result_of(simulated(1, 50), document={"notes": notes}), "html")
+    assert [name for name, note in notes.items() if html.count(note) != 1] == []
     with pytest.raises(InputError, match=r"no block .curve.*summary, contents, .*sign_off"):
         result_of(simulated(1, 50), document={"notes": {"curve": "Text."}})

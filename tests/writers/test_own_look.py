@@ -1,15 +1,20 @@
 """A team's logo, accent and templates."""
 
 import re
+from dataclasses import replace
 
 import pytest
 from PIL import Image
 
+from reportgen.document.outline import BLOCKS, SECTIONS
 from reportgen.errors import InputError
+from reportgen.saved import open_result
+from reportgen.writers.draft import Draft
 from tests.document.helpers import Parsed, pages_of, pdf_of, result_of, text_in
 from tests.helpers import ROOT
 
 EXTENDS = '{% extends "reportgen/report.html.j2" %}\n'
+MANUAL = (ROOT / "docs" / "document.md").read_text("utf-8")
 
 
 def small(**document):
@@ -47,20 +52,95 @@ def test_an_empty_block_removes_its_section(result, folder):
     assert "#errors" not in text_in(result, "html", with_block(folder, "errors", ""))
 
 
+def with_section(folder, file_name, text):
+    (folder / "sections").mkdir(exist_ok=True)
+    (folder / "sections" / file_name).write_text(text)
+    return folder
+
+
 def test_a_file_replaces_the_built_in_one_of_its_name(result, folder):
-    (folder / "sections").mkdir()
-    (folder / "sections" / "data.html.j2").write_text("<p>See the data sheet.</p>")
+    with_section(folder, "data.html.j2", "<p>See the data sheet.</p>")
+    with_section(folder, "front.html.j2", "<p>A front of our own.</p>")
+    with_section(folder, "folds.html.j2", "<p>There are no folds.</p>")
     html = text_in(result, "html", folder)
     assert "See the data sheet." in html and "Class balance" not in html
+    assert "A front of our own." in html and "There are no folds." not in html
 
 
-def test_the_manual_lists_every_block():
-    templates = "".join(
-        path.read_text("utf-8") for path in (ROOT / "reportgen" / "templates").glob("*.j2")
-    )
-    manual = (ROOT / "docs" / "document.md").read_text("utf-8")
-    blocks = set(re.findall(r"{% block (\w+)", templates))
-    assert len(blocks) > 20 and {name for name in blocks if f"`{name}`" not in manual} == set()
+def test_every_section_has_a_block_and_a_file_that_replaces_it(result, folder):
+    for name in BLOCKS:
+        with_section(folder, f"{name}.html.j2", f"own {name}")
+    blocks = (f"{{% block {name} %}}[{{{{ super() }}}}]{{% endblock %}}" for name in BLOCKS)
+    (folder / "report.html.j2").write_text(EXTENDS + "".join(blocks))
+    draft = Draft(result, folder)
+    first = draft.document.sections[0]
+    draft.document.sections = [replace(first, id=name) for name in SECTIONS]
+    assert re.findall(r"\[own (\w+)]", draft.page.html("screen")) == list(BLOCKS)
+
+
+def test_a_sections_file_can_include_the_built_in_one(result, folder):
+    text = 'Ours: {% include "reportgen/sections/errors.html.j2" %}'
+    html = text_in(result, "html", with_section(folder, "errors.html.j2", text))
+    assert html.replace("Ours: ", "") == text_in(result, "html") != html
+
+
+@pytest.mark.parametrize(
+    ("file_name", "advice"),
+    [
+        ("metric.html.j2", "Did you mean .metrics."),
+        ("metrics.html", "Name it BLOCK.html.j2"),
+        ("policy.html.j2", "Choose from .summary.*sign_off"),
+    ],
+)
+def test_a_file_for_no_section_is_refused(result, folder, file_name, advice):
+    with_block(folder, "appendix", f'{{# {{% include "sections/{file_name}" %}} #}}')
+    with pytest.raises(InputError, match=f"mine/sections/{file_name} replaces no .*{advice}"):
+        text_in(result, "html", with_section(folder, file_name, "Ours."))
+
+
+@pytest.mark.parametrize(
+    ("text", "is_shown"),
+    [
+        ('{% include "sections/on-screen.html.j2" %}', True),
+        ("{% include 'sections/on-' ~ medium ~ '.html.j2' %}", True),
+        ('{% if not title %}{% include "sections/on-screen.html.j2" %}{% endif %}', False),
+    ],
+)
+def test_a_file_that_a_template_includes_needs_no_section(result, folder, text, is_shown):
+    for file_name in ("on-screen.html.j2", ".DS_Store", "metrics.html.j2~"):
+        with_section(folder, file_name, "Our policy.")
+    html = text_in(result, "html", with_block(folder, "appendix", text))
+    assert ("Our policy." in html) == is_shown
+
+
+def test_the_manuals_templates_work(folder):
+    report, metrics = re.findall("```jinja\n(.*?)```", MANUAL, re.DOTALL)
+    (folder / "report.html.j2").write_text(report)
+    with_section(folder, "metrics.html.j2", metrics)
+    result = open_result(ROOT / "tests" / "stored" / "1" / "two.json")
+    html = text_in(result, "html", folder)
+    assert "Georgia" in html and f"on {result.data.rows} rows" in html
+    assert 'id="usefulness"' in text_in(result, "html") and 'id="usefulness"' not in html
+    assert re.search(r'<h2>Metrics</h2>\s*<div [^>]*id="metrics-table".*?</div>\s*<p', html, re.S)
+
+
+def test_a_sections_file_reads_its_parts_by_kind_and_by_anchor(result, folder):
+    text = "{{ [s.table.id, s.figure.id, s.figures | length, s.ranking is defined] | join('|') }}"
+    with_section(folder, "data.html.j2", text)
+    with_section(folder, "appendix.html.j2", "{{ ui.terms(s.definitions, 'ours') }}")
+    html = text_in(result, "html", folder)
+    assert "data-account|data-balance|1|False" in html and '<dl class="ours"><dt>' in html
+
+
+def test_every_documented_variable_is_there(result, folder):
+    text = "{{ [title, date, verdict, medium, document.ticket, result.data.rows] | join('|') }}"
+    html = text_in(result, "html", with_block(folder, "styles", text + "{{ '*it*' | markdown }}"))
+    assert f"|{result.provenance.created:%Y-%m-%d}|{result.verdict}|screen|REL-7|4<p><em>" in html
+
+
+def test_the_manual_lists_every_block_in_order():
+    table = MANUAL.split("## The other pages")[1].split("###")[0]
+    assert re.findall(r"^\| `(\w+)` \|", table, re.MULTILINE) == list(BLOCKS)
 
 
 @pytest.mark.parametrize(
