@@ -160,7 +160,7 @@ class ExplorerData(TypedDict):
 
 @dataclass(frozen=True)
 class Explorer(Identified):
-    """Interactive, so every format but the screen's leaves it out."""
+    """The threshold explorer. It is interactive, so only the HTML has it."""
 
     kind: ClassVar = "explorer"
     data: ExplorerData
@@ -221,7 +221,7 @@ def walk(blocks: Iterable[Block]) -> Iterator[ContentBlock]:
 
 
 def present(*blocks: Block | None) -> list[Block]:
-    """Those that have something to show."""
+    """The blocks, without None, empty paragraphs and empty rows of figures."""
     return [
         block
         for block in blocks

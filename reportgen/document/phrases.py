@@ -22,13 +22,13 @@ class Phrases:
         return self._say("common.about", models=names, sentence=sentence)
 
     def labelled(self, name: str | None, text: str, longest: int = LONGEST_NAME) -> str:
-        """The model, then the text."""
+        """The text with the model's name before it, if there are several models."""
         if name is None or not self._several:
             return text
         return self._say("common.labelled", label=shortened(name, longest), text=text)
 
     def titled(self, title: str, name: str, longest: int = LONGEST_IN_TITLE) -> str:
-        """The title, then the model."""
+        """The title with the model's name after it, if there are several models."""
         if not self._several:
             return title
         return self._say("common.labelled", label=title, text=shortened(name, longest))
@@ -37,10 +37,10 @@ class Phrases:
         return shortened(name) if self._several else ""
 
     def model_label(self, name: str) -> str:
-        """For a legend, which needs a word even for a single model."""
+        """The model's name in a legend, which needs a word even for a single model."""
         return shortened(name) if self._several else self._say("common.the_model")
 
     def period_heading(self, key: str, scope: str = "") -> Heading:
-        """In monitoring, the review's sections describe one period, and say which."""
+        """A section's heading. In monitoring it names the period that the section describes."""
         text = f"{self._say(key)} · {self._period}" if self._period else self._say(key)
         return Heading(text, scope, is_major=True)
