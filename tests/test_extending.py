@@ -1,10 +1,13 @@
-"""The worked example of docs/architecture.md: a new metric and a new check, and nothing else."""
+"""Adding a metric or a check as docs/architecture.md says, and metrics of other ranges."""
 
+from dataclasses import replace
 from datetime import date, timedelta
 
 import numpy as np
 import polars as pl
 import pytest
+from scipy import stats
+from sklearn import metrics as oracle
 from sklearn.metrics import multilabel_confusion_matrix
 
 import reportgen
@@ -12,12 +15,19 @@ from reportgen import pipeline
 from reportgen.checks.registry import CHECKS, Evidence, check
 from reportgen.config.load import job_from_dict
 from reportgen.document.locale import texts
-from reportgen.metrics import count_formulas
+from reportgen.metrics import count_formulas, ranking
 from reportgen.metrics.count_formulas import CountMetric
-from tests.helpers import config_for
+from reportgen.weights import ratio
+from tests.helpers import config_for, simulated_classes
 
 CLASSES = ["a", "b", "c"]
 MODELS = {"old": {"prediction": "old"}, "new": {"prediction": "new"}}
+
+
+def add_metric(monkeypatch, name, entry, title, table=count_formulas.COUNT_METRICS):
+    monkeypatch.setitem(table, name, entry)
+    for key in ("name", "question", "definition", "reading"):
+        monkeypatch.setitem(texts("en", "metrics"), f"metrics.{name}.{key}", f"{title} {key}")
 
 
 @pytest.fixture(autouse=True)
@@ -25,11 +35,7 @@ def g_mean(monkeypatch):
     def formula(c):
         return np.sqrt(count_formulas.recall(c) * count_formulas.specificity(c))
 
-    monkeypatch.setitem(
-        count_formulas.COUNT_METRICS, "g_mean", CountMetric(formula=formula, averaged=True)
-    )
-    for key in ("name", "question", "definition", "reading"):
-        monkeypatch.setitem(texts("en", "metrics"), f"metrics.g_mean.{key}", f"G-mean {key}")
+    add_metric(monkeypatch, "g_mean", CountMetric(formula=formula, averaged=True), "G-mean")
 
 
 @pytest.fixture(scope="module")
@@ -126,6 +132,170 @@ def test_it_is_right_in_periods_from_the_files_and_from_the_history(rows, tmp_pa
         stored["monitor"]["reference"]["models"]["new"]["metrics"],
         expected(rows.filter(pl.col("day") < third), "new"),
     )
+
+
+@pytest.fixture
+def other_ranges(monkeypatch):
+    def youden(c):
+        return count_formulas.recall(c) - count_formulas.fpr(c)
+
+    def likelihood_ratio(c):
+        return ratio(count_formulas.recall(c), count_formulas.fpr(c))
+
+    signed = CountMetric(formula=youden, averaged=True, lowest=-1)
+    unbounded = CountMetric(formula=likelihood_ratio, averaged=True, highest=np.inf)
+    add_metric(monkeypatch, "youden", signed, "Youden")
+    add_metric(monkeypatch, "lr", unbounded, "Likelihood ratio")
+
+
+TASK_NAMES = ["binary", "multiclass", "multilabel"]
+ORACLES = {
+    "youden": lambda y, said: oracle.balanced_accuracy_score(y, said, adjusted=True),
+    "lr": lambda y, said: oracle.class_likelihood_ratios(y, said)[0],
+}
+
+
+def simulated_task(task, size=900, right=(0.12, 0.88)):
+    """A config, and the classes of `y`, `old` and `new` as 0/1 matrices. `old` is below chance."""
+    rng = np.random.default_rng(1)
+    if task == "multilabel":
+        truth = rng.random((size, 3)) < [0.5, 0.3, 0.2]
+        sets = [truth, *(truth ^ (rng.random(truth.shape) > share) for share in right)]
+        columns = [[np.array(CLASSES)[row].tolist() for row in each] for each in sets]
+    else:
+        truth = rng.choice(3, size, p=[0.5, 0.3, 0.2])
+        wrong = (truth + rng.integers(1, 3, size)) % 3
+        indices = [truth, *(np.where(rng.random(size) < share, truth, wrong) for share in right)]
+        sets = [np.eye(3, dtype=bool)[each] for each in indices]
+        columns = [np.array(CLASSES)[each] for each in indices]
+    names = ("y", "old", "new")
+    frame = pl.DataFrame(dict(zip(names, columns, strict=True)))
+    frame = frame.with_columns(pair=pl.int_range(size) // 2, day=date(2026, 1, 5))
+    given = config(frame, task=task, positive_label="b" if task == "binary" else None)
+    return given, dict(zip(names, sets, strict=True))
+
+
+def by_scikit_learn(name, task, truth, said):
+    """Under the names that the task reports."""
+    each = [ORACLES[name](truth[:, index], said[:, index]) for index in range(3)]
+    if task == "binary":
+        return {name: each[1]}
+    return {
+        f"{name}_macro": np.mean(each),
+        f"{name}_micro": ORACLES[name](truth.ravel(), said.ravel()),
+        f"{name}_weighted": np.average(each, weights=truth.sum(axis=0)),
+    }
+
+
+def by_scipy(name, task, truth, said):
+    """The bootstrap interval over the rows, of the one class's value or of the macro average."""
+
+    def statistic(index):
+        y, flags = truth[index], said[index]
+        recall, fpr = ((flags & side).sum(axis=0) / side.sum(axis=0) for side in (y, ~y))
+        each = recall - fpr if name == "youden" else recall / fpr
+        return each[1] if task == "binary" else each.mean()
+
+    rows, rng = (np.arange(len(truth)),), np.random.default_rng(0)
+    found = stats.bootstrap(rows, statistic, n_resamples=1000, method="percentile", rng=rng)
+    return found.confidence_interval
+
+
+@pytest.mark.usefixtures("other_ranges")
+@pytest.mark.parametrize("is_clustered", [False, True])
+@pytest.mark.parametrize("task", TASK_NAMES)
+def test_a_signed_and_an_unbounded_metric_keep_their_range(task, is_clustered):
+    given, sets = simulated_task(task)
+    if is_clustered:  # of independent rows, so the intervals should stay much as they are
+        given["labels"]["cluster"] = "pair"
+    result = reportgen.evaluate(given).to_dict()
+    for name in ORACLES:
+        wanted = {m: by_scikit_learn(name, task, sets["y"], sets[m]) for m in MODELS}
+        if name == "youden":
+            assert max(wanted["old"].values()) < -0.2
+        else:
+            assert min(wanted["new"].values()) > 5
+        for model, values in wanted.items():
+            found = result["models"][model]["metrics"]
+            for key, value in values.items():
+                assert found[key]["value"] == pytest.approx(value)
+                assert found[key]["low"] < value < found[key]["high"]
+            leading = found[next(iter(values))]
+            low, high = by_scipy(name, task, sets["y"], sets[model])
+            ends = (leading["low"], leading["high"])
+            assert ends == pytest.approx((low, high), abs=0.2 * (high - low))
+        for key, value in wanted["new"].items():
+            change = result["comparisons"]["new"][key]
+            assert change["value"] == pytest.approx(value - wanted["old"][key])
+            assert 1 < change["low"] < change["value"] < change["high"]
+            assert change["outcome"] == "better"
+
+
+@pytest.mark.usefixtures("other_ranges")
+@pytest.mark.parametrize("task", TASK_NAMES)
+def test_gates_and_the_page_go_beyond_0_and_1(task, tmp_path):
+    given, sets = simulated_task(task)
+    gates = [
+        {"metric": "youden", "model": "old", "min": -0.1},
+        {"metric": "youden", "model": "old", "min": -0.9, "bound": "interval"},
+        {"metric": "lr", "model": "new", "min": 4, "bound": "interval"},
+        {"metric": "lr", "model": "new", "max": 2},
+        {"metric": "lr", "max_drop": 1.5, "bound": "interval"},
+    ]
+    report = reportgen.evaluate(given | {"gates": gates, "headline": ["lr", "youden"]})
+    passed = [gate["passed"] for gate in report.to_dict()["gates"]]
+    assert passed == [False, True, True, False, True]
+    [page] = report.write(tmp_path, "html")
+    for name, model in (("youden", "old"), ("lr", "new")):
+        value, *_ = by_scikit_learn(name, task, sets["y"], sets[model]).values()
+        assert f"{value:.3f}".replace("-", "−") in page.read_text()
+    with pytest.raises(reportgen.ReportgenError, match="range of youden, -1 to 1"):
+        reportgen.evaluate(given | {"gates": [{"metric": "youden", "min": -2}]})
+
+
+@pytest.mark.usefixtures("other_ranges")
+@pytest.mark.parametrize("task", TASK_NAMES)
+def test_a_period_keeps_the_range(task, tmp_path):
+    given, sets = simulated_task(task)
+    monitor = {"time": "day", "history": str(tmp_path / "history.sqlite")}
+    result = pipeline.monitor(job_from_dict(given | {"monitor": monitor}), date(2026, 1, 12))
+    for name, model in (("youden", "old"), ("lr", "new")):
+        found = result.monitor.periods["2026-W02"].models[model].metrics
+        for key, value in by_scikit_learn(name, task, sets["y"], sets[model]).items():
+            assert found[key].value == pytest.approx(value)
+
+
+@pytest.mark.usefixtures("other_ranges")
+@pytest.mark.parametrize("task", TASK_NAMES)
+def test_a_ratio_with_no_denominator_is_undefined_and_never_0(task):
+    given, _ = simulated_task(task, size=90, right=(0.5, 1.0))
+    report = reportgen.evaluate(given | {"gates": [{"metric": "lr", "model": "new", "max": 2}]})
+    result = report.to_dict()
+    found = result["models"]["new"]["metrics"]
+    assert {each["value"] for name, each in found.items() if name.startswith("lr")} == {None}
+    assert not result["gates"][0]["passed"]
+
+
+@pytest.mark.parametrize("task", ["multiclass", "multilabel"])
+def test_the_averages_of_a_signed_ranking_metric_are_the_aucs_stretched(task, monkeypatch):
+    entry = replace(ranking.RANKING_METRICS["gini"], averaged=True)
+    add_metric(monkeypatch, "somers", entry, "Somers", ranking.RANKING_METRICS)
+    columns = simulated_classes(0)
+    columns["y"] = [{"a": "b", "b": "c", "c": "a"}[label] for label in columns["y"]]
+    given = config(columns, task=task, models={"m": {"scores": "p_{class}"}})
+    found = reportgen.evaluate(given).to_dict()["models"]["m"]["metrics"]
+    for average in ("macro", "micro", "weighted"):
+        auc, signed = found[f"roc_auc_{average}"], found[f"somers_{average}"]
+        assert signed["high"] < 0
+        for end in ("value", "low", "high"):
+            assert signed[end] == pytest.approx(2 * auc[end] - 1)
+
+
+def test_each_config_has_its_own_metrics(rows):
+    plain, with_top = (job_from_dict(config(rows, **more)).config for more in ({}, {"top_k": 2}))
+    assert set(with_top.metric_set.names) - set(plain.metric_set.names) == {"top_2_accuracy"}
+    with pytest.raises(ValueError, match="already a metric called recall"):
+        plain.metric_set.adding({"recall": plain.metric_set["f1"]})
 
 
 @pytest.fixture

@@ -6,7 +6,6 @@ from functools import cached_property
 import numpy as np
 
 from reportgen.fields import SliceValue
-from reportgen.inference.intervals import rows_of_proportion
 from reportgen.inference.two_rates import Rate
 from reportgen.metrics.count_formulas import ProportionMetric
 from reportgen.result.model import Threshold
@@ -102,7 +101,10 @@ class GroupDecisions:
             if not (whole := float(counted.weight + rest.weight)):
                 continue
             value = float(metric.of_tables(self._settings.parameters, table.weight))
-            size = rows_of_proportion(counted, rest)
+            size = (counted + rest).effective_rows
+            if 0 < value < 1:
+                variance = rest.squares * value**2 + counted.squares * (1 - value) ** 2
+                size = float(value * (1 - value) * whole**2 / variance)
             # Half a row each way leaves a rate of exactly 0 or 1 with an influence.
             centre = value if 0 < value < 1 else (value * size + 0.5) / (size + 1)
             effects = np.zeros(4)

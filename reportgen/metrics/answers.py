@@ -25,7 +25,11 @@ class AnswerMetric(Metric):
 
 
 def is_invalid(answers: NDArray[Any], classes: int) -> Bools:
-    """An invalid answer has the first index past the classes."""
+    """Whether each answer is no class. Such an answer has the first index past the classes.
+
+    >>> is_invalid(np.array([0, 2, 3]), classes=3).tolist()
+    [False, False, True]
+    """
     return np.asarray(answers == classes)
 
 

@@ -16,6 +16,9 @@ def ece(forecast: Forecast) -> ForecastStatistic:
 
     Naeini, Cooper and Hauskrecht (2015), Obtaining well calibrated probabilities using Bayesian
     binning.
+
+    >>> ece(forecast(positives=[0.75], negatives=[0.25])).value
+    0.25
     """
     signs = np.sign(forecast.observed - forecast.predicted)
 
@@ -28,7 +31,10 @@ def ece(forecast: Forecast) -> ForecastStatistic:
 
 
 def ece_interval(statistic: ForecastStatistic, se: float, confidence: Confidence) -> Estimate:
-    """Noise alone gives each bin a gap, of about 0.8 of its standard error. Hence the low end."""
+    """The interval of the ECE. Its low end discounts the gap that noise alone gives each bin.
+
+    That gap is about 0.8 of the bin's standard error.
+    """
     forecast = statistic.forecast
     value, total = statistic.value, forecast.tally.total
     spread = np.maximum(*(rate * (1 - rate) for rate in (forecast.observed, forecast.predicted)))
@@ -75,7 +81,7 @@ def bias_p_value(forecast: Forecast, inflation: float) -> float:
 
 
 def jeffreys_p_value(probability: float, rate: float, rows: float) -> float:
-    """Small if the probability is too low: the chance, given the rate, that it is high enough.
+    """The one-sided p-value that `probability` is too low for the `rate` seen in `rows`.
 
     Brown, Cai and DasGupta (2001), Interval estimation for a binomial proportion.
     """

@@ -84,7 +84,10 @@ class ConfusionTable:
     def per_class(
         self, weights: Floats, model: int, parameters: MetricParameters
     ) -> ConfusionCounts:
-        """Each class against the rest, if the cells had each row of `weights` as their weights."""
+        """Each class's counts against the rest, of shape (tables, classes).
+
+        `weights` has the shape (tables, occupied cells), and stands in for the cells' own weights.
+        """
         offsets = np.arange(len(weights))[:, None] * self.classes
 
         def by(index: Ints, which: Bools) -> Floats:
@@ -105,7 +108,10 @@ class ConfusionTable:
         return ConfusionCounts(tp, fn, fp, tn, parameters)
 
     def with_prior(self) -> "ConfusionTable":
-        """With a trace of every way to be right and wrong, so that no resample is certain."""
+        """The table plus a fraction of a row for every way to be right and wrong.
+
+        Without it, the resamples of a perfect model would all be perfect.
+        """
         present = np.flatnonzero(self.class_sizes.weight)
         wrong = np.roll(present, 1) if len(present) > 1 else (present + 1) % self.classes
         ways = list(np.ndindex((2,) * len(self.answers)))

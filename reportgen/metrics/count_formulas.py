@@ -68,38 +68,83 @@ CountFormula = Callable[[ConfusionCounts], Floats]
 
 
 def precision(c: ConfusionCounts) -> Floats:
+    """TP / (TP + FP): the share of flagged rows that are positive.
+
+    >>> print(precision(counts(tp=3, fp=1)))
+    0.75
+    """
     return ratio(c.tp, c.tp + c.fp)
 
 
 def recall(c: ConfusionCounts) -> Floats:
+    """TP / (TP + FN): the share of positives that are flagged.
+
+    >>> print(recall(counts(tp=3, fn=1)))
+    0.75
+    """
     return ratio(c.tp, c.tp + c.fn)
 
 
 def specificity(c: ConfusionCounts) -> Floats:
+    """TN / (TN + FP): the share of negatives that are not flagged.
+
+    >>> print(specificity(counts(tn=3, fp=1)))
+    0.75
+    """
     return ratio(c.tn, c.tn + c.fp)
 
 
 def fpr(c: ConfusionCounts) -> Floats:
+    """FP / (TN + FP): the share of negatives that are flagged.
+
+    >>> print(fpr(counts(tn=3, fp=1)))
+    0.25
+    """
     return ratio(c.fp, c.tn + c.fp)
 
 
 def fnr(c: ConfusionCounts) -> Floats:
+    """FN / (TP + FN): the share of positives that are missed.
+
+    >>> print(fnr(counts(tp=3, fn=1)))
+    0.25
+    """
     return ratio(c.fn, c.tp + c.fn)
 
 
 def selection_rate(c: ConfusionCounts) -> Floats:
+    """The share of all rows that are flagged.
+
+    >>> print(selection_rate(counts(tp=1, fn=1, fp=1, tn=7)))
+    0.2
+    """
     return ratio(c.tp + c.fp, c.total)
 
 
 def npv(c: ConfusionCounts) -> Floats:
+    """TN / (TN + FN): the share of unflagged rows that are negative.
+
+    >>> print(npv(counts(tn=3, fn=1)))
+    0.75
+    """
     return ratio(c.tn, c.tn + c.fn)
 
 
 def f1(c: ConfusionCounts) -> Floats:
+    """The harmonic mean of precision and recall.
+
+    >>> print(f1(counts(tp=3, fn=2, fp=0)))
+    0.75
+    """
     return _f_score(c, 1.0)
 
 
 def f_beta(c: ConfusionCounts) -> Floats:
+    """The harmonic mean in which recall counts β times as much as precision.
+
+    >>> print(f_beta(counts(tp=2, fn=1, fp=6, beta=2)))
+    0.5
+    """
     return _f_score(c, c.parameters.beta)
 
 
@@ -109,10 +154,20 @@ def _f_score(c: ConfusionCounts, beta: float) -> Floats:
 
 
 def cost(c: ConfusionCounts) -> Floats:
+    """The total cost of the errors.
+
+    >>> print(cost(counts(fp=2, fn=1, false_positive_cost=1, false_negative_cost=5)))
+    7.0
+    """
     return c.fp * c.parameters.false_positive_cost + c.fn * c.parameters.false_negative_cost
 
 
 def balanced_accuracy(c: ConfusionCounts) -> Floats:
+    """The mean of recall and specificity.
+
+    >>> print(balanced_accuracy(counts(tp=3, fn=1, fp=1, tn=1)))
+    0.625
+    """
     return (recall(c) + specificity(c)) / 2
 
 
@@ -120,7 +175,7 @@ def balanced_accuracy(c: ConfusionCounts) -> Floats:
 
 
 def of_two_classes(formula: CountFormula) -> CountFormula:
-    """A formula of all classes, as one of the positive class's counts."""
+    """Turns a formula of every class's counts into one of the positive class's alone."""
 
     def on_both(c: ConfusionCounts) -> Floats:
         cells = np.array([[c.tp, c.tn], [c.fn, c.fp], [c.fp, c.fn], [c.tn, c.tp]])
@@ -130,19 +185,33 @@ def of_two_classes(formula: CountFormula) -> CountFormula:
 
 
 def accuracy(c: ConfusionCounts) -> Floats:
+    """The share of rows that are answered with their class.
+
+    >>> print(accuracy(counts(tp=[5, 1], fn=[1, 1])))
+    0.75
+    """
     return recall(c.pooled())
 
 
 def mean_recall(c: ConfusionCounts) -> Floats:
-    """Over the classes that have rows."""
+    """The mean recall of the classes that have rows.
+
+    >>> print(mean_recall(counts(tp=[3, 1, 0], fn=[1, 1, 0])))
+    0.625
+    """
     mean: Floats = np.nanmean(recall(c), axis=-1)
     return mean
 
 
 def mcc(c: ConfusionCounts) -> Floats:
-    """Gorodkin (2004), Comparing two K-category assignments by a K-category correlation.
+    """Matthews' correlation between the labels and the answers.
+
+    Gorodkin (2004), Comparing two K-category assignments by a K-category correlation.
 
     The answers that are no class are one more category, which no row belongs to.
+
+    >>> print(of_two_classes(mcc)(counts(tp=3, fn=1, fp=1, tn=3)).round(3))
+    0.5
     """
     actual = ((c.tp + c.fn) * (c.fp + c.tn)).sum(axis=-1)
     predicted = ((c.tp + c.fp) * (c.fn + c.tn)).sum(axis=-1)
@@ -154,7 +223,13 @@ def mcc(c: ConfusionCounts) -> Floats:
 
 
 def kappa(c: ConfusionCounts) -> Floats:
-    """Cohen (1960), A coefficient of agreement for nominal scales."""
+    """The agreement beyond chance, as a share of the most that is possible.
+
+    Cohen (1960), A coefficient of agreement for nominal scales.
+
+    >>> print(of_two_classes(kappa)(counts(tp=1, fn=3, fp=3, tn=1)))
+    -0.5
+    """
     return ratio(_agreement(c), ((c.tp + c.fn) * (c.fn + c.tn)).sum(axis=-1))
 
 
@@ -166,7 +241,7 @@ def _agreement(c: ConfusionCounts) -> Floats:
 
 @dataclass(frozen=True, kw_only=True)
 class CountMetric(Metric):
-    """Of TP, FN, FP and TN. Its interval is the bootstrap's, and its paired test adds Rao's."""
+    """A metric of TP, FN, FP and TN, with a bootstrap interval and Rao's paired test."""
 
     needs = "predictions"
 

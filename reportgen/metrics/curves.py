@@ -14,7 +14,11 @@ BAND_RESAMPLES = 1000
 
 
 def thin(progress: Floats, y: Floats, stretches: int) -> Ints:
-    """Of each stretch of `progress` (0 to 1, rising): the first, last, lowest and highest point."""
+    """The indices of the points that are enough to draw a curve.
+
+    `progress` rises from 0 to 1 and is cut into `stretches`. Of each, the first, last, lowest and
+    highest point is kept.
+    """
     starts = np.unique(np.searchsorted(progress, np.arange(stretches) / stretches))
     starts = starts[starts < len(y)]
     kept = set()
@@ -32,7 +36,7 @@ def roc_curve(bins: ScoreCounts, stretches: int) -> Points:
 
 
 def pr_curve(bins: ScoreCounts, stretches: int) -> Points:
-    """The steps whose area is the average precision."""
+    """The recall and the precision of the steps whose area is the average precision."""
     found = bins.positives.weight > 0
     tp, fp = bins.tp[found], bins.fp[found]
     recall = np.repeat(np.append(0, tp / tp[-1]), 2)[1:-1]

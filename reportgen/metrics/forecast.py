@@ -51,7 +51,7 @@ class Forecast:
         return self.known_mean(function, sum(sums) / total)
 
     def known_mean(self, function: RowFunction, mean: float) -> "ForecastStatistic":
-        """The same, where the mean needs no pass over the rows."""
+        """As `mean`, for a mean that is already known, so that no pass over the rows is needed."""
         total = float(self.tally.total.weight)
 
         def on_rows(scores: Floats, *, positive: bool) -> Floats:
@@ -136,7 +136,7 @@ Loss = Callable[[RowProbabilities], Floats]
 
 @dataclass(frozen=True, kw_only=True)
 class ProbabilityMetric(Metric):
-    """Of the probabilities of two classes, with an interval and a test from its influence."""
+    """A metric of probabilities. Its influence gives its interval and paired test."""
 
     needs = "probabilities"
 

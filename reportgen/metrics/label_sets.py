@@ -23,15 +23,29 @@ class LabelSetMetric(Metric):
 
 
 def is_exact(row: ConfusionCounts) -> Floats:
+    """1 for each row whose predicted classes are exactly its true ones, else 0.
+
+    >>> is_exact(counts(tp=[2, 2], fn=[0, 1])).tolist()
+    [1.0, 0.0]
+    """
     return np.asarray(row.fn + row.fp == 0, dtype=np.float64)
 
 
 def wrong_share(row: ConfusionCounts) -> Floats:
+    """The share of each row's classes that are wrongly given or left out.
+
+    >>> print(wrong_share(counts(tp=2, fn=1, fp=1, tn=4)))
+    0.25
+    """
     return (row.fn + row.fp) / row.total
 
 
 def f1_of_row(row: ConfusionCounts) -> Floats:
-    """A row with no true and no predicted class is right."""
+    """Each row's F1. A row with no true and no predicted class scores 1.
+
+    >>> f1_of_row(counts(tp=[1, 0], fn=[2, 0])).tolist()
+    [0.5, 1.0]
+    """
     return np.nan_to_num(f1(row), nan=1.0)
 
 

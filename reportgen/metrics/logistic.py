@@ -28,7 +28,7 @@ def expit(logits: Floats) -> Floats:
 
 @dataclass(frozen=True)
 class FineBins:
-    """So narrow that a fit to them is the fit to the rows. Few scores get a bin each."""
+    """Bins of the probabilities so narrow that a fit to them equals a fit to the rows."""
 
     counts: ScoreCounts
     probabilities: Floats  # the mean in each cell: the positives' bins, then the negatives'

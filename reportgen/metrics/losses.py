@@ -20,12 +20,22 @@ from reportgen.weights import Floats
 
 
 def squared_error(rows: RowProbabilities) -> Floats:
-    """Brier (1950), Verification of forecasts expressed in terms of probability."""
+    """Each row's squared error, whose mean is the Brier score.
+
+    Brier (1950), Verification of forecasts expressed in terms of probability.
+
+    >>> squared_error(RowProbabilities(np.array([0.75, 0.5]))).tolist()
+    [0.0625, 0.25]
+    """
     return np.maximum(np.square(1 - rows.of_label) + rows.others_squared, 0)
 
 
 def log_loss(rows: RowProbabilities) -> Floats:
-    """Minus the natural logarithm of the true class's probability."""
+    """Minus the natural logarithm of the true class's probability.
+
+    >>> log_loss(RowProbabilities(np.array([0.5, 1.0]))).round(3).tolist()
+    [0.693, 0.0]
+    """
     return -np.log(np.clip(rows.of_label, EPSILON, 1 - EPSILON))
 
 

@@ -44,7 +44,7 @@ def mean_positive_share(classes: ClassShares) -> float | None:
 
 
 def brier_of_shares(classes: ClassShares) -> float:
-    """Of always forecasting the shares. With two classes, only the positive one is scored."""
+    """The Brier score of always forecasting the shares. Of two classes, only one is scored."""
     if classes.positive is not None:
         return classes.positive * (1 - classes.positive)
     return float(1 - classes.shares @ classes.shares)

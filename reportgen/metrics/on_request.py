@@ -60,31 +60,65 @@ class Answers:
 
 
 def coverage(a: Answers) -> Statistic | None:
+    """The share of rows that the model answered.
+
+    >>> coverage(answers(abstained=[True, False, False, False])).value
+    0.75
+    """
     return mean_of(~a.abstained, a.weight)
 
 
 def selective_accuracy(a: Answers) -> Statistic | None:
-    """El-Yaniv and Wiener (2010), On the foundations of noise-free selective classification."""
+    """The accuracy on the rows that the model answered.
+
+    El-Yaniv and Wiener (2010), On the foundations of noise-free selective classification.
+
+    >>> rows = answers(label=[0, 1, 1], answer=[0, 0, 0], abstained=[False, False, True])
+    >>> selective_accuracy(rows).value
+    0.5
+    """
     return mean_of(a.answer == a.label, a.weight, ~a.abstained)
 
 
 def top_k_accuracy(k: int, a: Answers) -> Statistic | None:
-    """A tie across the kth place counts pro rata, as if it were broken at random."""
+    """The share of rows whose true class is among the k highest scores.
+
+    A tie across the kth place counts pro rata, as if it were broken at random.
+
+    >>> top_k_accuracy(2, answers(above=[0, 1, 2], tied=[1, 2, 1])).value
+    0.5
+    """
     return mean_of(np.clip((k - a.above) / a.tied, 0, 1), a.weight)
 
 
 def mae(a: Answers) -> Statistic | None:
+    """The mean distance in ranks between the answer and the true class.
+
+    >>> mae(answers(label=[0, 1], answer=[2, 0])).value
+    1.5
+    """
     return mean_of(abs(a.rank - a.label), a.weight)
 
 
 def distant_error_share(a: Answers) -> Statistic | None:
+    """The share of the errors that are more than one rank off.
+
+    >>> distant_error_share(answers(label=[0, 1, 2], answer=[2, 0, 2])).value
+    0.5
+    """
     distance = abs(a.rank - a.label)
     return mean_of(distance > 1, a.weight, distance > 0)
 
 
 def kappa_quadratic(a: Answers) -> Statistic | None:
-    """Cohen (1968), Weighted kappa: nominal scale agreement with provision for scaled
-    disagreement or partial credit."""
+    """Cohen's kappa, in which an error weighs its squared distance in ranks.
+
+    Cohen (1968), Weighted kappa: nominal scale agreement with provision for scaled disagreement
+    or partial credit.
+
+    >>> kappa_quadratic(answers(label=[0, 2], answer=[0, 1])).value  # 1 - 0.5 / 1.5
+    0.666...
+    """
     total, rank = float(a.weight.sum()), a.rank
     if len(np.unique(np.append(a.label[a.weight > 0], rank[a.weight > 0]))) < 2:
         return None
@@ -100,7 +134,7 @@ def kappa_quadratic(a: Answers) -> Statistic | None:
 
 @dataclass(frozen=True, kw_only=True)
 class RequestedMetric(Metric):
-    """Its interval and its paired test come from its influence."""
+    """A metric that a setting asks for. Its influence gives its interval and paired test."""
 
     needs = "predictions"
 

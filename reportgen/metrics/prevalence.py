@@ -9,7 +9,13 @@ from reportgen.weights import Floats
 
 
 def precision_at(tables: Floats, prevalence: Floats | float) -> Floats:
-    """Precision if recall and FPR stayed as they are and this share of the rows were positive."""
+    """Precision if recall and FPR stayed as they are and this share of the rows were positive.
+
+    `tables` has TP, FN, FP and TN along its last axis.
+
+    >>> print(precision_at(np.array([9.0, 1, 1, 9]), 0.1).round(3))
+    0.5
+    """
     tp, fn, fp, tn = np.moveaxis(tables, -1, 0)
     positives, negatives = prevalence / (tp + fn), (1 - prevalence) / (fp + tn)
     counts = (tp * positives, fn * positives, fp * negatives, tn * negatives)

@@ -48,7 +48,11 @@ def filled_shares(counts: WeightedCounts) -> Floats:
 
 
 def psi(counts: WeightedCounts, reference: WeightedCounts) -> float:
-    """Σ (a − b) ln(a / b) over the shares of the bins in which either has weight."""
+    """Σ (a − b) ln(a / b) over the shares of the bins in which either has weight.
+
+    >>> round(psi(WeightedCounts.unweighted([50, 50]), WeightedCounts.unweighted([25, 75])), 3)
+    0.275
+    """
     used = (counts.weight + reference.weight) > 0
     now, then = filled_shares(counts[used]), filled_shares(reference[used])
     return float((now - then) @ np.log(now / then))
@@ -76,7 +80,7 @@ class BinnedRows:
         return max(float(spread) / max(len(occupied) - 1, 1), 1 / self.counts.effective_rows)
 
     def trend_noise(self) -> float:
-        """The same for a move up or down the bins, which is what clusters make most uncertain."""
+        """As `noise`, for a shift up or down the bins, which clusters make most uncertain."""
         shares = self.counts.shares
         ranks = np.arange(len(shares), dtype=np.float64)
         spread = float(shares @ (ranks - shares @ ranks) ** 2)
@@ -84,7 +88,7 @@ class BinnedRows:
 
 
 def psi_estimate(sample: BinnedRows, reference: BinnedRows, confidence: Confidence) -> Estimate:
-    """PSI, with the true values under which it would be no surprise. Both need some weight."""
+    """PSI with its interval, from the noncentral χ². Both sides must have some weight."""
     value = psi(sample.counts, reference.counts)
     used = (sample.counts.weight + reference.counts.weight) > 0
     now, then = filled_shares(sample.counts), filled_shares(reference.counts)

@@ -50,7 +50,11 @@ class RankStatistic:
 
 
 def roc_auc(bins: ScoreCounts) -> RankStatistic | None:
-    """The chance that a positive outranks a negative, ties counting half."""
+    """The chance that a positive outranks a negative, ties counting half.
+
+    >>> print(roc_auc(ranked(positives=[0.9, 0.4], negatives=[0.6, 0.1])).value)
+    0.75
+    """
     positives, negatives = bins.tp[-1], bins.fp[-1]
     if not (positives and negatives):
         return None
@@ -63,12 +67,16 @@ def roc_auc(bins: ScoreCounts) -> RankStatistic | None:
 
 
 def roc_auc_of_negatives(tally: Tally) -> RankStatistic | None:
-    """Runs of one class can be merged without changing AUC."""
+    """The AUC with the other class as the positive one, without sorting again."""
     return roc_auc(tally.steps.mirrored())
 
 
 def gini(bins: ScoreCounts) -> RankStatistic | None:
-    """2 × AUC − 1: the accuracy ratio of credit scoring, which is Somers' D."""
+    """2 × AUC − 1: the accuracy ratio of credit scoring, which is Somers' D.
+
+    >>> print(gini(ranked(positives=[0.9, 0.4], negatives=[0.6, 0.1])).value)
+    0.5
+    """
     auc = roc_auc(bins)
     return auc and auc.rescaled(2, -1)
 
@@ -80,7 +88,11 @@ def _precision_steps(gained: Floats, tp: Floats, fp: Floats) -> tuple[Floats, fl
 
 
 def average_precision(bins: ScoreCounts) -> RankStatistic | None:
-    """The precision at each positive, averaged: the step sum, never the trapezoid."""
+    """The precision at each positive, averaged: the step sum, never the trapezoid.
+
+    >>> print(average_precision(ranked(positives=[0.9, 0.4], negatives=[0.6, 0.5])).value)
+    0.75
+    """
     positives = bins.tp[-1]
     if not positives:
         return None
@@ -94,7 +106,10 @@ def average_precision(bins: ScoreCounts) -> RankStatistic | None:
 
 
 def average_precision_of_negatives(tally: Tally) -> RankStatistic | None:
-    """Here every negative is a step, so the steps are made block by block to spare memory."""
+    """The average precision with the other class as the positive one.
+
+    Every negative is then a step, so the steps are made block by block to spare memory.
+    """
     negatives, positives, steps = tally.negatives, tally.positives, tally.steps
     # The influence is well served by the merged runs of negatives.
     merged = average_precision(steps.mirrored())
@@ -118,7 +133,11 @@ def found_in_top(bins: ScoreCounts, weights: Floats) -> Floats:
 
 
 def break_even(bins: ScoreCounts) -> RankStatistic | None:
-    """The precision of the top P rows, where it equals recall."""
+    """The precision of the top P rows, where it equals recall.
+
+    >>> print(break_even(ranked(positives=[0.9, 0.4], negatives=[0.6, 0.1])).value)
+    0.5
+    """
     positives, flagged = bins.tp[-1], bins.tp + bins.fp
     if not positives:
         return None
@@ -133,7 +152,11 @@ def break_even(bins: ScoreCounts) -> RankStatistic | None:
 
 
 def ks(bins: ScoreCounts) -> RankStatistic | None:
-    """The largest |TPR - FPR|."""
+    """The largest |TPR - FPR|.
+
+    >>> print(ks(ranked(positives=[0.9, 0.4], negatives=[0.6, 0.1])).value)
+    0.5
+    """
     positives, negatives = bins.tp[-1], bins.fp[-1]
     if not (positives and negatives):
         return None
@@ -157,12 +180,12 @@ FEW_MISRANKED = 5
 
 
 def delta_logit(statistic: RankStatistic, se: float, confidence: Confidence) -> Estimate:
-    """On the logit scale, with Student's t."""
+    """The interval value ± t·se on the logit scale, with Student's t."""
     return logit_interval(statistic.value, se, confidence, "delta-logit", _degrees(statistic))
 
 
 def delong_logit(statistic: RankStatistic, se: float, confidence: Confidence) -> Estimate:
-    """The same for AUC, which keeps DeLong's normal critical value where that holds.
+    """The logit interval for AUC, with DeLong's normal critical value where that holds.
 
     It does not with uneven weights, nor where the misranked pairs amount to a few rows.
     """
@@ -187,7 +210,10 @@ def delta_wilson(statistic: RankStatistic, se: float, confidence: Confidence) ->
 def delta_wilson_of_maximum(
     statistic: RankStatistic, se: float, confidence: Confidence
 ) -> Estimate:
-    """A maximum is biased upwards, by a share of its error that fades as rows^(-1/6)."""
+    """As `delta_wilson`, with a lower low end: a maximum such as KS is biased upwards.
+
+    The bias is a share of the standard error that fades as rows^(-1/6).
+    """
     value, rows = statistic.value, statistic.bins.scarcer_rows
     plain = wilson(value, min(value * (1 - value) / se**2, 1.5 * rows), confidence, "delta-wilson")
     low = max((plain.low or 0.0) - se * rows ** (-1 / 6), 0.0)
@@ -195,7 +221,7 @@ def delta_wilson_of_maximum(
 
 
 def _degrees(statistic: RankStatistic, factor: float = DEGREES_FACTOR) -> float:
-    """Few, when a handful of rows make up most of the variance.
+    """The variance's degrees of freedom: few, when a handful of rows make up most of it.
 
     Satterthwaite (1946), An approximate distribution of estimates of variance components.
     """
@@ -208,7 +234,7 @@ def _degrees(statistic: RankStatistic, factor: float = DEGREES_FACTOR) -> float:
 
 @dataclass(frozen=True, kw_only=True)
 class RankingMetric(Metric):
-    """Of the order of the scores. Its interval and its paired test come from its influence."""
+    """A metric of the order of the scores. Its influence gives its interval and paired test."""
 
     needs = "scores"
 

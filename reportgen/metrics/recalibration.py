@@ -17,7 +17,11 @@ from reportgen.weights import Floats
 
 
 def observed_expected(forecast: Forecast) -> ForecastStatistic | Reason:
-    """The positives, over the sum of the probabilities."""
+    """The positives, over the sum of the probabilities.
+
+    >>> observed_expected(forecast(positives=[0.5], negatives=[0.5, 0.5, 0.5])).value
+    0.5
+    """
     observed, expected = float(forecast.tally.positives.total.weight), forecast.expected
     if expected <= 0:
         return "certain-and-wrong" if observed else "no-positives"
@@ -45,7 +49,11 @@ def ratio_interval(statistic: ForecastStatistic, se: float, confidence: Confiden
 
 
 def intercept(forecast: Forecast) -> ForecastStatistic | Reason:
-    """What must be added to every log-odds for the expected total to equal the observed one."""
+    """What must be added to every log-odds for the expected total to equal the observed one.
+
+    >>> round(intercept(forecast(positives=[0.5], negatives=[0.5, 0.5, 0.5])).value, 3)
+    -1.099
+    """
     if not forecast.tally.has_both_classes:
         return "one-class"
     bins = forecast.fine_bins
@@ -70,7 +78,11 @@ def intercept(forecast: Forecast) -> ForecastStatistic | Reason:
 
 
 def slope(forecast: Forecast) -> ForecastStatistic | Reason:
-    """The coefficient of the log-odds in a logistic regression of the label on them."""
+    """The coefficient of the log-odds in a logistic regression of the label on them.
+
+    >>> round(slope(forecast(positives=[0.2, 0.8, 0.8], negatives=[0.2, 0.2, 0.8])).value, 3)
+    0.5
+    """
     if not forecast.tally.has_both_classes:
         return "one-class"
     positives, negatives = (side.scores[[0, -1]] + forecast.offset for side in forecast.tally.sides)

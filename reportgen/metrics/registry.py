@@ -23,8 +23,8 @@ class MetricSet:
     """Metrics by name, in the order in which reports list them. `Config.metric_set` makes a run's.
 
     >>> metrics = built_in_metrics().adding(top_k_metrics([3]))
-    >>> metrics["mcc"].lowest, metrics["f1_macro"] is metrics["f1"], metrics.names[-1]
-    (-1, True, 'average_precision_weighted')
+    >>> metrics["mcc"].lowest, metrics["f1_macro"] is metrics["f1"], "mcc_macro" in metrics
+    (-1, True, False)
     """
 
     entries: Mapping[str, Metric] = field(default_factory=dict)
@@ -98,15 +98,3 @@ def split_name(name: str) -> tuple[str, str | None]:
     """`f1_macro` gives ("f1", "macro"); `mcc` gives ("mcc", None)."""
     base, _, average = name.rpartition("_")
     return (base, average) if average in AVERAGES else (name, None)
-
-
-METRICS = built_in_metrics().entries
-metric_named, metrics_of_kind = built_in_metrics().__getitem__, built_in_metrics().of_kind
-
-
-def averaged_metrics() -> list[str]:
-    return built_in_metrics().averaged
-
-
-def all_metric_names() -> list[str]:
-    return built_in_metrics().adding(top_k_metrics((2, 3, 5, 10))).names

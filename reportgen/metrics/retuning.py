@@ -39,7 +39,7 @@ class Retuned:
         return resampled - statistic(self.observed), optimism
 
     def mirrored(self) -> "Retuned":
-        """The same with the other class as the positive one."""
+        """The same resamples, with the other class as the positive one."""
         back = None if self.original is None else self.original[:, ::-1]
         return Retuned(self.observed[::-1], self.picks, self.resampled[:, ::-1], back)
 

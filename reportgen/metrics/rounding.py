@@ -4,7 +4,11 @@ from decimal import ROUND_FLOOR, Decimal
 
 
 def shortest_decimal(above: float, up_to: float) -> float:
-    """The number with the fewest digits in (above, up_to]."""
+    """The number with the fewest digits in (above, up_to].
+
+    >>> shortest_decimal(0.4172, 0.4391)
+    0.43
+    """
     exact = Decimal(repr(up_to))
     for digits in range(1, 17):
         rounded = float(

@@ -32,7 +32,10 @@ class SmoothRates:
 def smooth_rates(
     bins: FineBins, design: SamplingDesign, confidence: Confidence
 ) -> SmoothRates | None:
-    """None where the rows or the distinct scores are too few. `design` is of the bins."""
+    """The observed rate at a grid of probabilities, with its band. `design` is of the bins.
+
+    None where the rows or the distinct scores are too few.
+    """
     sides = (bins.counts.positives, bins.counts.negatives)
     rows = min(side.effective_rows for side in sides)
     uncertain = (bins.weight > 0) & (bins.probabilities > 0) & (bins.probabilities < 1)

@@ -140,7 +140,7 @@ class ScoreCounts:
         return bins
 
     def locate_sorted(self, scores: Floats, first: int = 0) -> NDArray[np.int32]:
-        """The same for rising scores, and much quicker. Bins are numbered from `first`."""
+        """The bin of each of some rising scores, much more quickly. Bins count from `first`."""
         sizes = np.diff(np.searchsorted(scores, self._rising[1:]), prepend=0, append=len(scores))
         return np.repeat(np.arange(first, first + len(sizes), dtype=np.int32)[::-1], sizes)
 
@@ -221,7 +221,10 @@ class Tally:
 
     @cached_property
     def steps(self) -> ScoreCounts:
-        """Bins that lose nothing of the ranking: only runs of negatives are merged."""
+        """The counts between all distinct scores, with each run of negatives merged into one bin.
+
+        Every metric of the ranking is exact on them.
+        """
         positives, negatives = self.positives.scores, self.negatives.scores
         runs = np.searchsorted(negatives, positives, side="right")
         return self.bins(np.append(positives, negatives[runs[runs < len(negatives)]]))
@@ -270,7 +273,7 @@ class Tally:
         )
 
     def mirrored(self) -> "Tally":
-        """The same rows with the other class as the positive one."""
+        """The same rows on negated scores, with the other class as the positive one."""
         backwards = slice(None, None, -1)
         return Tally(
             *(

@@ -6,14 +6,14 @@ from reportgen.metrics.ranking import RankStatistic
 
 
 class WorstRows(NamedTuple):
-    """For a row of typical weight, in each class."""
+    """The largest drop that one positive, and one negative, of typical weight could add."""
 
     positive: float
     negative: float
 
     @classmethod
     def of(cls, old: RankStatistic, new: RankStatistic) -> "WorstRows":
-        """The row that the old model ranks best and the new one worst."""
+        """From a row that the old model ranks best and the new one worst."""
         positives, negatives = new.bins.positives, new.bins.negatives
         return cls(
             float(old.on_positives.max() - new.on_positives.min()) * positives.typical_weight,

@@ -11,7 +11,8 @@ from reportgen.document.blocks import Figure, Table, block_id, walk
 from reportgen.document.document import Document
 from reportgen.document.locale import texts
 from reportgen.document.outline import SECTIONS
-from reportgen.metrics.registry import AVERAGES, METRICS
+from reportgen.metrics.count_formulas import COUNT_METRICS
+from reportgen.metrics.registry import AVERAGES
 from reportgen.saved import open_result
 from tests.document.helpers import text_in
 from tests.helpers import ROOT
@@ -56,7 +57,7 @@ def test_blocks_are_plain_data(result):
 
 def test_a_metric_that_is_registered_late_is_shown_with_its_averages(monkeypatch):
     result = open_result(STORED / "many.json")
-    monkeypatch.setitem(METRICS, "late", METRICS["recall"])
+    monkeypatch.setitem(COUNT_METRICS, "late", COUNT_METRICS["recall"])
     for part in ("name", "question", "definition"):
         monkeypatch.setitem(texts("en", "metrics"), f"metrics.late.{part}", f"Late {part}")
     for model in result.models.values():
