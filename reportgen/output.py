@@ -38,7 +38,7 @@ def report_files(folder: Path, documents: Mapping[str, bytes]) -> dict[Path, byt
 
 @contextmanager
 def writing_in(folder: Path) -> Iterator[None]:
-    """Hold `folder` against other runs, and name it if writing fails."""
+    """Creates `folder` and locks it against other runs. An OSError becomes a MachineError."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
         if sys.platform == "win32":
@@ -64,9 +64,10 @@ def writing_in(folder: Path) -> Iterator[None]:
 
 
 def replace_files(folder: Path, files: Mapping[Path, bytes], stale: Iterable[Path] = ()) -> None:
-    """Nothing in or below `folder` changes until every new file is safely on the disk.
+    """Writes `files` and removes `stale`, in or below `folder`: all of it, or nothing.
 
-    If one cannot be put in place, all the files are left as they were.
+    No file changes until every new one is on the disk. If one cannot be put in place, the old ones
+    are restored. Call it inside `writing_in(folder)`.
     """
     refuse_to_overwrite_work(files)
     stale = [*stale, *dropped_figures(files)]

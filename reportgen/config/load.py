@@ -20,6 +20,10 @@ MOST_PROBLEMS_SHOWN = 40
 
 
 def job_from_file(path: Path, overrides: Sequence[str] = ()) -> Job:
+    """Loads and validates a YAML config, after `overrides` such as "threshold=0.3".
+
+    Raises one InputError that lists the mistakes, each with its line.
+    """
     try:
         with path.open("rb") as file:
             document = yaml_text.parse(file.read(yaml_text.MAX_BYTES + 1), str(path))
@@ -39,13 +43,17 @@ def job_from_file(path: Path, overrides: Sequence[str] = ()) -> Job:
 def job_from_dict(
     given: Mapping[str, Any], folder: Path = Path(), overrides: Sequence[str] = ()
 ) -> Job:
+    """As `job_from_file`, from a dict whose paths start at `folder`.
+
+    A `file` may hold a data frame or an array, which is moved to `Job.frames`.
+    """
     frames: dict[str, object] = {}
     content = _without_frames(given, frames, depth=0)
     return replace(_job(content, folder, Origin(), overrides, []), frames=frames)
 
 
 def _without_frames(node: Any, frames: dict[str, object], depth: int, key: object = None) -> Any:
-    """A copy of `node` in which each data frame has given way to a name in `frames`."""
+    """A copy of `node` with each data frame moved to `frames`, and replaced by its name there."""
     if depth > yaml_text.MAX_DEPTH:
         raise InputError(f"config: nested deeper than the limit of {yaml_text.MAX_DEPTH} levels.")
     if isinstance(node, Mapping):
