@@ -90,7 +90,7 @@ class CountingSample:
 
     def grouped_rows(self, *fields: Field) -> GroupedRows:
         fields = tuple(dict.fromkeys(fields))
-        if self.facts.is_multilabel and any(isinstance(each, HasClass) for each in fields):
+        if any(isinstance(each, HasClass) for each in fields):
             return self._of_one_class(fields)
         if any(isinstance(each, TrueClasses | PredictedClasses) for each in fields):
             if fields not in self._joint_results:

@@ -44,7 +44,7 @@ def with_summaries(prepared: PreparedRows) -> tuple[Frame, dict[Field, str]]:
         columns |= {field: f"summary_{at}_{n}" for n, field in enumerate(derived)}
         columns.setdefault(Prediction(model), columns[TopClass(model)])
         frame = frame.with_columns(value.alias(columns[field]) for field, value in derived.items())
-        if prepared.facts.is_multilabel:
+        if HasClass(0) in columns:
             is_top = (nw.col(columns[TopClass(model)]) == index for index in classes)
             has = (nw.when(t).then(nw.col(columns[HasClass(n)])) for n, t in enumerate(is_top))
             name = columns[TopClassIsTrue(model)] = f"top_is_true_{at}"

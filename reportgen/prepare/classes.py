@@ -1,11 +1,15 @@
 """Decides the task, the classes, their order and the positive class."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+
+import narwhals as nw
 
 from reportgen.config.job import Job
 from reportgen.config.schema import TaskName
+from reportgen.engines.engine import Frame
 from reportgen.errors import InputError, listing, quoted, suggestion
+from reportgen.fields import Field
 from reportgen.prepare.answers import refuse_implausible_answers
 from reportgen.prepare.context import PrepareContext
 from reportgen.prepare.placeholders import ignore_hint
@@ -29,15 +33,23 @@ class ClassSet:
     positive: int | None
     index: dict[str, int]  # by Vocabulary.key; pooled classes share an index
     pooled: tuple[str, ...] = ()
-    # Multilabel: for the labels (None) and each model's predictions, the keys that each text lists.
-    listed: Mapping[str | None, Mapping[str, set[str]]] = field(default_factory=dict)
-    # Multilabel: by model, the commonest names that it lists and that are no class.
-    invalid: Mapping[str, list[str]] = field(default_factory=dict)
 
     @property
     def are_exclusive(self) -> bool:
         """Whether each row has exactly one class."""
         return self.task != "multilabel"
+
+
+@dataclass(frozen=True)
+class FoundClasses:
+    """What the columns of labels and predictions hold, and how to turn them into fields."""
+
+    classes: ClassSet
+    merged: list[MergedSpellings]
+    invalid_answers: Mapping[str, list[str]]  # see Facts
+    # Adds LABEL to a frame, and gives the fields of the true and the predicted classes.
+    encode: Callable[[Frame], tuple[Frame, dict[Field, nw.Expr]]]
+    placeholders: Mapping[str, int] = field(default_factory=dict)  # see Data.placeholders
 
 
 def observed_classes(context: PrepareContext, observed: ClassSpellings) -> dict[str, str]:

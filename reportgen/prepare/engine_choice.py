@@ -32,7 +32,7 @@ def choose_engine(job: Job, plan: ColumnPlan, new_file: Callable[[], Path]) -> I
 
     room = USABLE_SHARE * (memory.allowed_bytes() or float("inf")) - AT_START
     class_scores = PER_VALUE * sum(len(model.scores) for model in plan.models.values())
-    kept = _bytes_to_evaluate(job, plan)
+    kept = _bytes_to_evaluate(plan)
     # The loaded tables are freed before the evaluation, unless mistakes are listed from them.
     evaluating, loading = kept + class_scores, _bytes_to_load(plan)
     whole = evaluating + loading if plan.carried else max(evaluating, loading)
@@ -55,14 +55,14 @@ def _bytes_to_load(plan: ColumnPlan) -> int:
     )
 
 
-def _bytes_to_evaluate(job: Job, plan: ColumnPlan) -> int:
+def _bytes_to_evaluate(plan: ColumnPlan) -> int:
     """Of each row, without the scores of many classes, which are needed only one at a time."""
     others = [plan.label, plan.weight, plan.count, plan.time, plan.sample, *plan.fold]
     values = len(plan.context) + sum(each is not None for each in others)
     total = PER_ROW + PER_VALUE * values + PER_ID * len(plan.cluster)
     for model in plan.models.values():
         total += PER_MODEL_OF_MANY_CLASSES if model.scores else PER_VALUE
-    if job.config.task == "multilabel":
+    if plan.label.lists_classes:
         total += PER_CLASS_OF_A_SET * len(plan.classes_in_headers)
     return total
 

@@ -12,7 +12,7 @@ from reportgen.errors import InputError, listing, quoted
 from reportgen.prepare.plan import ColumnPlan, PlannedColumn, TablePlan
 from reportgen.sources.lists import LIST_MARK
 from reportgen.sources.spelling import MISSING, PADDING, folded, pattern_of
-from reportgen.sources.table import SourceColumn, bad_cell
+from reportgen.sources.table import ColumnKind, SourceColumn, bad_cell
 
 YES = r"^(1([.,]0*)?(e\+?0+)?|true|yes|t|y|是)$"
 NO = r"^(0([.,]0*)?(e\+?0+)?|false|no|f|n|否)$"
@@ -20,7 +20,7 @@ NEITHER = 2
 
 
 def plan_indicators(
-    job: Job, table_plan: TablePlan, columns: str | dict[str, str], key: KeyPath
+    job: Job, table_plan: TablePlan, columns: str | dict[str, str], kind: ColumnKind, key: KeyPath
 ) -> PlannedColumn:
     """Adds the columns of a pattern or a mapping to the plan. Gives the one that they become."""
     names = columns if isinstance(columns, dict) else _matching(job, table_plan, columns, key)
@@ -29,9 +29,7 @@ def plan_indicators(
         raise job.refusal(key, "two classes have the same column. Give each its own.")
     shown = columns if isinstance(columns, str) else ", ".join(columns.values())
     alias = f"t{table_plan.number}_indicated{len(table_plan.indicated)}"
-    column = PlannedColumn(
-        table_plan, SourceColumn(shown, "text", alias, key), tuple(taken.items())
-    )
+    column = PlannedColumn(table_plan, SourceColumn(shown, kind, alias, key), tuple(taken.items()))
     table_plan.indicated.append(column)
     return column
 
@@ -94,7 +92,7 @@ def with_indicated_classes(
         }
         frame = engine.persist(frame.with_columns(**states))
         _refuse_bad_cells(job, column, engine, frame, list(states))
-        mark = LIST_MARK if job.config.task == "multilabel" else ""
+        mark = LIST_MARK if column.lists_classes else ""
         names = (
             nw.when(nw.col(state) == 1).then(nw.lit(mark + name)).otherwise(nw.lit(""))
             for state, (name, _) in zip(states, column.indicators, strict=True)
@@ -128,7 +126,7 @@ def _refuse_bad_cells(
     ones = balanced_sum([value.fill_null(0) for value in values])
     known = balanced_sum([(~value.is_null()).cast(nw.Int32) for value in values])
     tests = {"zero": known > ones, "partial": (known > 0) & (known < len(states))}
-    if job.config.task != "multilabel":
+    if not column.lists_classes:
         tests |= {"several": ones > 1, "none": (known == len(states)) & (ones == 0)}
     found = first_rows(engine, frame, tests)
     if "partial" in found and "zero" not in found:

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from functools import partial
 
 import narwhals as nw
@@ -14,22 +15,19 @@ from reportgen.errors import listing, quoted
 from reportgen.fields import UNLABELLED, Field, HasClass, Prediction, PredictsClass
 from reportgen.prepare.answers import commonest_invalid
 from reportgen.prepare.class_lists import lists_in
-from reportgen.prepare.classes import ClassSet, merged_spellings, refuse_unlisted
+from reportgen.prepare.classes import ClassSet, FoundClasses, merged_spellings, refuse_unlisted
 from reportgen.prepare.context import PrepareContext
 from reportgen.prepare.plan import PlannedColumn
 from reportgen.prepare.spellings import ClassSpellings, too_many_classes
 from reportgen.prepare.vocabulary import Spellings
-from reportgen.result.data import MergedSpellings
 from reportgen.sources import limits
 from reportgen.sources.spelling import commonest, sort_key
 
 SpellingsByClass = dict[str, dict[str, float]]  # the rows of each spelling, by the class's key
 
 
-def find_label_sets(
-    context: PrepareContext, spellings: ClassSpellings
-) -> tuple[ClassSet, list[MergedSpellings]]:
-    """The classes, with those that each cell's text lists, and the spellings that merged."""
+def find_label_sets(context: PrepareContext, spellings: ClassSpellings) -> FoundClasses:
+    """The classes that the labels and the score columns show, where a row may have several."""
     job, plan, vocabulary = context.job, context.plan, context.vocabulary
     labels = {t: rows for t, rows in spellings.labels.items() if not vocabulary.is_no_label(t)}
     listed: dict[str | None, dict[str, set[str]]] = {}
@@ -73,8 +71,10 @@ def find_label_sets(
         if model.prediction
         and (commonest_names := commonest_invalid(groups[model.prediction], index))
     }
-    names = tuple(found.values())
-    return ClassSet("multilabel", names, None, index, listed=listed, invalid=invalid), merged
+    classes = ClassSet("multilabel", tuple(found.values()), None, index)
+    return FoundClasses(
+        classes, merged, invalid, _SetEncoder(context, classes, listed, invalid).encode
+    )
 
 
 def _read(
@@ -134,56 +134,59 @@ def _refuse_unknown(
         )
 
 
-def encode_label_sets(
-    context: PrepareContext, frame: Frame, classes: ClassSet
-) -> tuple[Frame, dict[Field, nw.Expr]]:
-    """Adds LABEL, which only says whether a row has a label, and gives each class's fields."""
-    plan = context.plan
-    frame = frame.with_columns(
-        nw.when(nw.col("labelled")).then(0).otherwise(UNLABELLED).cast(nw.Int8).alias(LABEL)
-    )
-    frame, fields = _encode(context, frame, plan.label, classes, None, HasClass)
-    for name, model in plan.models.items():
-        if model.prediction:
-            field = partial(PredictsClass, name)
-            frame, predicted = _encode(context, frame, model.prediction, classes, name, field)
-            fields |= predicted
-            if name in classes.invalid:
-                frame, fields[Prediction(name)] = _mark_invalid(
-                    context, frame, model.prediction, classes, name
-                )
-    return frame, fields
+@dataclass(frozen=True)
+class _SetEncoder:
+    context: PrepareContext
+    classes: ClassSet
+    # For the labels (None) and each model's predictions, the keys that each text lists.
+    listed: Mapping[str | None, Mapping[str, set[str]]]
+    invalid: Mapping[str, list[str]]  # by model, the commonest names that are no class
 
+    def encode(self, frame: Frame) -> tuple[Frame, dict[Field, nw.Expr]]:
+        """Adds LABEL, which only says whether a row has a label, and gives each class's fields."""
+        plan = self.context.plan
+        frame = frame.with_columns(
+            nw.when(nw.col("labelled")).then(0).otherwise(UNLABELLED).cast(nw.Int8).alias(LABEL)
+        )
+        frame, fields = self._memberships(frame, plan.label, None, HasClass)
+        for name, model in plan.models.items():
+            if column := model.prediction:
+                frame, said = self._memberships(frame, column, name, partial(PredictsClass, name))
+                fields |= said
+                if name in self.invalid:
+                    frame, fields[Prediction(name)] = self._mark_invalid(frame, column, name)
+        return frame, fields
 
-def _mark_invalid(
-    context: PrepareContext, frame: Frame, column: PlannedColumn, classes: ClassSet, model: str
-) -> tuple[Frame, nw.Expr]:
-    listed, into = classes.listed[model], f"invalid_{list(classes.listed).index(model)}"
-    marks = [0 if keys <= classes.index.keys() else len(classes.names) for keys in listed.values()]
-    texts = pl.Series(list(listed), dtype=pl.String)
-    frame = context.engine.recode(frame, column.alias, texts, pl.Series(into, marks, pl.Int16))
-    return frame, nw.col(into).fill_null(0).cast(nw.Int16)
+    def _mark_invalid(
+        self, frame: Frame, column: PlannedColumn, model: str
+    ) -> tuple[Frame, nw.Expr]:
+        listed, into = self.listed[model], f"invalid_{list(self.listed).index(model)}"
+        valid, size = self.classes.index.keys(), len(self.classes.names)
+        marks = pl.Series(
+            into, [0 if keys <= valid else size for keys in listed.values()], pl.Int16
+        )
+        texts = pl.Series(list(listed), dtype=pl.String)
+        frame = self.context.engine.recode(frame, column.alias, texts, marks)
+        return frame, nw.col(into).fill_null(0).cast(nw.Int16)
 
-
-def _encode(
-    context: PrepareContext,
-    frame: Frame,
-    column: PlannedColumn,
-    classes: ClassSet,
-    model: str | None,
-    field_of: Callable[[int], Field],
-) -> tuple[Frame, dict[Field, nw.Expr]]:
-    """One look-up of a row's text serves WORD classes, as the bits of a number."""
-    listed, size = classes.listed[model], len(classes.names)
-    texts = pl.Series(list(listed), dtype=pl.String)
-    bit_of = {key: 1 << index for key, index in classes.index.items()}
-    sets = [sum(bit_of.get(key, 0) for key in keys) for keys in listed.values()]
-    fields: dict[Field, nw.Expr] = {}
-    for first in range(0, size, WORD):
-        into = f"set_{list(classes.listed).index(model)}_{first}"
-        words = pl.Series(into, [(bits >> first) % (1 << WORD) for bits in sets], pl.Int32)
-        frame = context.engine.recode(frame, column.alias, texts, words)
-        for index in range(first, min(first + WORD, size)):
-            bit = nw.col(into) // (1 << (index - first)) % 2
-            fields[field_of(index)] = bit.fill_null(UNLABELLED).cast(nw.Int8)
-    return frame, fields
+    def _memberships(
+        self,
+        frame: Frame,
+        column: PlannedColumn,
+        model: str | None,
+        field_of: Callable[[int], Field],
+    ) -> tuple[Frame, dict[Field, nw.Expr]]:
+        """One look-up of a row's text serves WORD classes, as the bits of a number."""
+        listed, size = self.listed[model], len(self.classes.names)
+        texts = pl.Series(list(listed), dtype=pl.String)
+        bit_of = {key: 1 << index for key, index in self.classes.index.items()}
+        sets = [sum(bit_of.get(key, 0) for key in keys) for keys in listed.values()]
+        fields: dict[Field, nw.Expr] = {}
+        for first in range(0, size, WORD):
+            into = f"set_{list(self.listed).index(model)}_{first}"
+            words = pl.Series(into, [(bits >> first) % (1 << WORD) for bits in sets], pl.Int32)
+            frame = self.context.engine.recode(frame, column.alias, texts, words)
+            for index in range(first, min(first + WORD, size)):
+                bit = nw.col(into) // (1 << (index - first)) % 2
+                fields[field_of(index)] = bit.fill_null(UNLABELLED).cast(nw.Int8)
+        return frame, fields

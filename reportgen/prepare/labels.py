@@ -1,6 +1,7 @@
 """Finds the classes, and turns labels and predictions into class indices."""
 
 from collections.abc import Mapping
+from functools import partial
 
 import narwhals as nw
 import polars as pl
@@ -9,19 +10,23 @@ from reportgen.engines.engine import Frame
 from reportgen.engines.prepared import LABEL
 from reportgen.fields import UNLABELLED, Field, Prediction
 from reportgen.prepare.answers import commonest_invalid
-from reportgen.prepare.classes import ClassSet, choose_task, merged_spellings, observed_classes
+from reportgen.prepare.classes import (
+    ClassSet,
+    FoundClasses,
+    choose_task,
+    merged_spellings,
+    observed_classes,
+)
 from reportgen.prepare.context import PrepareContext
+from reportgen.prepare.placeholders import placeholder_labels
 from reportgen.prepare.plan import PlannedColumn
 from reportgen.prepare.score_columns import classes_without_rows
 from reportgen.prepare.spellings import ClassSpellings
 from reportgen.prepare.vocabulary import Spellings
-from reportgen.result.data import MergedSpellings
 
 
-def find_classes(
-    context: PrepareContext, spellings: ClassSpellings
-) -> tuple[ClassSet, list[MergedSpellings]]:
-    """The classes of the labels and the score columns, and the spellings that merged."""
+def find_classes(context: PrepareContext, spellings: ClassSpellings) -> FoundClasses:
+    """The classes that the labels and the score columns show, where each row has one."""
     job, plan, vocabulary = context.job, context.plan, context.vocabulary
     found = observed_classes(context, spellings)
     for name, model in plan.models.items():
@@ -39,21 +44,21 @@ def find_classes(
         for column, groups in columns.items()
         for mixed in merged_spellings(column, groups, found)
     ]
-    return classes, merged
+    return FoundClasses(
+        classes,
+        merged,
+        _invalid_answers(context, spellings, classes),
+        partial(_encode_classes, context, spellings, classes),
+        placeholder_labels(context, spellings),
+    )
 
 
-def encode_labels(
-    context: PrepareContext, frame: Frame, spellings: ClassSpellings, classes: ClassSet
-) -> Frame:
-    """Adds LABEL, the index of each row's true class, or UNLABELLED."""
-    groups = context.vocabulary.grouped(spellings.labels)
-    return _encode(context, frame, context.plan.label, groups, classes, LABEL)
-
-
-def encode_predictions(
-    context: PrepareContext, frame: Frame, spellings: ClassSpellings, classes: ClassSet
+def _encode_classes(
+    context: PrepareContext, spellings: ClassSpellings, classes: ClassSet, frame: Frame
 ) -> tuple[Frame, dict[Field, nw.Expr]]:
-    """Adds the index of the predicted class, for each model that has a prediction column."""
+    """Adds LABEL, the true class's index or UNLABELLED, and the index of each prediction."""
+    groups = context.vocabulary.grouped(spellings.labels)
+    frame = _encode(context, frame, context.plan.label, groups, classes, LABEL)
     fields: dict[Field, nw.Expr] = {}
     for at, (name, model) in enumerate(context.plan.models.items()):
         if model.prediction:
@@ -63,12 +68,10 @@ def encode_predictions(
     return frame, fields
 
 
-def invalid_answers(
+def _invalid_answers(
     context: PrepareContext, spellings: ClassSpellings, classes: ClassSet
 ) -> Mapping[str, list[str]]:
     """The commonest invalid answers of each model that gave any."""
-    if not classes.are_exclusive:
-        return classes.invalid
     vocabulary, valid = context.vocabulary, _indices(context, classes)
     return {
         name: commonest

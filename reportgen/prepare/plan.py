@@ -58,6 +58,11 @@ class PlannedColumn:
     def table(self) -> SourceTable:
         return self.table_plan.table
 
+    @property
+    def lists_classes(self) -> bool:
+        """Whether a cell holds any number of classes, and not exactly one."""
+        return self.column.kind == "classes"
+
     def __str__(self) -> str:
         return f"the column {quoted(self.column.name)} of {self.table.name}"
 

@@ -49,11 +49,11 @@ def plan_columns(
             table_plan.where.append((column, values))
         tables.append(table_plan)
     first, labels = tables[0], config.labels
-    _refuse_settings_of_another_task(job)
+    kind = _kind_of_classes(job)
     label = None
     if not labels.columns:
         name = labels.column or _only_column(first, job)
-        label = first.take(name, _kind_of_classes(job), ("labels", "column"))
+        label = first.take(name, kind, ("labels", "column"))
     weight, count = (
         first.take(name, "number", ("labels", key)) if name else None
         for key, name in (("weight", labels.weight), ("count", labels.count))
@@ -74,8 +74,8 @@ def plan_columns(
     if config.samples:
         sample = _anywhere(tables, config.samples.column, "text", ("samples", "column"))
     # A pattern takes only the columns that have no other role.
-    label = label or plan_indicators(job, first, labels.columns or {}, ("labels", "columns"))
-    models = {name: _model_plan(job, name, tables[table_of[name]]) for name in config.models}
+    label = label or plan_indicators(job, first, labels.columns or {}, kind, ("labels", "columns"))
+    models = {name: _model_plan(job, name, tables[table_of[name]], kind) for name in config.models}
     plan = ColumnPlan(
         tables,
         label,
@@ -122,22 +122,20 @@ def _refuse_review_settings(job: Job) -> None:
 
 
 def _kind_of_classes(job: Job) -> ColumnKind:
-    return "classes" if job.config.task == "multilabel" else "text"
-
-
-def _refuse_settings_of_another_task(job: Job) -> None:
+    """How labels and predictions are read: as one name or as a list. Refuses what conflicts."""
     config = job.config
     if config.task != "multilabel":
         if config.labels.split:
             problem = "this lets a row have several classes. State `task: multilabel` too."
             raise job.refusal(("labels", "split"), problem)
-        return
+        return "text"
     for name, model in config.models.items():
         if model.score or model.confidence:
             raise job.refusal(
                 ("models", name, "score" if model.score else "confidence"),
                 'a multilabel model has a score for each class. Use scores: "p_{class}".',
             )
+    return "classes"
 
 
 def _only_column(table_plan: TablePlan, job: Job) -> str:
@@ -176,13 +174,14 @@ def _anywhere(tables: list[TablePlan], name: str, kind: ColumnKind, key: KeyPath
     return next(holders, tables[0]).take(name, kind, key)
 
 
-def _model_plan(job: Job, name: str, table_plan: TablePlan) -> ModelColumns:
+def _model_plan(job: Job, name: str, table_plan: TablePlan, kind: ColumnKind) -> ModelColumns:
     model, plan = job.config.models[name], ModelColumns(table_plan)
     key = ("models", name)
     if model.prediction and "{class}" in model.prediction:
-        plan.prediction = plan_indicators(job, table_plan, model.prediction, (*key, "prediction"))
+        plan.prediction = plan_indicators(
+            job, table_plan, model.prediction, kind, (*key, "prediction")
+        )
     elif model.prediction:
-        kind = _kind_of_classes(job)
         plan.prediction = table_plan.take(model.prediction, kind, (*key, "prediction"))
     if column := model.score or model.confidence:
         plan.score = table_plan.take(

@@ -37,9 +37,9 @@ def count_spellings(
 def count_class_spellings(context: PrepareContext, frame: Frame) -> ClassSpellings:
     """Counts the texts of the label and prediction columns. Refuses a column with too many."""
     plan = context.plan
-    most = limits.MAX_LABEL_SETS if context.job.config.task == "multilabel" else None
     counts: dict[PlannedColumn, Spellings] = {}
     for column in dict.fromkeys(plan.class_columns):
+        most = limits.MAX_LABEL_SETS if column.lists_classes else None
         spellings = count_spellings(context.engine, frame, column.alias, most)
         if spellings is None:
             raise too_many_classes(context.job, column)

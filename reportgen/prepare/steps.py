@@ -14,17 +14,11 @@ from reportgen.prepare.groupings import encode_folds, encode_samples, refuse_row
 from reportgen.prepare.hint_columns import HintColumns
 from reportgen.prepare.hints import find_hints
 from reportgen.prepare.joins import JoinedRows
-from reportgen.prepare.label_sets import encode_label_sets, find_label_sets
-from reportgen.prepare.labels import (
-    encode_labels,
-    encode_predictions,
-    find_classes,
-    invalid_answers,
-)
+from reportgen.prepare.label_sets import find_label_sets
+from reportgen.prepare.labels import find_classes
 from reportgen.prepare.logits import with_probabilities
 from reportgen.prepare.lost_rows import count_lost_rows, with_unmatched_rows
 from reportgen.prepare.missing_spellings import missing_spellings
-from reportgen.prepare.placeholders import placeholder_labels
 from reportgen.prepare.plan import ColumnPlan
 from reportgen.prepare.row_accounting import account_for_rows, with_row_counts
 from reportgen.prepare.sample_accounts import (
@@ -64,17 +58,13 @@ def prepare(context: PrepareContext, joined: JoinedRows, hint_columns: HintColum
     usable, folds = encode_folds(context, usable)
     usable, clusters = encode_clusters(context, usable, samples.is_reported)
 
-    is_multilabel = job.config.task == "multilabel"
-    classes, merged = (find_label_sets if is_multilabel else find_classes)(context, spellings)
+    found = (find_label_sets if plan.label.lists_classes else find_classes)(context, spellings)
+    classes, merged = found.classes, list(found.merged)
     named = named_classes(job, context.vocabulary, classes)
     usable = with_probabilities(context, usable, classes)
 
     # Each of these steps gives its fields as expressions on the frame.
-    if is_multilabel:
-        frame, predictions = encode_label_sets(context, usable, classes)
-    else:
-        frame = encode_labels(context, usable, spellings, classes)
-        frame, predictions = encode_predictions(context, frame, spellings, classes)
+    frame, predictions = found.encode(usable)
     outputs, scores = model_scores(context, usable, classes, named, predictions)
     frame, slices = encode_slices(context, frame)
     coded = encode_answer_codes(context, frame, classes, named, outputs, predictions | scores)
@@ -98,8 +88,8 @@ def prepare(context: PrepareContext, joined: JoinedRows, hint_columns: HintColum
         merged=tuple(merged),
         slices=slices.names,
         ranged_slices=tuple(slices.ranged),
-        invalid_answers=invalid_answers(context, spellings, classes),
-        placeholders={} if is_multilabel else placeholder_labels(context, spellings),
+        invalid_answers=found.invalid_answers,
+        placeholders=found.placeholders,
         answer_codes=frozenset(coded.codes),
         named=named,
         tuned_models=tuple(tuning),

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+from reportgen.config.schema import TaskName
 from reportgen.config.yaml_text import NULLS
 from reportgen.starter.design import DesignProposal
 
@@ -27,11 +28,15 @@ COMMENTS = {
     "prediction": "the predicted class",
     "confidence": "the probability of whichever class was predicted",
 }
-BINARY_IDEAS = {
-    "threshold": "0.5  # or a rule: {rule: min_recall, value: 0.9}",
-    "costs": "{false_positive: 1, false_negative: 10}",
+AVERAGE_IDEA = {"average": "macro  # macro, micro or weighted: which one leads"}
+TASK_IDEAS: dict[TaskName, dict[str, str]] = {
+    "binary": {
+        "threshold": "0.5  # or a rule: {rule: min_recall, value: 0.9}",
+        "costs": "{false_positive: 1, false_negative: 10}",
+    },
+    "multiclass": AVERAGE_IDEA,
+    "multilabel": AVERAGE_IDEA,
 }
-MULTICLASS_IDEAS = {"average": "macro  # macro, micro or weighted: which one leads"}
 IDEAS = {
     "title": "Model review",
     "language": "en  # en or zh",
@@ -41,9 +46,9 @@ IDEAS = {
 
 
 def config_text(
-    content: Mapping[str, Any], classes: str, design: Sequence[DesignProposal], *, is_binary: bool
+    content: Mapping[str, Any], classes: str, design: Sequence[DesignProposal], task: TaskName
 ) -> str:
-    ideas = (BINARY_IDEAS if is_binary else MULTICLASS_IDEAS) | IDEAS
+    ideas = TASK_IDEAS[task] | IDEAS
     unused = [f"# {key}: {example}" for key, example in ideas.items() if key not in content]
     lines = [HEADING, f"# {classes}"]
     for key, value in content.items():

@@ -40,9 +40,7 @@ def write_config(files: Sequence[Path], out: Path, overrides: Sequence[str]) -> 
     for source in (content["labels"], *content["models"].values()):
         if isinstance(source.get("file"), str):
             source["file"] = _from_folder(Path(source["file"]), out.parent)
-    text = config_text(
-        content, classes_line(counts), proposed.design, is_binary=facts.task == "binary"
-    )
+    text = config_text(content, classes_line(counts), proposed.design, facts.task)
     try:
         out.parent.mkdir(parents=True, exist_ok=True)
         with out.open("x", encoding="utf-8") as file:

@@ -31,11 +31,7 @@ class ProposedTruth:
     labels: RawSettings  # `column` and `split`, or `columns`
     classes: list[str]  # those of the first rows
     columns: list[str]  # that it takes up
-    is_multilabel: bool
-
-    @property
-    def task(self) -> RawSettings:
-        return {"task": "multilabel"} if self.is_multilabel else {}
+    task: RawSettings  # empty if the classes can be left to decide it
 
 
 def propose_truth(
@@ -50,11 +46,12 @@ def propose_truth(
         for column in profile.columns
         if (folded(column.name) == folded(label) if label else _is_named_as_truth(column))
     ]
-    is_one_a_row = task not in (None, "multilabel") or (stated.get("classes") and not task)
+    is_stated = task == "multilabel"
+    is_one_a_row = not is_stated and (task or stated.get("classes"))
     found = [
         truth
         for column in ([] if is_one_a_row else named)
-        if (truth := _of_lists(column, labels.get("split"), is_stated=task == "multilabel"))
+        if (truth := _of_lists(column, labels.get("split"), is_stated=is_stated))
     ]
     if len(found) > 1:
         raise ambiguity_error(profile, "the true classes", named, ("labels", "column"))
@@ -66,7 +63,7 @@ def propose_truth(
         others = [c for c in named if c.name not in truth.columns]
         if len(truth.classes) > 1 and not others and _are_classes(truth.classes):
             return truth
-    return _of_bare_columns(profile, task) if not named or task == "multilabel" else None
+    return _of_bare_columns(profile, task) if not named or is_stated else None
 
 
 def _is_named_as_truth(column: ColumnProfile) -> bool:
@@ -98,7 +95,7 @@ def _of_lists(column: ColumnProfile, split: str | None, *, is_stated: bool) -> P
         split = found.separator if found else next(marks, None)
     classes = list({class_key(n): n for cell in cells for n in names_in(cell, split)}.values())
     labels = {"column": column.name} | ({"split": split} if split else {})
-    return ProposedTruth(labels, classes, [column.name], is_multilabel=True)
+    return ProposedTruth(labels, classes, [column.name], {"task": "multilabel"})
 
 
 def _of_columns(
@@ -115,11 +112,12 @@ def _of_columns(
     )
     rows = max((len(column.texts) for column in taken.values()), default=0)
     is_one_hot = len(ones) == rows and set(ones.values()) == {1}
+    has_several = task == "multilabel" if task else not is_one_hot
     return ProposedTruth(
         {"columns": columns},
         list(taken),
         [column.name for column in taken.values()],
-        is_multilabel=task == "multilabel" if task else not is_one_hot,
+        {"task": "multilabel"} if has_several else {},
     )
 
 
