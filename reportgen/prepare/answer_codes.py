@@ -32,7 +32,7 @@ from reportgen.sources.numbers import PROBABILITY_TOLERANCE
 
 @dataclass
 class AnswerCodes:
-    """The frame, the outputs and the fields, with what these two settings change in them."""
+    """The frame, the outputs and the fields, as `abstain` and `top_k` change them."""
 
     context: PrepareContext
     classes: ClassSet
@@ -108,7 +108,7 @@ class AnswerCodes:
         return top, nw.min_horizontal(*(nw.when(s == top).then(at) for at, s in scores.items()))
 
     def _refuse_off_scale(self, model: str, below: float, confidence: nw.Expr) -> None:
-        """A limit on another scale than the top scores has all rows abstain, or none."""
+        """Refuses a `below` that is not on the scores' scale: all rows would abstain, or none."""
         job, key = self.context.job, ("models", model, "abstain")
         highest = 1.0
         if not (self.outputs[model].is_bounded or job.config.models[model].confidence):

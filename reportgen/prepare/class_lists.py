@@ -12,7 +12,7 @@ from reportgen.sources.spelling import PADDING, class_key, tidy
 
 
 def with_empty_lists(frame: Frame, table_plan: TablePlan) -> Frame:
-    """An empty cell of text lists no class. Among lists, which can be empty, it is missing."""
+    """Makes each empty cell of text an empty list. In a column of lists, it stays missing."""
     for column in table_plan.columns.values():
         if column.kind == "classes" and not holds_lists(table_plan.table.head(column.name)):
             text = nw.col(column.alias).cast(nw.String).fill_null("")
@@ -54,7 +54,7 @@ def lists_in(job: Job, column: PlannedColumn, texts: list[str]) -> dict[str, lis
 
 
 def _are_indicator_vectors(lists: list[list[str]]) -> bool:
-    """A list of classes names none twice, and lists of 0 and 1 in two orders are positional."""
+    """Whether all the lists have one length, of 2 or more, and hold only 0 and 1."""
     if len({len(names) for names in lists}) != 1 or len(lists[0]) < 2:
         return False
     return all(class_key(name) in ("0", "1") for names in lists for name in names)

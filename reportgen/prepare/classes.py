@@ -28,6 +28,8 @@ OPPOSITES = {"1": "0", "0": "1", "true": "false", "false": "true"}
 
 @dataclass(frozen=True)
 class ClassSet:
+    """The task and its classes, in the order that every class index refers to."""
+
     task: TaskName
     names: tuple[str, ...]
     positive: int | None

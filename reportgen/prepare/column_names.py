@@ -46,7 +46,7 @@ MODEL = re.compile(
 
 
 def words_of(name: str) -> str:
-    """`yTrue` and `y_true` as `y true`."""
+    """Splits a name into lower-case words: `yTrue` and `y_true` both give `y true`."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z0-9])|(?<=[^\x00-\x7f])(?=[A-Za-z])", " ", name)
     return " ".join(re.findall(r"[^\W_]+", folded(spaced)))
 

@@ -127,7 +127,7 @@ class EngineFeatures:
     def _grouped(
         self, frame: Frame, sizes: Mapping[str, int], sums: Mapping[str, Aggregate]
     ) -> pl.DataFrame:
-        """By period and by the columns in `sizes`, as one key, which is several times faster."""
+        """Groups by period and the columns in `sizes`. Packing them into one key is much faster."""
         cell = nw.col(PERIOD).cast(nw.Int64)
         for name, size in sizes.items():
             cell = cell * size + nw.col(name).cast(nw.Int64)

@@ -7,8 +7,18 @@ from itertools import islice
 import polars as pl
 
 from reportgen.config.schema import Config
-from reportgen.prepare import column_names as names
-from reportgen.prepare.column_names import fits
+from reportgen.prepare.column_names import (
+    HELD_OUT,
+    MODEL,
+    MODEL_ID,
+    PERSON,
+    PERSON_ID,
+    ROW_ID,
+    SPLIT,
+    TRAINING,
+    TRAINING_FLAG,
+    fits,
+)
 from reportgen.prepare.plan import MISTAKES_KEY, ColumnPlan, PlannedColumn, TablePlan
 from reportgen.sources.spelling import MISSING, folded
 from reportgen.sources.table import ColumnKind, SourceTable
@@ -28,7 +38,7 @@ class HintColumns:
 
 
 def plan_hint_columns(config: Config, plan: ColumnPlan) -> HintColumns:
-    """Adds them to the plan. Monitoring has none: it sees each person and model again by design."""
+    """Plans the columns that may name splits, models or repeated units. Monitoring has none."""
     if plan.time:
         return HintColumns([], [], [])
     # An id may repeat within a compound one, and `tune_on` may leave training rows behind.
@@ -78,23 +88,23 @@ def _columns(plan: ColumnPlan, named: set[str]) -> Iterator[tuple[TablePlan, str
 
 
 def _may_be_split(table: SourceTable, name: str) -> bool:
-    if fits(names.TRAINING_FLAG, name):
+    if fits(TRAINING_FLAG, name):
         return True
     head = table.head(name)
     if head.dtype not in (pl.String, pl.Categorical, pl.Enum) or head.n_unique() > MAX_SPLITS:
         return False
     values = [value for value in head.drop_nulls().unique() if folded(value) not in MISSING]
-    are_splits = all(fits(names.TRAINING, v) or fits(names.HELD_OUT, v) for v in values)
-    return fits(names.SPLIT, name) or (bool(values) and are_splits)
+    are_splits = all(fits(TRAINING, v) or fits(HELD_OUT, v) for v in values)
+    return fits(SPLIT, name) or (bool(values) and are_splits)
 
 
 def _may_name_models(_: SourceTable, name: str) -> bool:
-    return fits(names.MODEL_ID, name) or fits(names.MODEL, name)
+    return fits(MODEL_ID, name) or fits(MODEL, name)
 
 
 def _may_name_units(table: SourceTable, name: str) -> bool:
-    is_id = fits(names.ROW_ID, name) or fits(names.PERSON_ID, name)
-    if not ((is_id or fits(names.PERSON, name)) and table.is_in_every_part(name)):
+    is_id = fits(ROW_ID, name) or fits(PERSON_ID, name)
+    if not ((is_id or fits(PERSON, name)) and table.is_in_every_part(name)):
         return False
     head = table.head(name).cast(pl.String).drop_nulls()
     if not (is_id or head.str.contains("[0-9]").all()):

@@ -8,8 +8,15 @@ import polars as pl
 
 from reportgen.engines.engine import ID, Engine, Frame, one_per_row, reduce
 from reportgen.engines.prepared import LABEL, ROWS
-from reportgen.prepare import column_names as names
-from reportgen.prepare.column_names import fits
+from reportgen.prepare.column_names import (
+    HELD_OUT,
+    MODEL_ID,
+    ROW_ID,
+    SPLIT,
+    TRAINING,
+    TRAINING_FLAG,
+    fits,
+)
 from reportgen.prepare.hint_columns import MAX_LINES_FOR_IDS, MAX_SPLITS, HintColumns
 from reportgen.prepare.plan import PlannedColumn
 from reportgen.result.hints import ColumnHints, PooledModels, RepeatedUnits, TrainingRows
@@ -50,15 +57,15 @@ def _labels_by_value(
 def _training(engine: Engine, frame: Frame, column: PlannedColumn) -> TrainingRows | None:
     name, values = column.column.name, _labels_by_value(engine, frame, column, MAX_SPLITS)
     by_size = sorted(values, key=lambda value: (-values[value].total(), value))
-    is_flag = fits(names.TRAINING_FLAG, name)
+    is_flag = fits(TRAINING_FLAG, name)
     marks = [
         value
         for value in by_size
-        if (class_key(value) in ("1", "yes") if is_flag else fits(names.TRAINING, value))
+        if (class_key(value) in ("1", "yes") if is_flag else fits(TRAINING, value))
     ]
     others = [value for value in by_size if value not in marks]
     # A train among cars and buses is no training row.
-    is_split = is_flag or fits(names.SPLIT, name) or any(fits(names.HELD_OUT, v) for v in others)
+    is_split = is_flag or fits(SPLIT, name) or any(fits(HELD_OUT, v) for v in others)
     if not (marks and is_split):
         return None
     rows = sum(values[value].total() for value in marks)
@@ -72,7 +79,7 @@ def _pooled(engine: Engine, frame: Frame, column: PlannedColumn) -> PooledModels
     first, *rest = values.values()
     differences = (((first - other) + (other - first)).total() for other in rest)
     have_same_labels = max(differences) <= SAME_LABELS_TOLERANCE * first.total()
-    if not (have_same_labels or fits(names.MODEL_ID, name)):
+    if not (have_same_labels or fits(MODEL_ID, name)):
         return None
     return PooledModels(column=name, values=sorted(values, key=sort_key))
 
@@ -99,13 +106,13 @@ def _repeated(engine: Engine, frame: Frame, column: PlannedColumn) -> RepeatedUn
     if count < MIN_UNITS or lines - most < MIN_LINES_PER_UNIT * (count - 1):
         return None
     # A row keeps its label. A number that does not was only counted anew in each fold or file.
-    if fits(names.ROW_ID, column.column.name) and mixed > (1 - SAME_ROW_SHARE) * repeated:
+    if fits(ROW_ID, column.column.name) and mixed > (1 - SAME_ROW_SHARE) * repeated:
         return None
     return RepeatedUnits(column=column.column.name, lines=lines, units=count)
 
 
 def _some_whole_units(engine: Engine, rows: Frame) -> Frame:
-    """About MAX_LINES_FOR_IDS rows at most. The first of a shuffled table would seldom repeat."""
+    """All rows of some units, about MAX_LINES_FOR_IDS at most, so that repeats stay together."""
     groups = math.ceil(engine.collect(rows.select(nw.len())).item() / MAX_LINES_FOR_IDS)
     if groups <= 1:
         return rows

@@ -26,6 +26,8 @@ MATCH = "match"
 
 @dataclass
 class JoinedRows:
+    """All tables as one frame, with counts of the rows that were lost on the way."""
+
     frame: Frame
     totals: int
     inputs: dict[tuple[str, str | None], Input] = field(default_factory=dict)
@@ -139,7 +141,7 @@ def _no_shared_id(
 
 
 def _fill_missing_weights(engine: Engine, frame: Frame, plan: ColumnPlan) -> Frame:
-    """A row that the labels file does not hold yet is one row of the mean weight."""
+    """Gives a count of 1 and the mean weight to each row that the labels file lacks so far."""
     if plan.count:
         frame = frame.with_columns(nw.col(plan.count.alias).fill_null(1.0))
     if plan.weight:

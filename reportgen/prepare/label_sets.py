@@ -101,7 +101,7 @@ def _named(context: PrepareContext, groups: SpellingsByClass) -> dict[str, str]:
 
 
 def _scored_classes(context: PrepareContext, model: str, found: dict[str, str]) -> dict[str, str]:
-    """A class that no row has can still be a false alarm, but a pattern may fit other columns."""
+    """The classes that only the model's scores name. Refuses those that a pattern matched."""
     plan, key = context.plan.models[model], context.vocabulary.key
     unknown = {key(text): text for text in plan.scores if key(text) not in found}
     if unknown and plan.is_pattern and not context.monitoring:
@@ -176,7 +176,7 @@ class _SetEncoder:
         model: str | None,
         field_of: Callable[[int], Field],
     ) -> tuple[Frame, dict[Field, nw.Expr]]:
-        """One look-up of a row's text serves WORD classes, as the bits of a number."""
+        """A field of 0 and 1 for each class. One look-up serves WORD classes, as bits."""
         listed, size = self.listed[model], len(self.classes.names)
         texts = pl.Series(list(listed), dtype=pl.String)
         bit_of = {key: 1 << index for key, index in self.classes.index.items()}

@@ -81,7 +81,7 @@ def _invalid_answers(
 
 
 def _indices(context: PrepareContext, classes: ClassSet) -> dict[str, int]:
-    """By key. The name of the pooled classes, "not …", is an answer too."""
+    """Each class's index, by its key. "not …", the name of the pooled classes, has one too."""
     named = {context.vocabulary.key(name): at for at, name in enumerate(classes.names)}
     return named | classes.index
 

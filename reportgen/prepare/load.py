@@ -1,4 +1,4 @@
-"""The reading layer's entry: a Job in, a Sample out."""
+"""Reads a job's inputs into a Sample."""
 
 from dataclasses import dataclass, replace
 from datetime import date
@@ -45,6 +45,7 @@ class LoadedRows:
 def read_sample(job: Job, last: date | None = None) -> Sample:
     """Reads, joins and cleans the job's inputs, on the engine that suits their size.
 
+    The Sample holds every usable row, tuning rows included; its `facts` account for the others.
     Monitoring gives `last`, the first day of the last period that counts. Rows with no label yet
     are then kept. Bad input raises an InputError.
     """

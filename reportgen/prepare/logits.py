@@ -10,7 +10,7 @@ from reportgen.prepare.score_columns import out_of_scope
 
 
 def probability_column(context: PrepareContext, model: str, alias: str) -> str:
-    """Each model has its own, since another may read the same column as it is."""
+    """The name of a model's converted column. Another model may read the original as it is."""
     return f"probability_{list(context.plan.models).index(model)}_{alias}"
 
 

@@ -1,4 +1,4 @@
-"""Where the rows that were left out lie: in which classes, and in which gated slices.
+"""Counts the rows that were left out, by class and by gated slice.
 
 It passes over the rows only if some were left out.
 """
@@ -31,7 +31,10 @@ CLASS, SLICE = "lost_class", "lost_slice"
 
 @dataclass
 class LostRows:
-    """Rows and weight by `labelled`, `scored`, CLASS (a list) and period; perhaps by SLICE."""
+    """Tables of rows and weight, grouped by `labelled`, `scored`, CLASS (a list) and period.
+
+    `by_slice` has one for each gated slice column, which is also grouped by SLICE.
+    """
 
     classes: ClassSet
     by_class: pl.DataFrame | None = None
@@ -93,7 +96,7 @@ def count_lost_rows(
     classes: ClassSet,
     slices: SliceColumns,
 ) -> LostRows:
-    """Counts the marked rows that a verdict is about, those that are left out included."""
+    """Counts the judged rows, usable or not, by class and by each gated slice column."""
     gated = context.job.config.gated_slices
     if not (account.unscored or (account.unlabelled and gated)):
         return LostRows(classes)
@@ -110,7 +113,7 @@ def with_unmatched_rows(
     unmatched: Mapping[str, Frame],
     slices: SliceColumns,
 ) -> RowAccount:
-    """A row that only a model's file holds is an unlabelled row of the slice that it names."""
+    """Adds the rows that only a model's file holds to the unlabelled rows of their slices."""
 
     def count(frame: Frame, keys: list[str]) -> pl.DataFrame:
         return _groups(context, frame, keys, {ROWS: ("sum", one_per_row())})

@@ -69,6 +69,8 @@ class PlannedColumn:
 
 @dataclass
 class ModelColumns:
+    """The columns that hold one model's output."""
+
     table_plan: TablePlan
     prediction: PlannedColumn | None = None
     score: PlannedColumn | None = None  # or the confidence

@@ -52,7 +52,7 @@ def _shares_below(rows: Floats) -> Floats:
 
 
 def _roundings(values: Floats, below: Floats, at: int) -> Iterator[tuple[float, int]]:
-    """Edges that split about as this value does, shortest first, with the first value from each."""
+    """Round edges near this value, shortest first, each with the first value at or above it."""
     # Never the lowest or the highest value, which may single out a person.
     at = int(np.clip(at, 1, len(values) - 2))
     for digits in range(2, 18):

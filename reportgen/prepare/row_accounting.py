@@ -29,11 +29,13 @@ class RowAccounting:
         return self.groups[PERIOD].n_unique() if PERIOD in self.groups else 0
 
     def account(self) -> RowAccount:
+        """The counts of all rows, whatever their period."""
         counts = self._counts(self.groups)
         whole = self.rest.model_dump(include={"totals", "unmatched", "paired_by_position"})
         return counts.model_copy(update=whole | {"read": counts.read + self.rest.totals})
 
     def period_accounts(self) -> dict[date, RowAccount]:
+        """The counts of each period, by its first day."""
         shared = {"paired_by_position": self.rest.paired_by_position}
         return {
             PeriodStart.day(day): self._counts(groups).model_copy(update=shared)

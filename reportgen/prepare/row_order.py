@@ -8,8 +8,7 @@ import polars as pl
 from reportgen.config.job import Job
 from reportgen.engines.engine import ID, ROW, Engine, Frame, first_rows
 from reportgen.errors import InputError, quoted
-from reportgen.prepare import column_names as names
-from reportgen.prepare.column_names import fits
+from reportgen.prepare.column_names import ANY_ID, COUNTER, fits
 from reportgen.prepare.hint_columns import MAX_COLUMNS_SEEN, MAX_LINES_FOR_IDS
 from reportgen.prepare.plan import PlannedColumn, TablePlan
 from reportgen.sources.ids import with_id
@@ -37,7 +36,7 @@ def plan_shared_ids(labels: TablePlan, other: TablePlan) -> list[SharedId]:
         for name in labels.table.header.names[:MAX_COLUMNS_SEEN]
         if name not in selecting
         and all(table.is_in_every_part(name) for table in tables)
-        and (fits(names.ANY_ID, name) or _are_distinct_texts(labels.table.head(name)))
+        and (fits(ANY_ID, name) or _are_distinct_texts(labels.table.head(name)))
         and _is_worth_reading(labels.table, other.table, name)
     )
     key = ("labels", "hint")
@@ -104,7 +103,7 @@ def refuse_wrong_order(job: Job, engine: Engine, paired: Frame, shared: SharedId
 
 
 def _is_worth_reading(labels: SourceTable, other: SourceTable, name: str) -> bool:
-    """Reading every id of long files would be felt, so their first rows must give a reason."""
+    """Whether to compare the whole column. Long files are spared it if their first rows agree."""
     ours, theirs = (table.head(name).cast(pl.String) for table in (labels, other))
     return not (ours.equals(theirs) and labels.is_longer_than(MAX_LINES_FOR_IDS))
 
@@ -124,4 +123,4 @@ def _is_renumbered(first: pl.DataFrame, shared: SharedId) -> bool:
     ours, theirs = shared
     if all(counts_rows):
         return bool(first[ours.alias][0] != first[theirs.alias][0])
-    return any(counts_rows) and fits(names.COUNTER, ours.column.name)
+    return any(counts_rows) and fits(COUNTER, ours.column.name)

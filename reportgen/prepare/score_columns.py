@@ -17,7 +17,7 @@ SUM_TOLERANCE = 0.02  # probabilities are often rounded to two or three decimals
 def classes_without_rows(
     job: Job, name: str, plan: ModelColumns, vocabulary: ClassVocabulary, found: dict[str, str]
 ) -> dict[str, str]:
-    """The classes that only a score column shows. Ignoring one would change which score wins."""
+    """The classes that have a score column and no row. They count, since their score may win."""
     unknown = [text for text in plan.scores if vocabulary.key(text) not in found]
     if plan.is_pattern and unknown:
         unknown = _true_classes(job, name, plan, unknown)
@@ -34,7 +34,7 @@ def classes_without_rows(
 
 
 def _true_classes(job: Job, name: str, plan: ModelColumns, unknown: list[str]) -> list[str]:
-    """A pattern may fit other columns too. Probabilities settle it, by adding up to 1."""
+    """Which of a pattern's `unknown` matches are classes: those that make the scores sum to 1."""
     head = pl.DataFrame(
         numbers_in(taken.table.head(taken.column.name)).alias(text)
         for text, (taken, _) in plan.scores.items()

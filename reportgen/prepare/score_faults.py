@@ -26,7 +26,7 @@ def row_ends(values: Sequence[nw.Expr]) -> tuple[nw.Expr, nw.Expr]:
 
 
 def is_outside(score: float) -> bool:
-    """Whether it cannot be a probability."""
+    """Whether the score lies outside 0 to 1, by more than rounding."""
     return not -PROBABILITY_TOLERANCE <= score <= 1 + PROBABILITY_TOLERANCE
 
 
@@ -68,7 +68,7 @@ def find_sentinels(
 def rounding_explains(
     engine: Engine, frame: Frame, values: Sequence[nw.Expr], sums: ScoreSums
 ) -> bool:
-    """Whether probabilities that sum to 1, cut to the decimals that they show, can sum to this."""
+    """Whether the rows' sums differ from 1 by no more than rounding the scores would cause."""
     gap = max(1 - sums.lowest, sums.highest - 1) - 1e-6
     if gap <= SUM_TOLERANCE:
         return True

@@ -143,7 +143,7 @@ def _only_zero_and_one(engine: Engine, frame: Frame, aliases: Sequence[str]) -> 
 
 
 def _are_free_logits(engine: Engine, frame: Frame, own: nw.Expr, other: nw.Expr) -> bool:
-    """Two free logits rank by their difference. If their sum is fixed, one of them does as well."""
+    """Whether the sum of two classes' scores varies, so that only their difference ranks rows."""
     lowest, highest, _ = _ends(engine, frame, [own + other])
     return highest - lowest > 0.02 * abs(highest) + 1e-9
 

@@ -72,7 +72,7 @@ def encode_slices(context: PrepareContext, frame: Frame) -> tuple[Frame, SliceCo
 
 
 def _refuse_empty_gated_columns(context: PrepareContext, names: dict[str, tuple[str, ...]]) -> None:
-    """The gate would test all rows as one slice. A monitor goes on, and reports lost slices."""
+    """Refuses a gated slice column with no values. A monitor goes on, and reports lost slices."""
     if context.monitoring:
         return
     config = context.job.config
@@ -130,7 +130,7 @@ def _with_slice(
 
 
 def _is_continuous(column: PlannedColumn) -> bool:
-    """Spares listing millions of distinct numbers only to learn that they are many."""
+    """Whether its first rows alone hold many distinct numbers, which spares a full count."""
     head = column.table.head(column.column.name).cast(pl.String).unique()
     return len(head) > 500 and _are_many_numbers(head)
 

@@ -83,12 +83,12 @@ class ClassVocabulary:
         return bool(self._abstentions[model]) and class_key(answer) in self._abstentions[model]
 
     def abstains_when_empty(self, model: str) -> bool:
-        """Whether `abstain.answers` holds a missing value such as NA, and so covers them all."""
+        """Whether any missing answer abstains, since `abstain.answers` lists one, such as NA."""
         abstain = self._job.config.models[model].abstain
         return any(map(self.is_missing, abstain.answers if abstain else ()))
 
     def key(self, text: str) -> str:
-        """Equal for the spellings of one class, unless `classes` lists them separately."""
+        """The key that all spellings of a class share, unless `classes` lists them separately."""
         key = class_key(text)
         rivals = self._listed.get(key, ())
         if len(rivals) < 2:
@@ -109,7 +109,7 @@ class ClassVocabulary:
         return groups
 
     def grouped_answers(self, model: str, spellings: Spellings) -> dict[str, dict[str, float]]:
-        """A model's answers by the key of what they mean, less the missing and the abstentions."""
+        """The spellings of each answer, by its class's key. Blanks and abstentions are left out."""
         groups: dict[str, dict[str, float]] = {}
         for text, rows in spellings.items():
             if not (

@@ -53,7 +53,7 @@ def select_rows(
 def following_labels(
     labels: SelectedRows, table_plan: TablePlan, engine: Engine, model: SelectedRows
 ) -> SelectedRows:
-    """A model's rows, without those that belong to the rows which the labels' `where` left out."""
+    """Drops from a model's table the rows whose labels were left out by `labels.where`."""
     if labels.is_kept is None or not labels.left_out:
         return model
     if table_plan.ids:
