@@ -48,6 +48,7 @@ IDEAS = {
 def config_text(
     content: Mapping[str, Any], classes: str, design: Sequence[DesignProposal], task: TaskName
 ) -> str:
+    """The config as commented YAML, with the doubtful proposals and more ideas commented out."""
     ideas = TASK_IDEAS[task] | IDEAS
     unused = [f"# {key}: {example}" for key, example in ideas.items() if key not in content]
     lines = [HEADING, f"# {classes}"]

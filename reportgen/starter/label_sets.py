@@ -37,7 +37,10 @@ class ProposedTruth:
 def propose_truth(
     profile: TableProfile, label: str | None, stated: RawSettings
 ) -> ProposedTruth | None:
-    """None if each row seems to have one class, in one column."""
+    """Proposes labels that are lists in one column, or one 0/1 column for each class.
+
+    None if each row seems to have one class, in one column.
+    """
     labels, task = stated.get("labels") or {}, stated.get("task")
     if columns := labels.get("columns"):
         return _of_columns(profile, columns, task)
@@ -73,12 +76,12 @@ def _is_named_as_truth(column: ColumnProfile) -> bool:
 
 
 def _are_classes(names: list[str]) -> bool:
-    """`y_true` and `y_test` fit `y_{class}` too."""
+    """Whether these could be class names, and not the ends of `y_true`, `y_test` and the like."""
     return not any(re.fullmatch("true|test|train|val|old|new|v[0-9]+", folded(n)) for n in names)
 
 
 def _cells(column: ColumnProfile) -> list[str]:
-    """A real list is written in brackets."""
+    """The column's values as text, with each real list written in brackets."""
     if column.head.dtype.is_nested():
         return [str(list(items)) for items in column.head.to_list() if items is not None]
     return column.texts
@@ -122,7 +125,10 @@ def _of_columns(
 
 
 def _of_bare_columns(profile: TableProfile, task: str | None) -> ProposedTruth | None:
-    """Columns that are named after their classes, if the file has nothing else or scores them."""
+    """Proposes 0/1 columns that are named after their classes, with no prefix, as the labels.
+
+    It needs a stated task, a score column for each, or three such columns and no other numbers.
+    """
     flags = dict(_family(profile.columns, "{class}"))
     flags = {n: c for n, c in flags.items() if not c.name_matches(PREDICTION, ID)}
     rest = [c for c in profile.without(*flags) if not c.name_matches(ID)]
@@ -142,7 +148,11 @@ def _family(columns: Sequence[ColumnProfile], pattern: str) -> Iterator[tuple[st
 def propose_models(
     profile: TableProfile, columns: Sequence[ColumnProfile], truth: ProposedTruth, key: KeyPath
 ) -> dict[str, RawSettings]:
-    """Each family of scores or, with none, each prediction. It may be a family of 0 and 1."""
+    """Each model's settings by name, for labels that `propose_truth` found.
+
+    A model is a score column for each class or, if there are no scores, a prediction: one column,
+    or a 0/1 column for each class.
+    """
     scores, predictions = {}, {}
     for name, model in scores_per_class(columns, truth.classes, None).items():
         family = [c for c in columns if pattern_of(model["scores"]).fullmatch(c.name)]
