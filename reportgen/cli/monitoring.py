@@ -42,7 +42,7 @@ def monitor(
     start_typesetter(context, formats)
     from reportgen import output, pipeline
     from reportgen.config.load import job_from_file
-    from reportgen.monitoring import history
+    from reportgen.monitoring.history import import_file
     from reportgen.monitoring.periods import date_from_text
     from reportgen.notify.notifier import Notifier
     from reportgen.writers.terminal import print_summary
@@ -53,7 +53,7 @@ def monitor(
     try:
         with notifier.telling_of_errors():
             if import_history:
-                history.import_file(job, import_history)
+                import_file(job, import_history)
             result, written = run_and_write(
                 job,
                 lambda job: (pipeline.monitor(job, day, restate=restate or ()), None),

@@ -19,7 +19,10 @@ def alert_in(timeline: Timeline, start: date, kind: AlertKind, **facts: object) 
 def alert_runs(
     timeline: Timeline, starts: Iterable[date], test: Callable[[date, date], Alert | None]
 ) -> PeriodAlerts:
-    """Tests each period, given the first of the run of alerts that it would belong to."""
+    """Calls `test(start, since)` for each period, and yields the alerts that it returns.
+
+    `since` is the first period of the unbroken run of alerts that `start` would continue.
+    """
     since = None
     for start in starts:
         since = since or start

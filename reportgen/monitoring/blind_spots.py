@@ -1,4 +1,4 @@
-"""`no_data` alerts for data that is there but cannot be watched. Silence must mean health."""
+"""`no_data` alerts for data that is there but cannot be watched, which would otherwise pass."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -48,7 +48,7 @@ class BlindSpots:
                     yield self._alert("no_reference", self.last, model=model)
 
     def _reference_moved(self) -> PeriodAlerts:
-        """A new model's empty column takes the early periods away from every model."""
+        """Alerts if a model's missing scores dropped early periods, and so moved the reference."""
         timeline = self.timeline
         lost = [
             (start, gap)
@@ -61,7 +61,7 @@ class BlindSpots:
             yield self._alert("reference_moved", start, model=gap.absent[0], value=len(lost))
 
     def _unscored(self) -> PeriodAlerts:
-        """The finding `rows-unscored` sees only the rows that have a label."""
+        """Alerts on unlabelled rows with no score; `rows-unscored` covers the labelled ones."""
         gap, is_kept = self.gaps.get(self.last), self.last in self.timeline.records
         if gap and is_kept and gap.unlabelled > GRAVE_UNSCORED_SHARE * gap.read:
             yield self._alert("unscored", self.last, value=gap.unlabelled, reference=gap.read)
@@ -79,7 +79,7 @@ class BlindSpots:
                 yield self._alert("history_differs", start, **numbers)
 
     def _labels_overdue(self) -> PeriodAlerts:
-        """Of all rows or, in the other periods, of a large slice."""
+        """Alerts on periods short of due labels: overall or, failing that, in a large slice."""
         timeline = self.timeline
         if timeline.monitor.labels_due is None:
             return

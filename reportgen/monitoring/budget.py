@@ -28,7 +28,7 @@ class Budget:
 
     @cached_property
     def slices(self) -> int:
-        """The most that any period has watched."""
+        """The largest number of slices that any one period has watched."""
         columns = self.timeline.settings.config.slice_columns
         return max(
             sum(bool(each.models) for name in columns for each in r.slices.get(name, {}).values())

@@ -76,7 +76,7 @@ class Candidate:
         return rest * change > SHARED * change**2
 
     def split(self) -> ChangeSplit | None:
-        """By the slice's column or else by the one whose mix accounts for most."""
+        """The fall's mix and within parts, by the slice's column or the one that explains most."""
         alert, timeline = self.alert, self.baseline.timeline
         if alert.kind != "performance" or not (alert.model and alert.metric):
             return None

@@ -34,7 +34,7 @@ class Observation:
 
     @property
     def rows(self) -> float:
-        """For a share: the independent rows that it is as sure as."""
+        """For a share: the number of independent rows that would give it this variance."""
         return (1 / self.variance - 2) / 4
 
     @classmethod
@@ -107,7 +107,10 @@ def degrees_of(reference_periods: int, steps: int) -> float:
 
 
 def _excess_among(observations: Sequence[Observation]) -> float:
-    """DerSimonian and Laird (1986), Meta-analysis in clinical trials."""
+    """The variance between periods beyond their sampling noise.
+
+    DerSimonian and Laird (1986), Meta-analysis in clinical trials.
+    """
     if len(observations) < 2:
         return 0.0
     weights = 1 / np.array([observation.variance for observation in observations])
@@ -188,7 +191,7 @@ class ControlLimits:
 
 @dataclass(frozen=True)
 class Series:
-    """One number by period. Its centre stays at the reference, and its spread goes on learning."""
+    """One value by period. The reference fixes the centre; later periods refine the spread."""
 
     observations: Mapping[date, Observation]  # in order
     centre: Observation

@@ -62,7 +62,7 @@ class PeriodDetails:
         return self.task.settings.config.slice_columns
 
     def added(self) -> dict[date, PeriodRecord]:
-        """The fresh periods' records, whole."""
+        """The fresh periods' records, with their version, slices and features filled in."""
         if not self.fresh:
             return {}
         kept = [self.records[start] for start in sorted(self.records) if start not in self.fresh]
@@ -123,7 +123,7 @@ class PeriodDetails:
     def _score_edges(
         self, version: str | None, versions: Mapping[date, str | None], kept: Sequence[PeriodRecord]
     ) -> dict[str, list[float] | None]:
-        """Periods can be compared only in the same bins, so those of a stored period stay."""
+        """Each model's score bins. Stored ones are kept, as periods compare only in like bins."""
         first = self._in_reference_first(s for s in self.fresh if versions[s] == version)
         alike = [each for wanted in (version, None) for each in kept if each.version == wanted]
         edges = {}

@@ -15,7 +15,7 @@ from reportgen.monitoring.control_limits import degrees_of
 from reportgen.monitoring.record import ModelRecord, pooled_scores
 from reportgen.weights import Floats, WeightedCounts
 
-LARGEST_USUAL_STEP = 8  # times the usual distance; a larger step is an event
+LARGEST_USUAL_DRIFT = 8  # times the usual distance; a larger step is an event
 DIRECTIONS = 2  # real periods differ mostly in the level and the spread, not bin by bin
 MOST_DEGREES = 1e4
 
@@ -56,7 +56,7 @@ class Drift:
 
 @dataclass(frozen=True)
 class DriftSeries:
-    """A distribution by period. Its usual distance is learnt as a `Series` learns its spread."""
+    """A distribution by period, with the distance from the reference that is usual for it."""
 
     periods: Mapping[date, WeightedCounts]  # in order
     reference: Sequence[date]  # at least one, and all among `periods`
@@ -92,13 +92,13 @@ class DriftSeries:
         if steps:
             distances, chance = distances[:steps], chance[:steps]
             expected = chance + max(float(np.median(distances - chance)), 2 * excess)
-            weights = (distances <= LARGEST_USUAL_STEP * expected) / expected**2
+            weights = (distances <= LARGEST_USUAL_DRIFT * expected) / expected**2
             excess = max(float(np.average(distances - chance, weights=weights)) / 2, excess)
         periods = len(self.reference)
         return excess * (1 + 1 / periods), DIRECTIONS * degrees_of(periods, steps)
 
     def times_usual(self, drift: Drift, before: date) -> float:
-        """The distance over that which the periods before `before` lead one to expect."""
+        """The drift's distance, as a multiple of what is usual in the periods before `before`."""
         return drift.distance / (drift.by_chance + self._excess(before)[0])
 
     def p_value(self, drift: Drift, before: date, rest: Drift | None = None) -> float:

@@ -41,7 +41,7 @@ class FeatureTimeline:
 
     @cached_property
     def _categories(self) -> dict[str, str]:
-        """By key, those of the reference first."""
+        """Each category's name by its key, those of the reference first."""
         starts = sorted(self.records, key=lambda start: start not in self.timeline.reference)
         names: dict[str, str] = {}
         for name in dict.fromkeys(n for start in starts for n in self.records[start].categories):

@@ -9,8 +9,10 @@ from pathlib import Path
 
 from reportgen.config.job import Job
 from reportgen.errors import InputError
-from reportgen.monitoring import history_postgres, history_schema, history_sqlite
+from reportgen.monitoring.history_postgres import postgres_transaction
 from reportgen.monitoring.history_records import History, Transaction, changed_rows, history_of
+from reportgen.monitoring.history_schema import require_same_settings
+from reportgen.monitoring.history_sqlite import sqlite_transaction
 from reportgen.secrets import expand, shown_url
 
 POSTGRES_URL = re.compile(r"postgres(ql)?(\+\w+)?://")
@@ -66,7 +68,7 @@ def _transaction(job: Job, *, save: bool) -> tuple[AbstractContextManager[Transa
     except InputError as error:
         raise job.refusal(key, str(error)) from None
     if POSTGRES_URL.match(place):
-        return history_postgres.transaction(job, monitor, shown, save=save), shown
+        return postgres_transaction(job, monitor, shown, save=save), shown
     path, shown = job.folder / place, str(job.folder / shown)
     if not isfile(path):  # noqa: PTH113 (never raises)
         if MEANT_FOR_A_SERVER.search(place):
@@ -76,7 +78,7 @@ def _transaction(job: Job, *, save: bool) -> tuple[AbstractContextManager[Transa
             raise job.refusal(key, 'write an environment variable as "${NAME}", with braces.')
     if not (save or path.exists()):
         return None
-    return history_sqlite.transaction(path, shown, save=save), shown
+    return sqlite_transaction(path, shown, save=save), shown
 
 
 def import_file(job: Job, path: Path) -> None:
@@ -84,11 +86,11 @@ def import_file(job: Job, path: Path) -> None:
     monitor = job.config.monitor
     if monitor is None or monitor.history is None:
         raise job.refusal(("monitor",), "there is no `history` to import into. Name one.")
-    with history_sqlite.transaction(path, str(path), save=False) as stored:
+    with sqlite_transaction(path, str(path), save=False) as stored:
         old = history_of(stored.rows(), str(path))
     if old.schema is None:
         raise InputError(f"{path} holds no history, so there is nothing to import.")
-    history_schema.require_same_settings(job, monitor, old.schema)
+    require_same_settings(job, monitor, old.schema)
     with locked_history(job) as locked:
         if locked.history.schema:
             raise job.refusal(

@@ -42,7 +42,9 @@ RIGHTS = (
 
 
 @contextmanager
-def transaction(job: Job, monitor: Monitor, shown: str, *, save: bool) -> Iterator[Transaction]:
+def postgres_transaction(
+    job: Job, monitor: Monitor, shown: str, *, save: bool
+) -> Iterator[Transaction]:
     """With `save`, other runs of this monitor wait for it. Messages call the database `shown`."""
     assert monitor.history
     try:

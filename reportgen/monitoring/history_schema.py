@@ -1,4 +1,4 @@
-"""Keeps one period's files and the history talking about the same classes."""
+"""Checks the config against the history, and aligns the files' classes with the history's."""
 
 from dataclasses import replace
 from datetime import date
@@ -36,7 +36,7 @@ def require_same_settings(job: Job, monitor: Monitor, schema: HistorySchema) -> 
 
 
 def read_with_known_classes(job: Job, schema: HistorySchema | None, last: date) -> Sample:
-    """A short file may lack a class, or every label. The history then says what the classes are."""
+    """Reads the files up to the period `last`, with the history's classes if they lack some."""
     if schema is None:
         return read_sample(job, last)
 

@@ -25,7 +25,7 @@ SIGNS_OF_DAMAGE = ("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR", "SQLITE_FO
 
 
 @contextmanager
-def transaction(path: Path, shown: str, *, save: bool) -> Iterator[Transaction]:
+def sqlite_transaction(path: Path, shown: str, *, save: bool) -> Iterator[Transaction]:
     """With `save`, other runs wait for it. Messages call the file `shown`."""
     try:
         path.parent.mkdir(parents=True, exist_ok=True)

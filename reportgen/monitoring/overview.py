@@ -40,7 +40,10 @@ def overview(
     summary: Summary | None,
     blind_spots: list[tuple[date, Alert]],
 ) -> Monitoring:
-    """Looks for changes, and for their causes."""
+    """Tests every period for changes, ranks their causes, and describes the whole.
+
+    `fresh` are the periods that came from the files and not from the history.
+    """
     monitor, budget, versions = timeline.monitor, Budget(timeline), tenures(timeline)
     tenure_of = {start: tenure for tenure in versions for start in tenure.starts}
     found = [*AlertRules(timeline, versions, budget).alerts(), *blind_spots]

@@ -1,4 +1,4 @@
-"""The calendar: a period is known by its first day."""
+"""Days, weeks and months. A period is identified by its first day."""
 
 from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
@@ -10,6 +10,7 @@ DAY = timedelta(days=1)
 
 
 def date_from_text(text: str) -> date:
+    """Parses `--as-of`. Raises InputError unless it is an ISO date."""
     try:
         day = date.fromisoformat(text.strip())
     except ValueError:
@@ -20,20 +21,24 @@ def date_from_text(text: str) -> date:
 
 
 def start_of(day: date, every: Every) -> date:
+    """The first day of the period that holds `day`. Weeks start on Monday."""
     if every == "month":
         return day.replace(day=1)
     return day - DAY * day.weekday() if every == "week" else day
 
 
 def following(start: date, every: Every) -> date:
+    """The first day of the next period."""
     return start_of(start + DAY * {"day": 1, "week": 7, "month": 31}[every], every)
 
 
 def length(start: date, every: Every) -> int:
+    """The number of days in the period."""
     return (following(start, every) - start).days
 
 
 def last_ended(as_of: date, every: Every) -> date:
+    """The first day of the latest period that ended before `as_of`."""
     return start_of(start_of(as_of, every) - DAY, every)
 
 
@@ -45,6 +50,7 @@ def are_labels_due(start: date, as_of: date, monitor: Monitor) -> bool | None:
 
 
 def name_of(start: date, every: Every) -> str:
+    """The period's name in reports: 2026-03-30, 2026-W14 or 2026-03."""
     if every == "week":
         year, week, _ = start.isocalendar()
         return f"{year}-W{week:02}"
@@ -52,13 +58,14 @@ def name_of(start: date, every: Every) -> str:
 
 
 def between(first: date, last: date, every: Every) -> Iterator[date]:
+    """The first day of each period from `first` to `last`, both included."""
     while first <= last:
         yield first
         first = following(first, every)
 
 
 def reference_periods(starts: Sequence[date], monitor: Monitor) -> list[date]:
-    """`starts` are the periods that have rows. A range takes those that it covers the most of."""
+    """Those of `starts` that make the reference: the first N, or those mostly inside its dates."""
     reference, every = monitor.reference, monitor.every
     if not isinstance(reference, DateRange):
         return list(starts[:reference])

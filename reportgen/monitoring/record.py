@@ -108,7 +108,7 @@ class SliceMetric(NamedTuple):
     """A watched metric in one slice. Every watched metric is a share, from 0 to 1."""
 
     value: float
-    rows: float  # the independent rows that it is as sure as
+    rows: float  # effective sample size: a share of so many independent rows has its variance
     weight: float  # of the rows that it is a mean over
 
 

@@ -23,7 +23,7 @@ QUANTILES = 120  # of each outcome
 
 
 def labelled_metrics(part: Sample, model: str, threshold: Threshold, settings: Settings) -> Metrics:
-    """The review's own evaluation, on the labelled rows."""
+    """The model's metrics on the labelled rows, as `build` gives them; empty if there are none."""
     labelled = part.subset(IsLabelled(), [True])
     if not has_weight(labelled):
         return {}

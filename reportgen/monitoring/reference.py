@@ -32,6 +32,8 @@ SETTINGS_OF_RULES = {"f_beta": {"beta"}, "cost": {"costs"}}
 
 @dataclass(frozen=True)
 class ReferenceRows:
+    """The reference's periods, from which each model's threshold and metrics are found."""
+
     job: Job
     sample: Sample
     by_period: Partition

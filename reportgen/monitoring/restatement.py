@@ -6,7 +6,8 @@ from datetime import date
 from reportgen.config.monitor import Monitor
 from reportgen.errors import InputError, listing, quoted
 from reportgen.fields import PeriodStart
-from reportgen.monitoring import history_schema, periods
+from reportgen.monitoring import periods
+from reportgen.monitoring.history_schema import class_numbers
 from reportgen.monitoring.record import PeriodRecord, PeriodSize
 from reportgen.monitoring.timeline import Timeline
 from reportgen.subsets import Partition
@@ -38,11 +39,11 @@ def cut_short(
     overruled: Mapping[date, PeriodSize],
     timeline: Timeline,
 ) -> date | None:
-    """The files' first period, if later ones follow and its rows could all be stored ones."""
+    """The files' first period, if it looks like the tail of a stored one, as in a rolling log."""
     if len(in_files) < 2 or (first := min(in_files)) not in overruled:
         return None
     part = by_period.subset([PeriodStart.number(first)])
-    numbers = history_schema.class_numbers(timeline.schema, part.facts)
+    numbers = class_numbers(timeline.schema, part.facts)
     fits = (
         timeline.task.could_be_part_of(part, model, stored, numbers)
         for model, stored in timeline.records[first].models.items()

@@ -11,17 +11,23 @@ from reportgen.errors import InputError
 from reportgen.evaluation.review import evaluate_models
 from reportgen.evaluation.suitability import require_suitable
 from reportgen.fields import IsLabelled, PeriodStart
-from reportgen.monitoring import history_schema, periods, restatement
+from reportgen.monitoring import periods
 from reportgen.monitoring.blind_spots import BlindSpots
 from reportgen.monitoring.details import PeriodDetails, record_of
 from reportgen.monitoring.from_history import evaluation_from_history
 from reportgen.monitoring.history import locked_history, read_history
 from reportgen.monitoring.history_records import History
+from reportgen.monitoring.history_schema import (
+    extended_schema,
+    read_with_known_classes,
+    require_same_settings,
+)
 from reportgen.monitoring.monitored_task import monitored_task
 from reportgen.monitoring.overview import overview
 from reportgen.monitoring.record import PeriodRecord, PeriodSize
 from reportgen.monitoring.reduce import size_of
 from reportgen.monitoring.reference import ReferenceRows
+from reportgen.monitoring.restatement import cut_short, is_whole, named_periods
 from reportgen.monitoring.timeline import Timeline
 from reportgen.result.data import Input
 from reportgen.result.monitoring import Monitoring
@@ -56,7 +62,7 @@ class FilePeriods:
         return {
             start: size
             for start, size in self.sizes.items()
-            if start in self.restated or restatement.is_whole(size, history.periods.get(start))
+            if start in self.restated or is_whole(size, history.periods.get(start))
         }
 
 
@@ -89,15 +95,15 @@ def run_monitor(job: Job, as_of: date, *, record: bool, restate: Sequence[str] =
 def _read_files(job: Job, history: History, as_of: date, restate: Sequence[str]) -> FilePeriods:
     monitor = monitor_settings(job)
     if history.schema:
-        history_schema.require_same_settings(job, monitor, history.schema)
+        require_same_settings(job, monitor, history.schema)
     last = periods.last_ended(as_of, monitor.every)
-    sample = history_schema.read_with_known_classes(replace(job, as_of=as_of), history.schema, last)
+    sample = read_with_known_classes(replace(job, as_of=as_of), history.schema, last)
     require_suitable(job, sample.facts)
     by_period = Partition(reported_rows(sample), PeriodStart())
     sizes = _ended_periods(by_period, last)
     if not history.periods:  # refuse before the lock makes an empty file
         _reference_of(sizes, job, as_of)
-    restated = restatement.named_periods(restate, sizes, monitor)
+    restated = named_periods(restate, sizes, monitor)
     return FilePeriods(as_of, sample, by_period, sizes, restated)
 
 
@@ -114,8 +120,8 @@ def compute_run(job: Job, files: FilePeriods, history: History) -> tuple[Monitor
         evaluation = evaluation.replacing(data=evaluation.data.replacing(short_of_memory=True))
     job.progress("Looking for changes")
     overruled = {start: size for start, size in files.sizes.items() if start not in taken}
-    cut_short = restatement.cut_short(files.by_period, files.sizes, overruled, timeline)
-    unwatched = BlindSpots(timeline, overruled, cut_short, sample.facts.gaps).alerts()
+    tail = cut_short(files.by_period, files.sizes, overruled, timeline)
+    unwatched = BlindSpots(timeline, overruled, tail, sample.facts.gaps).alerts()
     is_new = timeline.monitor.history is not None and history.schema is None
     monitoring = overview(timeline, taken, evaluation.summary, unwatched).replacing(
         new_history=is_new
@@ -175,7 +181,7 @@ def _brought_up_to_date(job: Job, files: FilePeriods, history: History) -> tuple
     """The periods up to `as_of`, and the whole history with the files' periods in it."""
     monitor, settings, facts = monitor_settings(job), Settings.of(job.config), files.sample.facts
     last, taken = periods.last_ended(files.as_of, monitor.every), files.taken(history)
-    schema = history_schema.extended_schema(job, monitor, history.schema, facts)
+    schema = extended_schema(job, monitor, history.schema, facts)
     sizes = {start: each.size for start, each in history.periods.items() if start <= last} | taken
     fresh = {start: files.by_period.subset([PeriodStart.number(start)]) for start in taken}
     starts = _reference_of(sizes, job, files.as_of)

@@ -34,7 +34,7 @@ def slice_records(
     edges: Mapping[str, list[float] | None],
     task: MonitoredTask,
 ) -> dict[str, dict[str, SliceRecord]]:
-    """By `watched` column and value. `edges` are those of each model's score bins."""
+    """The slices' records, by `watched` column and value. `edges` are each model's score bins."""
     if not watched:
         return {}
     efficiency = {name: _row_efficiency(part, name, record, task) for name in edges}
@@ -65,7 +65,10 @@ def slice_records(
 def _row_efficiency(
     part: Sample, model: str, record: PeriodRecord, task: MonitoredTask
 ) -> dict[str, float]:
-    """By metric, the independent rows that one row counts for, by the period's own interval."""
+    """By metric, the factor by which clusters and the like shrink the effective rows.
+
+    It is taken from the whole period's interval, and applied to each of its slices.
+    """
     own = record.models[model]
     return {
         name: observation.rows / rate.rows

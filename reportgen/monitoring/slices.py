@@ -19,7 +19,7 @@ MOVED_MIX = 0.1  # the share of the weight that has changed slices
 
 
 def pooled(parts: list[SliceMetric]) -> SliceMetric:
-    """Several periods, or several slices, as one."""
+    """The weighted mean of several periods or slices, with its effective sample size."""
     weight = sum(part.weight for part in parts)
     value = sum(part.value * part.weight for part in parts) / weight
     return SliceMetric(value, weight**2 / sum(part.weight**2 / part.rows for part in parts), weight)
@@ -35,7 +35,7 @@ class SliceMetrics:
 
     @cached_property
     def own(self) -> dict[str, Series]:
-        """Of the slices that have a reference."""
+        """Each slice's series against its own reference, for the slices that have one."""
         series = {}
         for name, parts in self.values.items():
             if reference := self.timeline.reference_among(parts):
@@ -97,10 +97,11 @@ class SliceMetrics:
         return {start: pooled(each).value for start, each in parts.items() if each}
 
     def split(self, starts: list[date], change: float) -> ChangeSplit | None:
-        """Kitagawa (1955), Components of a difference between two rates.
+        """Splits `change` into a part from the mix of slices and a part from within them.
 
-        A slice that only one side has counts as mix. AUC is no mean over the slices, so the two
-        parts leave some of `change` over. That goes to the mix only if the mix has moved.
+        Kitagawa (1955), Components of a difference between two rates. A slice that only one side
+        has counts as mix. AUC is no mean over the slices, so the two parts leave some of `change`
+        over. That goes to the mix only if the mix has moved.
         """
         then, now = (
             {
@@ -179,7 +180,7 @@ class SliceTimeline:
         return series
 
     def drift_of_the_rest(self, key: SliceKey, start: date) -> Drift | None:
-        """Of the column's other slices together, at this period's mix of them."""
+        """The score drift of the column's other slices together, at this period's mix of them."""
         others = [
             (each.periods[start], each.pooled)
             for other, each in self.drifts.items()

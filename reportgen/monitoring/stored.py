@@ -86,7 +86,7 @@ class StoredSample:
 
 
 def answer_indices(decisions: PooledCounts, classes: int) -> Ints:
-    """An answer that is no class comes after the last class: invalid, then abstained."""
+    """The class index of each stored answer. Invalid is `classes`, and abstained one more."""
     value = decisions.value
     return np.where(value < 0, classes + (value == ABSTAINED), value).astype(np.intp)
 
@@ -103,7 +103,7 @@ def same_threshold(first: Threshold, second: Threshold) -> bool:
 
 
 def metrics_of_scores(sample: StoredSample, threshold: Threshold, settings: Settings) -> Metrics:
-    """What the binned scores give alone. They cannot say what a prediction column answered."""
+    """The metrics from the binned scores. With a prediction column, only those of ranking."""
     measured = sample.measure(settings, threshold)
     counted = {} if threshold.rule == "prediction" else measured.count_estimates
     return counted | measured.score_estimates

@@ -1,4 +1,4 @@
-"""The records of a run in order, read against their reference."""
+"""The periods' records in order, and each watched value as a series with its reference."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -10,8 +10,9 @@ import numpy as np
 from reportgen.config.monitor import Monitor
 from reportgen.estimate import Estimate
 from reportgen.inference.intervals import proportion
-from reportgen.monitoring import drift, periods, stored
+from reportgen.monitoring import periods
 from reportgen.monitoring.control_limits import SHARES, Observation, Scale, Series
+from reportgen.monitoring.drift import DriftSeries, reference_edges
 from reportgen.monitoring.monitored_task import MonitoredTask
 from reportgen.monitoring.record import (
     HistorySchema,
@@ -23,6 +24,7 @@ from reportgen.monitoring.record import (
     pooled_decisions,
     pooled_scores,
 )
+from reportgen.monitoring.stored import same_threshold
 from reportgen.sample import class_sizes
 from reportgen.tasks.settings import Settings
 from reportgen.weights import Floats, WeightedCounts
@@ -67,7 +69,11 @@ class Timeline:
         return periods.name_of(start, self.monitor.every)
 
     def reference_among(self, starts: Iterable[date]) -> list[date]:
-        """For what only these periods hold: those in the reference or, if few are, the first."""
+        """The reference of something that exists only in these periods, such as a new slice.
+
+        It is those in the config's reference if they are at least half of it, and else as many of
+        the first ones. It is empty until there are that many.
+        """
         starts, wanted = list(starts), len(self.reference)
         own = [start for start in starts if start in self.reference]
         if 2 * len(own) >= wanted:
@@ -97,7 +103,7 @@ class Timeline:
 
     def threshold_differs(self, record: ModelRecord, model: str) -> bool:
         """Whether the record was stored under another threshold than today's."""
-        return not stored.same_threshold(record.threshold, self.references[model].threshold)
+        return not same_threshold(record.threshold, self.references[model].threshold)
 
     def is_comparable(self, start: date, model: str, metric: str) -> bool:
         """Whether the period has the model, its labels are due, and its threshold is today's."""
@@ -109,7 +115,10 @@ class Timeline:
 
     @cached_property
     def latest_labelled(self) -> list[date]:
-        """The latest period that is judged by its labels and, while they are few, those before."""
+        """The latest period with labels that are due, and earlier ones, newest first.
+
+        It ends with the first whose labelled share is at least half that of the few before it.
+        """
         shares = [
             (start, record.labelled / record.rows)
             for start, record in self.records.items()
@@ -125,7 +134,7 @@ class Timeline:
 
     @property
     def judged(self) -> date | None:
-        """The period that findings and gates are about. A few early labels do not make one."""
+        """The period that findings and gates are about: the latest with enough labels."""
         return self.latest_labelled[-1] if self.latest_labelled else None
 
     @cached_property
@@ -143,7 +152,7 @@ class Timeline:
 
     @cached_property
     def labelled_sizes(self) -> dict[date, WeightedCounts]:
-        """All labelled rows. The classes' sizes add up to them unless a row may have several."""
+        """Each period's labelled rows. With one class a row, its `class_sizes` add up to this."""
         return {
             start: pooled_decisions(list(record.models.values())[:1]).labelled().counts.sum()
             for start, record in self.records.items()
@@ -246,17 +255,17 @@ class Timeline:
             own, values = own[1:], values[1:]
         return Series(observations, Observation.of_count(sum(values), 1 / len(own)), own)
 
-    def score_drift(self, model: str) -> drift.DriftSeries | None:
+    def score_drift(self, model: str) -> DriftSeries | None:
         counts = self.distributions[model].periods
         own = [start for start in self.reference if start in counts]
-        return drift.DriftSeries(counts, own) if own else None
+        return DriftSeries(counts, own) if own else None
 
     @cached_property
     def distributions(self) -> dict[str, ScoreDistributions]:
         outputs = {}
         for model in self.references:
             own = self.in_reference(model)
-            edges = drift.reference_edges(own)
+            edges = reference_edges(own)
             each = {
                 start: self._distribution([record], edges)
                 for start, record in self.of_model(model).items()

@@ -57,7 +57,7 @@ class Tenure:
 
 
 def tenures(timeline: Timeline) -> list[Tenure]:
-    """From the reference on, in the order of their first periods."""
+    """Each version's periods from the reference on, in the order in which the versions came."""
     # A period that names no version has that of the one before it, or else the first named.
     version = next((each.version for each in timeline.records.values() if each.version), None)
     version_of, starts = {}, dict[str | None, list[date]]()

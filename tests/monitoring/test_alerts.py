@@ -2,7 +2,7 @@ import polars as pl
 import pytest
 from sklearn.metrics import recall_score, roc_auc_score
 
-from tests.monitoring.helpers import alerts, monitor, name, save, unlabelled, week, weeks
+from tests.monitoring.helpers import alerts, metrics, monitor, name, save, unlabelled, week, weeks
 
 
 def scrambled(frame, share):
@@ -99,3 +99,16 @@ def test_an_estimate_never_passes_a_gate():
 def test_a_few_early_labels_do_not_hide_the_bad_week_before():
     save([*weeks(4), scrambled(week(4), 0.5), unlabelled(week(5), keeping=20)])
     assert monitor(6)["verdict"] == "fail"
+
+
+def test_usual_ranges_follow_each_metric_s_own_range():
+    save([each.with_columns(s=1 - pl.col("s")) for each in weeks(6)])
+    report = monitor(6, "headline=[mcc, gini, log_loss]")
+    usual = report["monitor"]["reference"]["models"]["m"]["usual"]
+    assert usual["mcc"]["high"] < 0
+    assert usual["log_loss"]["low"] > 1
+    for metric in ("mcc", "gini", "log_loss"):
+        values = [each[metric]["value"] for each in metrics(report).values()]
+        assert usual[metric]["low"] < min(values) <= max(values) < usual[metric]["high"]
+    for end in ("low", "high"):
+        assert usual["gini"][end] == pytest.approx(2 * usual["roc_auc"][end] - 1)

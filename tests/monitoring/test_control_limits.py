@@ -6,9 +6,12 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from reportgen.monitoring.control_limits import Observation, Series
+from reportgen.estimate import Estimate
+from reportgen.metrics.registry import built_in_metrics
+from reportgen.monitoring.control_limits import Observation, Scale, Series
 from reportgen.monitoring.drift import DriftSeries
 from reportgen.monitoring.performance import shape_of
+from reportgen.tasks.registry import TASKS
 from reportgen.weights import WeightedCounts
 
 
@@ -35,6 +38,27 @@ def test_the_spread_is_learnt_from_later_periods_and_not_from_a_step():
 def test_a_step_is_not_called_a_slide(later, shape):
     fall = series(-0.02 * np.array([0, 0, 0, 0, *later]))
     assert shape_of(fall, fall.limits_before(day(4)), date.max) == shape
+
+
+def test_a_signed_metric_is_observed_as_the_share_of_its_range():
+    share = stats.binomtest(60, 200).proportion_ci(method="wilson")
+    estimate = Estimate(value=-0.4, low=2 * share.low - 1, high=2 * share.high - 1)
+    seen = Scale(-1, 1).observation(estimate, 0.95)
+    assert (seen.value, seen.rows) == (-0.4, pytest.approx(200))
+    assert Scale(-1, 1).value_at(seen.position) == pytest.approx(-0.4, abs=0.002)
+
+
+def test_an_unbounded_metric_has_the_variance_of_its_interval():
+    scale, (low, high) = Scale(0, np.inf), stats.norm.interval(0.95, 8, 0.5)
+    seen = scale.observation(Estimate(value=8, low=low, high=high), 0.95)
+    assert (scale.value_at(seen.position), seen.variance) == (8, pytest.approx(0.25))
+    assert scale.value_at(-1) == 0
+
+
+@pytest.mark.parametrize("task", TASKS)
+def test_watched_metrics_are_shares_as_the_records_of_slices_require(task):
+    watched = [built_in_metrics()[name] for name in TASKS[task].watched_metrics]
+    assert {(each.lowest, each.highest) for each in watched} == {(0, 1)}
 
 
 def test_with_no_excess_drift_is_the_chi_square_test():
