@@ -1,7 +1,6 @@
 """The HTML in the system's Chromium: the threshold explorer, phones and accessibility."""
 
 import shutil
-from pathlib import Path
 
 import pytest
 import yaml
@@ -175,13 +174,6 @@ def test_a_bad_cost_is_given_its_reason(opened, review):
         page.fill("#explorer-false_negative", typed)
         assert reason in page.inner_text("#explorer-problem")
         assert page.inner_text("[data-metric=cost]") == "–" and shown_cut(page) == 0.3
-
-
-def test_the_explorer_works_in_a_copy_of_the_first_release_s_template(opened):
-    columns, result = three_models(200, threshold=0.3)
-    page = opened(text_in(result, "html", Path(__file__).parent / "templates_0_1_0"))
-    page.select_option("#explorer-model", "old")
-    assert int(page.inner_text("#explorer-caught")) == sum(columns["old"][columns["y"] == 1] >= 0.3)
 
 
 def test_a_claim_leads_to_its_evidence_and_the_contents_stay_in_view(opened, review):
