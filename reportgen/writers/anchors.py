@@ -17,12 +17,12 @@ UNSETTLED = re.compile(r'<a data-targets="([^"]*)">(.*?)</a>', re.DOTALL)
 
 
 def unsettled(link: Link, content: Markup) -> Markup:
-    """A link that still holds all its targets, for `with_links` to choose from."""
+    """An `<a>` that lists all the link's targets, for `with_links` to choose one from."""
     return Markup('<a data-targets="{}">{}</a>').format(" ".join(link.targets), content)
 
 
 def with_links(page: str) -> str:
-    """Each link leads to the first of its targets that the page has, or else becomes text."""
+    """The page with each link pointed at the first of its targets that exists, or made text."""
     ids = set(ID.findall(page))
 
     def resolved(link: re.Match[str]) -> str:
@@ -33,7 +33,10 @@ def with_links(page: str) -> str:
 
 
 def with_contents(page: str) -> str:
-    """The explorer gets no number, so that the HTML and the PDF number their sections alike."""
+    """The page with its table of contents filled in from its headings.
+
+    The explorer gets no number, so that the HTML and the PDF number their sections alike.
+    """
     entries = []
     for heading in sorted([*HEADING.finditer(page), *EXPLORER.finditer(page)], key=re.Match.start):
         look = ' class="unnumbered"' if heading.re is EXPLORER else ""

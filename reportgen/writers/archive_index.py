@@ -21,7 +21,10 @@ MODELS_MARK = b'<table id="models">'
 
 
 def index_page(result: Result, ledger: Ledger, archived: Mapping[str, Sequence[str]]) -> bytes:
-    """`archived` maps a period to the names of the files in `archive/<period>/`."""
+    """The index.html of one monitor, with a row for each period.
+
+    `archived` maps a period to the names of the files in `archive/<period>/`.
+    """
     document, newest = Document(result), ledger.latest.period
     assert result.monitor
     rows = [
@@ -43,7 +46,7 @@ def index_page(result: Result, ledger: Ledger, archived: Mapping[str, Sequence[s
 
 
 def ledger_in(page: bytes) -> Ledger | None:
-    """What an index remembers. None if the page holds no ledger that this version can read."""
+    """The list of reports stored in an index.html, or None if this version cannot read one."""
     found = LEDGER.search(page)
     try:
         return Ledger.model_validate_json(found[1]) if found else None
@@ -52,7 +55,10 @@ def ledger_in(page: bytes) -> Ledger | None:
 
 
 def models_page(runs: Mapping[str, LatestRun], files: Mapping[str, Sequence[str]]) -> bytes:
-    """Each mapping is by subfolder. `files` are those to link to, relative to it."""
+    """The index.html over several monitors, with a row for each.
+
+    Each mapping is by subfolder. `files` are those to link to, relative to it.
+    """
     say = Locale(Counter(run.language for run in runs.values()).most_common(1)[0][0])
     lines = indexed_models(runs)
     rows = []
@@ -72,7 +78,7 @@ def models_page(runs: Mapping[str, LatestRun], files: Mapping[str, Sequence[str]
 
 
 def _without_tags(json_text: str) -> str:
-    """A user's `</script>` must not end the element that holds it."""
+    """JSON escaped so that a user's `</script>` cannot end the element that holds it."""
     return re.sub("[<>&]", lambda found: f"\\u{ord(found[0]):04x}", json_text)
 
 

@@ -51,7 +51,7 @@ MARKERS = {"circle": "o", "diamond": "D", "cross": "X"}
 
 @contextmanager
 def own_style() -> Iterator[None]:
-    """A user's matplotlibrc must not change the report."""
+    """A context with the report's matplotlib settings, whatever a user's matplotlibrc says."""
     with matplotlib.rc_context():
         matplotlib.rcdefaults()
         matplotlib.rcParams.update(STYLE)
@@ -59,7 +59,7 @@ def own_style() -> Iterator[None]:
 
 
 def text_width(text: str, size: float = FONT_SIZE) -> float:
-    """In points."""
+    """The width of one line of text, in points."""
     text = shortened(text, LONGEST_TEXT)
     font = FontProperties(family=families_for(text), size=size)
     return text_to_path.get_text_width_height_descent(text, font, ismath=False)[0] if text else 0
@@ -80,7 +80,7 @@ def wrapped(text: str, width: float) -> list[str]:
 
 
 class Canvas:
-    """Draw on it within `own_style()`."""
+    """A matplotlib figure measured in points. Draw on it within `own_style()`."""
 
     def __init__(self, width: float, height: float) -> None:
         self.width, self.height = width, height
@@ -89,7 +89,7 @@ class Canvas:
         self._points = in_inches + self._figure.dpi_scale_trans
 
     def chart(self, x: float, y: float, chart: Chart) -> None:
-        """With its top left corner at this point."""
+        """Draws the chart with its top left corner at this point."""
         layout, placed = ChartLayout(chart), Affine2D().translate(x, y) + self._points
         plot = Bbox.from_extents(layout.left, layout.bottom, layout.right, layout.top)
         for shape in layout.shapes():
@@ -115,7 +115,7 @@ class Canvas:
         colour: str = INK,
         size: float = FONT_SIZE,
     ) -> None:
-        """One line, with its middle at `y`."""
+        """Draws one line of text, centred vertically on `y`."""
         if text := shortened(text, LONGEST_TEXT):
             style = {"ha": align, "color": colour, "size": size, "transform": self._points}
             self._figure.text(x, y + size * 0.35, text, **style)  # type: ignore[arg-type]
@@ -133,7 +133,7 @@ class Canvas:
         self._figure.add_artist(shape)
 
     def key(self, x: float, y: float, pen: Pen) -> None:
-        """A sample of the pen, as in a legend."""
+        """Draws a sample of the pen's line or marker, as in a legend."""
         length = KEY_WIDTH - 4
         if pen.marker == "area":
             self.box(x, y - 3, length, 6, pen.colour, 0.25)

@@ -65,7 +65,7 @@ class MarkerStyle:
 
 
 def marker_of(pen: Pen) -> MarkerStyle | None:
-    """On a line, it is a little smaller than on its own."""
+    """The style of a marker, which is a little smaller on a line than on its own."""
     if pen.marker is None:
         return None
     shape, size = MARKERS[pen.marker]
@@ -89,7 +89,7 @@ class ChartLayout:
         self.top, self.bottom = 4.0, height - (24 if chart.x.label else 14)
 
     def shapes(self) -> Iterator[Stroke | Fill]:
-        """From back to front."""
+        """The shapes to draw, from back to front."""
         yield from self._frame()
         yield from filter(None, map(self._fill, self._chart.areas))
         lines = sorted(self._chart.lines, key=lambda line: line.pen.marker is not None)
@@ -132,7 +132,7 @@ class ChartLayout:
         return Stroke(points, line.pen, self._strays(points))
 
     def _strays(self, points: Points) -> bool:
-        """Clipping is costly in the PDF, so only what leaves the plot gets it."""
+        """Whether a shape leaves the plot. Only those are clipped, which is costly in the PDF."""
         x, y = points.T
         return bool(np.any((x < self.left) | (x > self.right) | (y < self.top) | (y > self.bottom)))
 
@@ -173,7 +173,7 @@ def _ticks(axis: Axis, most_steps: int) -> dict[float, str]:
 
 
 def _powers_of_ten(low: float, high: float) -> list[float]:
-    """Up to five. Where there are under three, their triples too."""
+    """Ticks for a log axis: up to five powers of ten, and their triples if under three."""
     powers = range(floor(log10(high) + 1e-9), ceil(log10(low) - 1e-9) - 1, -1)
     if len(powers) >= 3:
         return [10.0**power for power in powers[:: ceil(len(powers) / 5)]][::-1]

@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 
 
 class Draft:
+    """A result's document, with its JSON, HTML page and pictures made on demand."""
+
     def __init__(self, result: Result, templates: Path | None, index: str | None = None) -> None:
         self.document = Document(result)
         self.templates = templates

@@ -8,7 +8,7 @@ from reportgen.writers.draft import Draft
 
 
 def inline_html(result: Result, templates: Path | None) -> str:
-    """In a frame of its own, so that its styles and the notebook's stay apart."""
+    """The HTML report in an `<iframe>`, which keeps its styles and the notebook's apart."""
     draft = Draft(result, templates)
     # Without this base, a link to a section would load the notebook itself into the frame.
     page = draft.page.html("screen")

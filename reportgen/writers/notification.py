@@ -28,7 +28,7 @@ def inert(text: str) -> str:
 
 
 def about_result(result: Result) -> Notification:
-    """Of a run that failed, or else of the one that ended a failure."""
+    """The notification for a monitoring run that failed, or that passed after a failure."""
     assert result.monitor and result.config.monitor
     document = Document(result)
     digest, say = document.digest(most_gates=MOST_LINES, most_models=MOST_LINES), document.say
@@ -44,7 +44,7 @@ def about_result(result: Result) -> Notification:
 
 
 def about_error(config: Config, period: str, message: str) -> Notification:
-    """Of a run that could not finish."""
+    """The notification for a monitoring run that an error stopped."""
     assert config.monitor
     say = Locale(config.language)
     name = config.monitor.name or config.title or ", ".join(config.models)

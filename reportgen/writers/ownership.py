@@ -8,7 +8,7 @@ from reportgen.writers.formats import CAPTIONS, FIGURES, FORMAT_NAMES, figure_ma
 
 
 def stale_files(folder: Path, formats: Iterable[str]) -> list[Path]:
-    """What an earlier run wrote in a format that is not asked for now."""
+    """The files in `folder` that an earlier run wrote, in formats other than `formats`."""
     others = set(FORMAT_NAMES) - set(formats)
     paths = {name: folder / output_format(name).file_name for name in others - {FIGURES}}
     stale = [path for name, path in paths.items() if path.is_file() and _is_ours(path, name)]
@@ -22,7 +22,7 @@ def dropped_figures(new_files: Collection[Path]) -> list[Path]:
 
 
 def refuse_to_overwrite_work(new_files: Iterable[Path]) -> None:
-    """People edit Word and Excel files, and keep figures of their own. Those are never replaced."""
+    """Raises an InputError if a path holds an edited Word or Excel file, or a user's figure."""
     formats = {name: output_format(name) for name in FORMAT_NAMES}
     editable = {each.file_name: name for name, each in formats.items() if each.is_editable}
     for path in new_files:

@@ -43,7 +43,7 @@ class DrawnPanel(Panel):
 
 
 class HtmlPage:
-    """Charts are drawn once, whichever media are asked for."""
+    """Fills the templates with a document. Its charts are drawn once for both media."""
 
     def __init__(self, document: Document, templates: Path | None) -> None:
         self.document = document
@@ -70,8 +70,9 @@ class HtmlPage:
     def html(
         self, medium: Literal["screen", "paper"], squeeze: int = 0, *, index: str | None = None
     ) -> str:
-        """`squeeze` asks page 1 to give up room: 1 and 2 shrink it, 3 drops its figures.
+        """The whole report as HTML for this medium.
 
+        `squeeze` asks page 1 to give up room: 1 and 2 shrink it, 3 drops its figures.
         `index` is the address of an index to link back to.
         """
         outline = {
@@ -163,7 +164,7 @@ def _is_short(first_page: Section) -> bool:
 
 
 def _stamped(text: str) -> str:
-    """Marks the page as ours, even when a user's template replaced the head."""
+    """The page with the generator's `<meta>`, even if a user's template replaced the head."""
     if GENERATOR.encode() in text[:1000].encode()[:1000]:
         return text
     opening = re.match(r"\s*<!doctype[^>]{0,200}>(\s*<html[^>]{0,200}>)?", text, re.IGNORECASE)

@@ -28,6 +28,7 @@ def picture_of(figure: Figure, say: Locale) -> Canvas:
 
 
 def gauge_picture(gauge: Gauge, width: float) -> Canvas:
+    """The gauge of one table cell, `width` points wide."""
     with own_style():
         canvas = Canvas(width, LINE_HEIGHT)
         canvas.gauge(0, LINE_HEIGHT / 2, width, gauge)

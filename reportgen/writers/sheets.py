@@ -19,11 +19,11 @@ class Sheet:
 
 
 def sheets_of(document: Document) -> Iterator[Sheet]:
-    """One for each table and confusion matrix, in reading order."""
+    """A sheet for each table and confusion matrix, in reading order."""
     say, models = document.say, set(map(shortened, document.result.config.models))
 
     def titled(title: str, section: str) -> str:
-        """Under a section's heading a model's name says enough, but not on a sheet of its own."""
+        """A sheet's title, which adds the section's where the table has only a model's name."""
         return _dotted(section, title) if title in models else title
 
     for section in document.sections:

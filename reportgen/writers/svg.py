@@ -78,7 +78,7 @@ def _line(stroke: Stroke) -> Iterator[dict[str, str]]:
 
 
 def _outline(marker: MarkerStyle) -> str:
-    """Path commands that start from its centre."""
+    """The SVG path commands that draw a marker, starting from its centre."""
     start, command, quarter = QUARTERS[marker.shape]
     moves = [move * marker.size * 1j**turn for turn in range(4) for move in quarter]
     around = " ".join(_numbers(move.real, move.imag) for move in moves)
@@ -96,7 +96,7 @@ def _path(points: Points) -> str:
 
 
 def _simplified(points: Points) -> Points:
-    """Without the points that cannot be seen (Douglas and Peucker, 1973)."""
+    """The line without the points that make no visible change (Douglas and Peucker, 1973)."""
     places = points[:, 0] + 1j * points[:, 1]
     kept, spans = {0, len(points) - 1}, [(0, len(points) - 1)]
     while spans:

@@ -43,7 +43,7 @@ JOINT = re.compile(r"(?<=[_/])(?=[A-Za-z])|(?<=[a-z]\.)(?=[A-Za-z])|(?<=[a-z]{2}
 
 
 def _file_in(folder: Path, name: str) -> Path | None:
-    """Neither `..` nor a link leads out of the folder."""
+    """The file of that name, or None if it is missing or `..` or a link leads outside."""
     path = (folder / name).resolve()
     return path if path.is_relative_to(folder.resolve()) and path.is_file() else None
 
@@ -68,7 +68,7 @@ def _generated_templates() -> dict[str, str]:
 
 
 class _Loader(BaseLoader):
-    """A user's file wins, unless the name starts with `reportgen/`."""
+    """Loads the user's file before the built-in one, unless the name starts with `reportgen/`."""
 
     def __init__(self, folder: Path | None) -> None:
         self.folder = folder
@@ -224,7 +224,10 @@ def common_variables(document: Document) -> dict[str, object]:
 
 
 def filler(folder: Path | None) -> Callable[[str, Mapping[str, object]], str]:
-    """Fills templates by name, compiling each only once."""
+    """A function `fill(name, variables)` that renders a built-in template, or one of `folder`.
+
+    A mistake in the user's templates raises an InputError with its file and line.
+    """
     if folder:
         _refuse_unused_sections(folder)
     environment = _environment(folder) if folder else _built_in_environment()

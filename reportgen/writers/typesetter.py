@@ -25,7 +25,7 @@ _process: ContextVar[subprocess.Popen[bytes] | None] = ContextVar("typesetter", 
 
 @contextmanager
 def in_second_process() -> Iterator[None]:
-    """Within it, `call` uses that process, unless this one has WeasyPrint loaded already."""
+    """Starts the process that `call` uses in this context, unless WeasyPrint is loaded here."""
     if "weasyprint" in sys.modules:
         yield
         return

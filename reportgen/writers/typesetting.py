@@ -42,12 +42,13 @@ def warm_up() -> None:
 
 
 def front_fits(html: str) -> bool:
-    """Whether page 1 is one page. Only layout can tell."""
+    """Whether the summary fits on one page, found by laying it out."""
     front = html[: html.index(">", html.index(f'id="{FRONT_END}"')) + 1]
     return not _overflows(_laid_out(front))
 
 
 def typeset(html: str, attachment: Attachment, *, only_if_front_fits: bool) -> Typeset | None:
+    """The PDF and its flaws. With `only_if_front_fits`, None if the summary overflows page 1."""
     with _log_records() as records:
         document = _laid_out(html)
         if only_if_front_fits and _overflows(document):
@@ -119,7 +120,7 @@ def _nothing_fetched() -> Iterator[None]:
 
 
 def _without_interpolation(document: Any, pdf: Any) -> None:
-    """WeasyPrint asks viewers to smooth every raster image, which PDF/A forbids."""
+    """Removes WeasyPrint's request to smooth raster images, which PDF/A forbids."""
     for each in pdf.objects:
         getattr(each, "extra", {}).pop("Interpolate", None)
 
@@ -135,7 +136,7 @@ class _Recorder(logging.Handler):
 
 @contextmanager
 def _log_records() -> Iterator[list[logging.LogRecord]]:
-    """WeasyPrint only logs a missing glyph or a broken image, and carries on."""
+    """Collects WeasyPrint's warnings, its only sign of a missing glyph or a broken image."""
     logger, recorder = logging.getLogger("weasyprint"), _Recorder()
     level = logger.level
     logger.addHandler(recorder)

@@ -9,7 +9,7 @@ FORMAT = OutputFormat(FIGURES, b"Written by reportgen as ")
 
 
 def write(draft: Draft) -> dict[str, bytes]:
-    """The files by name."""
+    """The content of each file of the folder, by file name."""
     say, files, captions = draft.document.say, {}, []
     blocks = (block for section in draft.document.sections for block in walk(section.blocks))
     for number, figure in enumerate((b for b in blocks if isinstance(b, Figure)), 1):

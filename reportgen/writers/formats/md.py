@@ -59,7 +59,7 @@ def write(draft: Draft) -> bytes:
 
 
 def _later_notes(document: Document) -> list[str]:
-    """Each under the heading of its section, although the section itself is not in this format."""
+    """The author's notes other than the summary's, each under its section's heading."""
     blocks = []
     for section in document.sections[1:]:
         heading = section.heading or Heading(document.say("threshold.explorer.title"))
@@ -72,14 +72,14 @@ def _later_notes(document: Document) -> list[str]:
 
 
 def _note(say: Locale, markdown: str) -> str:
-    """Quoted, which ends any open list or fence. As on the page, HTML and images stay text."""
+    """A note as a block quote, which ends any open list or fence. HTML and images stay text."""
     text = re.sub(r"<(?=[A-Za-z/!?])|!(?=\[)", rf"\g<0>{WORD_JOINER}", printable(markdown))
     lines = [f"*{say('summary.notes.label')}*", "", *text.splitlines()]
     return "\n".join(f"> {line}" if line else ">" for line in lines)
 
 
 def _at_line_start(text: str) -> str:
-    """At the start of a line, a name such as `- a` or `1. b` would begin a list."""
+    """Text escaped for the start of a line, where a name such as `- a` would begin a list."""
     return re.sub(r"^(?=[-+=\s]|\d+[.)])", WORD_JOINER, plain(text))
 
 

@@ -15,7 +15,7 @@ NUMBER = re.compile(r"-[0-9]+(\.[0-9]+)?([eE][-+]?[0-9]+)?")
 
 
 def write(columns: Sequence[tuple[str, Sequence[Any]]]) -> bytes:
-    """UTF-8 with a byte order mark, without which Excel garbles all but ASCII."""
+    """CSV from (head, cells) pairs, in UTF-8 with the byte order mark that Excel needs."""
     text, heads = io.StringIO(), list[str]()
     for head, _ in columns:
         while head in heads:  # a copied column may be called `label`

@@ -23,7 +23,7 @@ def write(draft: Draft) -> bytes:
 
 
 def _squeezed(draft: Draft) -> str:
-    """The page, with page 1 as little tightened as lets it stay one page."""
+    """The HTML for paper, with the summary shrunk just enough to fit on one page."""
     for squeeze in range(1, MOST_SQUEEZE):
         if call(front_fits, html := draft.page.html("paper", squeeze)):
             return html

@@ -46,7 +46,7 @@ def write(draft: Draft) -> bytes:
 
 
 def sheet_name(number: int, title: str) -> str:
-    """Numbered, so that no two are alike, and cut to what Excel allows."""
+    """A sheet's name: numbered, so that no two are alike, and cut to what Excel allows."""
     name = " ".join(re.sub(r"[\[\]:*?/\\']", " ", f"{number} {printable(title)}").split())
     units = name.encode("utf-16-le")[: 2 * LONGEST_SHEET_NAME]
     return units.decode("utf-16-le", "ignore").rstrip()

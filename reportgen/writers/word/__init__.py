@@ -1,1 +1,1 @@
-"""The parts of report.docx, which writers/docx.py puts together."""
+"""The parts of report.docx, which document.py puts together."""
