@@ -1,18 +1,16 @@
-"""Runs the example on each formula. The examples make their inputs with the functions below."""
+"""The functions with which the examples in docstrings make their inputs."""
 
-import doctest
-import importlib
-import pkgutil
+import subprocess
+import sys
 
 import numpy as np
-import pytest
 
-import reportgen.metrics
 from reportgen.metrics.count_formulas import ConfusionCounts, MetricParameters
 from reportgen.metrics.forecast import Forecast
 from reportgen.metrics.on_request import Answers
 from reportgen.metrics.tally import Tally
 from reportgen.weights import SampleWeights
+from tests.helpers import ROOT
 
 
 def counts(tp=0, fn=0, fp=0, tn=0, **parameters):
@@ -42,16 +40,15 @@ def answers(**columns):
 
 
 INPUTS = {each.__name__: each for each in (counts, ranked, forecast, answers)}
-EXAMPLES = [
-    example
-    for module in pkgutil.walk_packages(reportgen.metrics.__path__, "reportgen.metrics.")
-    for example in doctest.DocTestFinder().find(
-        importlib.import_module(module.name), extraglobs=INPUTS
-    )
-    if example.examples
-]
+EXTRAS = {"pyspark", "sqlalchemy", "deltalake", "obstore", "apprise", "docx", "xlsxwriter"}
 
 
-@pytest.mark.parametrize("example", EXAMPLES, ids=lambda example: example.name)
-def test_the_example_holds(example):
-    assert not doctest.DocTestRunner(optionflags=doctest.ELLIPSIS).run(example).failed
+def test_the_modules_with_examples_import_no_extra():
+    modules = [
+        ".".join(path.relative_to(ROOT).with_suffix("").parts)
+        for path in (ROOT / "reportgen").rglob("*.py")
+        if ">>> " in path.read_text("utf-8")
+    ]
+    script = f"import sys, {', '.join(modules)}; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script], cwd=ROOT, text=True)
+    assert not EXTRAS & set(loaded.split())
