@@ -1,7 +1,13 @@
 """Adding a metric or a check as docs/architecture.md says, and metrics of other ranges."""
 
+import json
+import re
+import shutil
+import subprocess
+import sys
 from dataclasses import replace
 from datetime import date, timedelta
+from textwrap import dedent
 
 import numpy as np
 import polars as pl
@@ -18,7 +24,7 @@ from reportgen.document.locale import texts
 from reportgen.metrics import count_formulas, ranking
 from reportgen.metrics.count_formulas import CountMetric
 from reportgen.weights import ratio
-from tests.helpers import config_for, simulated_classes
+from tests.helpers import ROOT, config_for, simulated_classes
 
 CLASSES = ["a", "b", "c"]
 MODELS = {"old": {"prediction": "old"}, "new": {"prediction": "new"}}
@@ -325,3 +331,29 @@ def test_a_new_check_reaches_the_checklist_and_can_be_acknowledged(rows):
     assert result["checklist"]["confusion_matrix"]["status"] == result["verdict"] == "fail"
     answered = config(rows, fail_on="error", acknowledge={"low-g-mean": "It is being retired."})
     assert reportgen.evaluate(answered).to_dict()["verdict"] == "pass"
+
+
+def test_the_recipes_work_when_followed_to_the_letter(rows, tmp_path):
+    page = (ROOT / "docs/architecture.md").read_text("utf-8").split("## Adding a metric")[1]
+    blocks = [dedent(block) for block in re.findall(r"```\w+\n(.*?) *```", page, re.DOTALL)]
+    formula, entry, metric_words, new_check, check_words = blocks[:5]
+    package = shutil.copytree(ROOT / "reportgen", tmp_path / "reportgen")
+    for name, addition in {
+        "metrics/count_formulas.py": f"{formula}\nCOUNT_METRICS |= {{{entry}}}\n",
+        "checks/confusion.py": new_check,
+        "templates/locales/en/metrics.yaml": metric_words,
+        "templates/locales/en/findings/confusion.yaml": check_words,
+    }.items():
+        with (package / name).open("a", encoding="utf-8") as file:
+            file.write(f"\n{addition}")
+    guessed = rows.with_columns(old=pl.col("y").reverse())
+    guessed.write_csv(tmp_path / "rows.csv")
+    given = {"labels": {"file": "rows.csv", "column": "y"}, "models": MODELS}
+    (tmp_path / "review.yaml").write_text(json.dumps(given | {"headline": ["g_mean"]}))
+    command = ["build", "review.yaml", "--out", "out", "--format", "json,html"]
+    subprocess.run([sys.executable, "-m", "reportgen", *command], cwd=tmp_path, check=True)
+    result = json.loads((tmp_path / "out/report.json").read_text("utf-8"))
+    assert_averages(result["models"]["new"]["metrics"], expected(guessed, "new"))
+    [finding] = [each for each in result["findings"] if each["code"] == "low-g-mean"]
+    assert finding["message"].startswith(f"The G-mean is {expected(guessed, 'old')['macro']:.3f}.")
+    assert "Are both classes recognised?" in (tmp_path / "out/report.html").read_text("utf-8")
