@@ -60,7 +60,7 @@ def scores_inverted(context: CheckContext) -> Found:
         if auc.high is not None and auc.high < 0.5:
             classes = {"label": context.data.positive_label, "other": context.other_class}
             yield Evidence(name, {"auc": auc.value, "low": auc.low, "high": auc.high, **classes})
-        elif context.evaluation.is_multilabel and (label := _inverted_class(model)):
+        elif context.task.classes_overlap and (label := _inverted_class(model)):
             own = model.per_class[label]["roc_auc"]
             ends = {"auc": own.value, "low": own.low, "high": own.high}
             yield Evidence(name, {**ends, "label": label, "other": None})

@@ -31,7 +31,7 @@ def is_ranges_of_score(partition: Partition, column: str, model: str) -> bool:
     Without the second condition, a region whose scores have collapsed would pass for a grade.
     """
     facts = partition.whole.facts
-    if facts.task == "multilabel" or not facts.outputs[model].can_rank:
+    if TASKS[facts.task].classes_overlap or not facts.outputs[model].can_rank:
         return False
     named = (subset for value, subset in partition.subsets() if facts.slices[column][value])
     ranges = sorted(filter(None, (_range_of(subset, model) for subset in named)))

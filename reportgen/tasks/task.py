@@ -97,6 +97,7 @@ class Task(Protocol):
     watched_metrics: tuple[str, ...]  # those that raise alerts in monitoring
     idle_items: tuple[Item, ...]  # of the checklist: they do not apply to this task
     optional_settings: tuple[str, ...]  # which of top_k, ordered, abstain and fairness it honours
+    classes_overlap: bool = False  # a row can have several, so each class has its own decision
 
     def metric_names(self, metrics: MetricSet) -> list[str]:
         """Every metric that the task can report, in order."""

@@ -38,6 +38,7 @@ class MultilabelTask(Task):
     watched_metrics: tuple[str, ...] = ("f1_micro", "recall_macro", "roc_auc_macro")
     idle_items: tuple[Item, ...] = ()
     optional_settings: tuple[str, ...] = ()
+    classes_overlap = True
 
     def metric_names(self, metrics: MetricSet) -> list[str]:
         return metric_names(metrics)
