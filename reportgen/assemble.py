@@ -18,7 +18,7 @@ from reportgen.config.schema import PATH_SETTINGS, Config
 from reportgen.document.finding_words import with_messages
 from reportgen.estimate import Estimate
 from reportgen.inference.bootstrap import RESAMPLES
-from reportgen.inference.revisions import METHODS_REVISION
+from reportgen.result.corrections import METHODS_REVISION
 from reportgen.result.data import Input
 from reportgen.result.monitoring import Monitoring
 from reportgen.result.report import Evaluation, Provenance, Result

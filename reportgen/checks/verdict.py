@@ -1,6 +1,6 @@
 """From an evaluation to its findings, checklist, gates and verdict."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from reportgen.checks.context import CheckContext
 from reportgen.checks.echoes import without_echoes
@@ -8,7 +8,7 @@ from reportgen.checks.gates import apply_gates
 from reportgen.checks.registry import CHECKS, SEVERITIES
 from reportgen.config.schema import Config
 from reportgen.findings import CHECKLIST, Item
-from reportgen.result.judgement import ChecklistItem, Finding, Judgement, Verdict
+from reportgen.result.judgement import ChecklistItem, Finding, GateResult, Judgement, Verdict
 from reportgen.result.monitoring import Monitoring
 from reportgen.result.report import Evaluation
 
@@ -20,29 +20,40 @@ def judge(
     config: Config,
     monitor: Monitoring | None = None,
     *,
-    with_echoes: bool = False,
+    checks: Collection[str] | None = None,
 ) -> Judgement:
     """Runs every check and gate, and gives the verdict that they lead to.
 
-    `with_echoes` keeps the findings that another explains, as version 0.1.0 did.
+    With `checks`, only the findings of those codes count.
     """
     context = CheckContext(evaluation, config, is_monitoring=monitor is not None)
     fail_on = config.fail_on or ("error" if config.gates or monitor else "never")
     findings = _findings(context, BLOCKING[fail_on]) if evaluation.models else []
-    shown = findings if with_echoes else without_echoes(findings, context)
+    if checks is not None:
+        findings = [finding for finding in findings if finding.code in checks]
+    shown = without_echoes(findings, context)
     gates, skipped = apply_gates(context)
-    alerted = monitor and fail_on != "never" and any(alert.fails for alert in monitor.alerts)
-    verdict: Verdict = "pass" if gates or fail_on != "never" else "none"
-    if alerted or any(each.blocks for each in findings) or not all(gate.passed for gate in gates):
-        verdict = "fail"
     return Judgement(
-        verdict=verdict,
+        verdict=verdict_of(gates, findings, monitor, fail_on),
         fail_on=fail_on,
         findings=shown,
         checklist={item: _checklist_item(item, shown, findings, context) for item in CHECKLIST},
         gates=gates,
         skipped_slices=skipped,
     )
+
+
+def verdict_of(
+    gates: Sequence[GateResult],
+    findings: Sequence[Finding],
+    monitor: Monitoring | None,
+    fail_on: str,
+) -> Verdict:
+    """`fail` on a failed gate, a blocking finding or a failing alert; `none` if nothing could."""
+    alerted = monitor and fail_on != "never" and any(alert.fails for alert in monitor.alerts)
+    if alerted or any(each.blocks for each in findings) or not all(gate.passed for gate in gates):
+        return "fail"
+    return "pass" if gates or fail_on != "never" else "none"
 
 
 def _findings(context: CheckContext, blocking: Sequence[str]) -> list[Finding]:

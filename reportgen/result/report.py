@@ -52,7 +52,7 @@ class Provenance(Frozen):
     level: float
     seed: int
     resamples: int
-    methods_revision: int = 1  # of the statistical methods; see reportgen.inference.revisions
+    methods_revision: int = 1  # of the statistical methods; see reportgen.result.corrections
     checks: list[str] = []  # the code of every check that was run; 0.1.0 did not record them
 
 

@@ -6,8 +6,10 @@ from pathlib import Path
 
 from reportgen.config.load import job_from_file
 from reportgen.errors import InputError
+from reportgen.result.corrections import TEST
 from reportgen.result.report import Result
 from reportgen.saved import result_from_json, stored_json
+from reportgen.verify.claims import Location, matches
 from reportgen.verify.settings import setting_differences
 from reportgen.verify.verification import Verification, verify
 
@@ -26,8 +28,10 @@ def verify_report(report: Path, config: Path | None) -> tuple[list[str], bool]:
     if config:
         lines += _settings(saved, config)
     for why in dict.fromkeys(found.not_recomputed.values()):
-        claims = ["/".join(where) for where, each in found.not_recomputed.items() if each == why]
-        lines += [f"Not recomputed, because {why}:", *_indented(claims)]
+        claims = [where for where, each in found.not_recomputed.items() if each == why]
+        lines += [f"Not recomputed, because {why}:", *_indented(_in_brief(claims))]
+    if found.advice:
+        lines.append(found.advice)
     return [*lines, *(f"Note: {note}." for note in found.notes), LIMITS], found.holds
 
 
@@ -39,14 +43,24 @@ def _headline(found: Verification, verdict: str) -> str:
     if not (found.not_recomputed or found.other_verdict):
         return f"Verified: the inputs' hashes, every value and the verdict ({verdict}) agree."
     about_verdict = "agrees"
-    if ("verdict",) in found.not_recomputed:
-        about_verdict = "follows from the recorded values, but was not recomputed"
-    elif found.other_verdict:
-        about_verdict = "agrees with the checks of its time"
+    if found.other_verdict or ("verdict",) in found.not_recomputed:
+        about_verdict = "follows from the report's own numbers, but was not recomputed"
     return (
         "Verified in part: every hash and value that could be recomputed agree. "
         f"The verdict ({verdict}) {about_verdict}."
     )
+
+
+def _in_brief(claims: Sequence[Location]) -> list[str]:
+    """An interval or a test counts as one claim, and neighbours share a line: `a/{b; c}`."""
+    neighbours: dict[Location, dict[str, None]] = {}
+    for claim in claims:
+        *parent, name = claim[:-1] if matches(claim, (f"*/**/{TEST}",)) else claim
+        neighbours.setdefault(tuple(parent), {})[name] = None
+    return [
+        "/".join([*parent, "{" + "; ".join(names) + "}" if len(names) > 1 else next(iter(names))])
+        for parent, names in neighbours.items()
+    ]
 
 
 def _settings(saved: Result, config: Path) -> list[str]:

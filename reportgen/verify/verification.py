@@ -1,30 +1,42 @@
 """Recomputes a saved report from its input files, and sorts what differs."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from reportgen import pipeline
 from reportgen.config.job import Job
 from reportgen.errors import InputError, listing
-from reportgen.inference.revisions import (
-    FIRST_WITH_ALLOWANCES,
+from reportgen.result.corrections import (
+    CORRECTIONS,
+    FIRST_FILLED_IN,
     METHODS_REVISION,
-    without_allowances,
+    REVISION_OF_RELEASE,
+    Correction,
 )
+from reportgen.result.model import ModelResult
 from reportgen.result.report import Result
-from reportgen.verify.claims import Json, Location
-from reportgen.verify.comparison import Differences
-from reportgen.verify.corrections import corrections_behind
-from reportgen.verify.expected import Expected, expected_report
+from reportgen.verify.claims import Differences, Json, Location, matches, objects_in
 from reportgen.verify.inputs import PairedInputs, pair_inputs
+from reportgen.verify.judgement import JUDGEMENT, Rejudged, check_judgement
 from reportgen.verify.live_sources import with_live_sources
 from reportgen.verify.locate import changed_on_disk, recorded_job
-from reportgen.verify.messages import compare_messages
 
 FILE_GONE = "the file is gone, and the history stands in for it"
 NAME_ONLY = (
     "a file that was given by an absolute path outside the config's folder is recorded by its "
     "name only"
+)
+RESTS_ON_THEM = "they rest on claims that were not recomputed"
+KEPT_BY_HISTORY = ("scores", "threshold", "flagged_rows", "confusion", "metrics")
+# No correction of a method, but it is treated as one, in a report of any age.
+ROWS_GONE = Correction(
+    METHODS_REVISION,
+    "the rows of the judged period are gone, and the history keeps only its aggregates",
+    (
+        "summary|comparisons|changes|gated_differences/**",
+        "data/account|merged|binning/**",
+        *(f"models/*/{key}/**" for key in ModelResult.model_fields if key not in KEPT_BY_HISTORY),
+    ),
 )
 
 
@@ -35,6 +47,7 @@ class Verification:
     notes: list[str] = field(default_factory=list)  # no mismatch, though they may explain one
     not_recomputed: dict[Location, str] = field(default_factory=dict)  # with the reason
     other_verdict: str | None = None  # a sentence, if this version would judge otherwise
+    advice: str | None = None  # a sentence, if an older version could check more
 
     @property
     def holds(self) -> bool:
@@ -43,15 +56,13 @@ class Verification:
 
 def verify(stored: Json, saved: Result, report: Path, config: Path | None) -> Verification:
     """Checks the claims in `stored`, the JSON that `saved` was opened from."""
-    revision = saved.provenance.methods_revision
-    if revision > METHODS_REVISION:
+    claimed = saved.provenance.methods_revision
+    if claimed > METHODS_REVISION:
         raise InputError(f"{report} was made with newer methods. Upgrade reportgen to verify it.")
+    revision, sign = _revision_shown(stored, saved)
     job = with_live_sources(recorded_job(saved, report, config), saved, config)
     try:
-        fresh = today = _recomputed(saved, job)
-        if revision < FIRST_WITH_ALLOWANCES:
-            with without_allowances():
-                fresh = _recomputed(saved, job)
+        fresh = _recomputed(saved, job)
     except InputError as error:
         if changed := changed_on_disk(saved, job.folder):
             lines = [f"{path}: its SHA-256 is not the recorded one" for path in changed]
@@ -59,27 +70,64 @@ def verify(stored: Json, saved: Result, report: Path, config: Path | None) -> Ve
         raise _unreadable(error, revision) from None
     inputs = pair_inputs(saved.inputs, fresh.inputs)
     _require_all_periods(saved, fresh, inputs)
-    expected = expected_report(stored, saved, fresh)
-    if today.verdict != fresh.verdict:
-        expected = replace(expected, verdict_today=today.verdict)
-    differences = Differences(inputs.renamed, has_intervals=saved.config.intervals != "off")
-    differences.collect(stored, expected.report)
-    misfits, reworded = compare_messages(stored, expected.report)
     input_mismatches, notes = _judge_inputs(saved, fresh, inputs)
-    if not input_mismatches:
-        _refuse_corrected(differences.mismatches, saved, fresh)
+
+    rows_gone = _judged_rows_are_gone(saved, fresh)
+    corrections = [ROWS_GONE] if rows_gone else []
+    corrections += [c for c in CORRECTIONS if revision <= c.after and c.when(saved, fresh)]
+    found = Differences(corrections, inputs.renamed, saved.config.intervals != "off")
+    today = fresh.model_dump(mode="json")
+    measured = found.reconcile(_measurements(stored), _measurements(today))
+    rejudged = check_judgement(stored, saved, today, measured, found, revision)
+
+    values = [f"{'/'.join(location)}: {problem}" for location, problem in found.mismatches]
+    if sign:
+        values.insert(0, f"provenance/methods_revision: recorded {claimed}, but {sign}")
     if inputs.changed and not config and any("/" not in each.path for each in saved.inputs):
         notes.append(f"{NAME_ONLY}; if this one is a namesake, name the config with --config")
-    if differences.mismatches:  # then the facts themselves may differ
-        misfits, reworded = [], []
-        if saved.monitor and saved.config.monitor and saved.config.monitor.history:
-            notes.append("a later run may have restated periods in the history")
-    notes += [*reworded, *_version_notes(saved, fresh, expected, differences.additions)]
-    values = [*differences.mismatches, *misfits]
-    other_verdict = _other_verdict(expected, stored)
-    gone: list[Location] = [("inputs", each.path) for each in inputs.gone if not input_mismatches]
-    unchecked = dict.fromkeys(gone, FILE_GONE) | expected.not_recomputed
-    return Verification(input_mismatches, values, notes, unchecked, other_verdict)
+    if not found.mismatches:  # otherwise the facts themselves may differ
+        values += rejudged.misfit_messages
+        notes += rejudged.reworded_messages
+    elif saved.monitor and saved.config.monitor and saved.config.monitor.history:
+        notes.append("a later run may have restated periods in the history")
+    notes += _version_notes(saved, fresh, rejudged, found.additions)
+
+    unchecked: dict[Location, str] = {
+        ("inputs", each.path): FILE_GONE for each in inputs.gone if not input_mismatches
+    }
+    unchecked |= {location: each.what for location, each in found.corrected.items()}
+    unchecked |= dict.fromkeys(rejudged.resting, RESTS_ON_THEM)
+    if rows_gone:
+        unchecked[("verdict",)] = RESTS_ON_THEM
+    other_verdict = None if rows_gone else _other_verdict(saved, fresh, rejudged)
+    is_outdated = bool(found.corrected or rejudged.resting) and not rows_gone
+    advice = _advice(saved) if is_outdated else None
+    return Verification(input_mismatches, values, notes, unchecked, other_verdict, advice)
+
+
+def _measurements(report: Json) -> Json:
+    return {key: value for key, value in report.items() if key not in (*JUDGEMENT, "conclusions")}
+
+
+def _revision_shown(stored: Json, saved: Result) -> tuple[int, str | None]:
+    """The revision to hold the report to and, if that is later than it says, what shows it."""
+    claimed, version = saved.provenance.methods_revision, saved.provenance.versions.get("reportgen")
+    signs = {REVISION_OF_RELEASE.get(version or "", 1): f"reportgen {version} made the report"}
+    later = {pattern: number for pattern, number in FIRST_FILLED_IN.items() if number > claimed}
+    for location, node in objects_in(stored) if later else ():
+        for here in ((*location, key) for key in node if node[key] not in (None, [], {})):
+            for pattern, number in later.items():
+                if matches(here, (pattern,)):
+                    signs.setdefault(number, f"the report holds {'/'.join(here)}")
+    shown = max(signs)
+    if shown <= claimed:
+        return claimed, None
+    return shown, f"{signs[shown]}, which means {shown} or later"
+
+
+def _judged_rows_are_gone(saved: Result, fresh: Result) -> bool:
+    judged = fresh.monitor.judged if fresh.monitor else None
+    return judged in _now_from_history(saved, fresh)
 
 
 def _recomputed(saved: Result, job: Job) -> Result:
@@ -93,17 +141,6 @@ def _unreadable(error: InputError, revision: int) -> InputError:
     if revision < METHODS_REVISION:
         advice += " This version also refuses some inputs that the report's version misread."
     return InputError(f"{error}\nThe report was not checked. {advice}")
-
-
-def _refuse_corrected(mismatches: list[str], saved: Result, fresh: Result) -> None:
-    """A report that holds a result which was corrected since is honest, and cannot be checked."""
-    if corrected := corrections_behind(mismatches, saved, fresh):
-        raise InputError(
-            "The report was not checked. Its inputs are unchanged, but reportgen has since "
-            f"corrected how it reads them: {'; '.join(corrected)}. Values therefore differ, which "
-            "is no sign that the report was edited. Build it again before relying on it, or check "
-            f"it with reportgen {saved.provenance.versions.get('reportgen')}."
-        )
 
 
 def _period_sizes(result: Result) -> dict[str, tuple[int, int]]:
@@ -150,7 +187,7 @@ def _now_from_history(saved: Result, fresh: Result) -> list[str]:
 
 
 def _version_notes(
-    saved: Result, fresh: Result, expected: Expected, additions: list[Location]
+    saved: Result, fresh: Result, rejudged: Rejudged, additions: list[Location]
 ) -> list[str]:
     notes = [
         f"{name} was {version} and is {fresh.provenance.versions.get(name)}"
@@ -160,21 +197,26 @@ def _version_notes(
     if additions:
         names = dict.fromkeys(location[-1] for location in additions)
         notes.append(f"this version also computes what the report lacks: {listing(names)}")
-    if codes := dict.fromkeys(finding["code"] for finding in expected.later_findings):
+    if codes := dict.fromkeys(finding["code"] for finding in rejudged.later_findings):
         notes.append(f"checks that the report's version lacked now find {listing(codes)}")
     return notes
 
 
-def _other_verdict(expected: Expected, stored: Json) -> str | None:
-    if expected.verdict_today == expected.report["verdict"]:
+def _other_verdict(saved: Result, fresh: Result, rejudged: Rejudged) -> str | None:
+    if fresh.verdict == saved.verdict:
         return None
-    blocking = dict.fromkeys(each["code"] for each in expected.later_findings if each["blocks"])
+    blocking = dict.fromkeys(each["code"] for each in rejudged.later_findings if each["blocks"])
     cause = (
         f"of a check that the report's version lacked: {listing(blocking)}"
         if blocking
-        else "an interval, a test or a gate is now computed otherwise"
+        else "of a correction since it was made"
     )
     return (
-        f"This version reaches the verdict {expected.verdict_today} on the same inputs, where the "
-        f"report says {stored['verdict']}, because {cause}. Build it again before relying on it."
+        f"This version reaches the verdict {fresh.verdict} on the same inputs, where the "
+        f"report says {saved.verdict}, because {cause}. Build it again before relying on it."
     )
+
+
+def _advice(saved: Result) -> str:
+    version = saved.provenance.versions.get("reportgen")
+    return f"To check these claims too, run `verify` in reportgen {version}, which made the report."

@@ -37,5 +37,10 @@ def verified(report, *options, path=REPORT):
 
 
 def not_recomputed(done):
-    listed = done.stdout.partition("Not recomputed")[2].splitlines()
-    return [line.strip() for line in listed if line.startswith("  ")]
+    """The listed claims, with `a/{b; c}` written out."""
+    claims = []
+    for line in done.stdout.partition("Not recomputed")[2].splitlines():
+        if line.startswith("  "):
+            parent, _, names = line.strip().removesuffix("}").rpartition("{")
+            claims += [parent + name for name in names.split("; ")]
+    return claims

@@ -4,7 +4,6 @@ from pathlib import Path
 
 import pytest
 
-from reportgen.inference.revisions import without_allowances
 from tests.helpers import cli
 from tests.monitoring.helpers import CONFIG, WITH_HISTORY, monitor, week
 from tests.verify.helpers import REPORT, at, build, not_recomputed, verified
@@ -79,7 +78,9 @@ def test_the_history_stands_in_for_the_judged_period(log):
     roll(*range(6))
     done = verified(report)
     assert done.exit_code == 0, done.stdout + done.stderr
-    assert {"models/m/per_class", "verdict"} <= set(not_recomputed(done))
+    listed = not_recomputed(done)
+    assert "verdict" in listed
+    assert any(each.startswith("models/m/per_class") for each in listed)
     assert verified(report | {"verdict": "pass"}).exit_code == 1
 
 
@@ -92,12 +93,9 @@ def test_without_a_history_the_deleted_file_is_named_and_nothing_is_blamed(log):
     assert "week-6.csv" not in done.stderr
 
 
-@pytest.mark.parametrize("revision", [1, 2])
-def test_a_deleted_alert_is_a_mismatch_in_any_revision(log, revision):
-    with without_allowances():
-        report = monitor(6)
+def test_a_deleted_alert_is_a_mismatch(log):
+    report = monitor(6)
     assert report["verdict"] == "fail"
-    report["provenance"]["methods_revision"] = revision
     report["monitor"]["alerts"], report["verdict"] = [], "pass"
     done = verified(report)
     assert "monitor/alerts/2026-W07, m, performance, roc_auc: missing" in done.stdout

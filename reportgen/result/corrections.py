@@ -1,0 +1,293 @@
+"""What reportgen computes otherwise than it did, so that `verify` blames no honest older report.
+
+A pattern names places in report.json, with `/` between keys. In a key, `*` is any text and `a|b`
+is either. `**` is any number of keys, or none. So `gates/*` is whether a gate is there at all,
+`gates/*/passed` is one field of it, and `gates/*/**` is both, and every other field. The key of a
+finding starts with its code, that of a gate with its metric, and that of an alert with its period.
+"""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from reportgen.result.report import Result
+
+Where = Callable[[Mapping[str, Any]], bool]
+
+
+@dataclass(frozen=True)
+class Correction:
+    """Claims that may differ in a report whose `methods_revision` is `after` or lower.
+
+    Name only what is itself computed otherwise. The findings, gates and verdict that rest on it are
+    judged again from the report's own numbers.
+    """
+
+    after: int
+    what: str  # completes "Not recomputed, because …"
+    claims: tuple[str, ...]  # patterns
+    # Each of these narrows it. `when` is asked of the saved and the recomputed report, and `where`
+    # of the object that holds the claim, as recomputed if it still exists.
+    when: Callable[[Result, Result], bool] = lambda saved, today: True
+    where: Where = lambda holder: True
+    only: Literal["recorded", "recomputed"] | None = None  # claims that this side alone has
+
+
+INTERVAL = "low|high|se|method"
+TEST = f"{INTERVAL}|p_value|outcome|rows_needed"
+NO_SHARE = (  # metrics whose range is not 0 to 1
+    "mcc|kappa|kappa_quadratic|gini|brier|log_loss|observed_expected|calibration_slope|"
+    "calibration_intercept|cost|mae"
+)
+MODEL_VALUES = ("summary|models|comparisons|changes|gated_differences/**",)
+VALUES = (*MODEL_VALUES, "monitor/reference|alerts/**", "monitor/periods/*/models/**")
+CLASSES = (
+    "task",
+    "data/classes|counts|shares|positive_label|pooled|imbalance|majority_*/**",
+    "monitor/periods/*/class_shares|positive_rate/**",
+)
+
+
+def made_by(*methods: str) -> Where:
+    return lambda estimate: estimate.get("method") in methods
+
+
+def _is_test_with_students_t(estimate: Mapping[str, Any]) -> bool:
+    return "p_value" in estimate and estimate.get("method") in ("delta", "wilson-conservative")
+
+
+def _is_statistical(alert: Mapping[str, Any]) -> bool:
+    return alert.get("kind") != "no_data"
+
+
+def _class_has_no_rows(saved: Result, today: Result) -> bool:
+    data = today.data
+    return data.positive_label is None and not all(map(data.counts.get, data.classes))
+
+
+def _subset_lacks_a_class(saved: Result, today: Result) -> bool:
+    columns = (slices for model in today.models.values() for slices in model.slices.values())
+    periods = today.monitor.periods.values() if today.monitor else ()
+    subsets: list[Mapping[str, float]] = [
+        *(each.counts for slices in columns for each in slices.values()),
+        *(each.class_shares for each in periods if each.labelled),
+    ]
+    return today.data.positive_label is None and any(
+        not all(map(sizes.get, today.data.classes)) for sizes in subsets
+    )
+
+
+def _has_score_ranges(saved: Result, today: Result) -> bool:
+    columns = (slices for model in today.models.values() for slices in model.slices.values())
+    return any(each.is_score_range for slices in columns for each in slices.values())
+
+
+def _f_beta_had_no_positives(saved: Result, today: Result) -> bool:
+    outcomes = (model.thresholds.get("f_beta") for model in today.models.values())
+    return any(each and each.no_cut == "one-class" for each in outcomes)
+
+
+def _judged_on_early_labels(saved: Result, today: Result) -> bool:
+    if not (saved.monitor and today.monitor):
+        return False
+    then, now = (
+        today.monitor.periods.get(each.judged or "") for each in (saved.monitor, today.monitor)
+    )
+    return bool(then and now and then.labelled and then.start > now.start)
+
+
+CORRECTIONS = (
+    Correction(
+        1,
+        "Student's t was approximated, and is now exact",
+        ("**/average_precision/low|high",),
+        where=made_by("delta-logit"),
+    ),
+    Correction(
+        1,
+        "Student's t was approximated, and is now exact",
+        (f"**/{TEST}",),
+        where=_is_test_with_students_t,
+    ),
+    Correction(
+        1,
+        "a gap between the averages was put down to class sizes even without cause",
+        ("summary/averages",),
+    ),
+    Correction(
+        2,
+        "AUC's interval is now wider with weights, or with few misranked rows",
+        ("**/roc_auc|gini/low|high",),
+        where=made_by("delong-logit"),
+    ),
+    Correction(
+        2,
+        "intervals now allow for a threshold that was tuned on the reported rows",
+        (f"**/{TEST}",),
+        where=made_by("bootstrap-tuned"),
+    ),
+    Correction(2, "max_drop now tests a cautious bound", ("**/cautious_low",), only="recomputed"),
+    Correction(
+        2,
+        "findings rest on intervals that have changed, and the report shows none",
+        ("findings/no-better-than-chance*|scores-inverted*/**",),
+        when=lambda saved, today: saved.config.intervals == "off",
+    ),
+    Correction(
+        2,
+        "the test of calibration now allows for uneven weights",
+        ("**/calibration/p_value",),
+        when=lambda saved, today: today.data.weighted,
+    ),
+    Correction(2, "calibration's total is now tested", ("**/bias_p_value",), only="recomputed"),
+    Correction(
+        2,
+        "a gate now fails where a slice or a class has lost its rows",
+        ("data/account/*_by_slice|*_by_class",),
+        only="recomputed",
+    ),
+    Correction(
+        2,
+        "a finding that only follows from another is now left out",
+        ("findings/*",),
+        when=lambda saved, today: any(each.is_open for each in today.findings),
+        only="recorded",
+    ),
+    Correction(
+        2,
+        "a copy of the labels is now found among predictions too",
+        ("findings/too-good-to-be-true*",),
+        where=lambda finding: finding.get("facts", {}).get("auc") is None,
+        only="recomputed",
+    ),
+    Correction(
+        2,
+        "monitoring now learns the usual spread from all earlier periods",
+        ("monitor/reference/**/usual/*", "monitor/reference/**/usual/*/low|high"),
+    ),
+    Correction(
+        2,
+        "monitoring now learns the usual spread from all earlier periods",
+        ("monitor/alerts/*", "monitor/alerts/*/p_value"),
+        where=_is_statistical,
+    ),
+    Correction(
+        2,
+        "monitoring now learns the usual spread from all earlier periods",
+        ("monitor/alerts/*/value",),
+        where=lambda alert: alert["span"] > 1,  # a mean of periods, weighted by their spread
+    ),
+    Correction(
+        2,
+        "overdue labels, and a history that differs from the files, now raise an alert",
+        ("monitor/alerts/*",),
+        where=lambda alert: alert.get("cause") in ("history_differs", "labels_overdue"),
+        only="recomputed",
+    ),
+    Correction(
+        2,
+        "a period with a few early labels is no longer the one that is judged",
+        (*MODEL_VALUES, "data/**", "monitor/judged", "monitor/alerts/*/current"),
+        when=_judged_on_early_labels,
+    ),
+    Correction(
+        2,
+        "a slice that is a range of the score no longer falls short",
+        ("models/*/slices/*/*/shortfalls|underperforms/**", "summary/slice_metric"),
+        when=_has_score_ranges,
+    ),
+    Correction(
+        2,
+        "an answer that is no class now counts as an error, and adds no class",
+        (*VALUES, *CLASSES, "data/invalid_answers"),
+        when=lambda saved, today: bool(today.data.invalid_answers),
+    ),
+    Correction(
+        2,
+        "a class with no true rows no longer counts in an average",
+        VALUES,
+        when=_class_has_no_rows,
+    ),
+    Correction(
+        2,
+        "in a slice or a period, a class with no true rows no longer counts in an average",
+        (
+            "models/*/slices/**/*_macro|*_weighted|balanced_accuracy|shortfalls|underperforms/**",
+            "monitor/**/*_macro|*_weighted|balanced_accuracy/**",
+            "monitor/alerts/**",
+            "gated_differences/**",
+        ),
+        when=_subset_lacks_a_class,
+    ),
+    Correction(
+        2,
+        "probabilities with a few whole numbers among them are no longer read as ranks",
+        VALUES,
+        when=lambda saved, today: bool(today.data.sentinels),
+    ),
+    Correction(
+        2,
+        "class scores that do not sum to 1 are no longer read as probabilities",
+        VALUES,
+        when=lambda saved, today: bool(today.data.unnormalised),
+    ),
+    Correction(
+        2,
+        "a score that runs backwards is no longer taken for a confidence",
+        ("models/*/lowest_confidence",),
+        where=lambda model: model.get("lowest_confidence") is None,
+    ),
+    Correction(
+        2,
+        "with no positive row to tune on, the rule f_beta no longer flags every row",
+        MODEL_VALUES,
+        when=_f_beta_had_no_positives,
+    ),
+    Correction(
+        2,
+        "past memory, rows of no weight no longer use up a capacity",
+        VALUES,
+        when=lambda saved, today: bool(today.data.account.weightless and today.data.binning),
+    ),
+    Correction(
+        3,
+        "monitoring no longer treats a metric that can be negative, or above 1, as a share",
+        (f"monitor/reference/**/usual/{NO_SHARE}/**",),
+    ),
+    Correction(
+        3,
+        "monitoring no longer treats a metric that can be negative, or above 1, as a share",
+        ("monitor/alerts/*/**",),
+        where=lambda alert: alert.get("metric") in NO_SHARE.split("|"),
+    ),
+)
+
+# What a new report records as its `methods_revision`.
+METHODS_REVISION = 1 + max(correction.after for correction in CORRECTIONS)
+
+# Signs that a report is no older than a revision, whatever it says: the release that made it, and
+# fields that no earlier revision filled.
+REVISION_OF_RELEASE = {"0.2.0": 3}
+FIRST_FILLED_IN = {
+    "provenance/checks": 2,
+    "models/*/metrics/invalid_rate|gini": 3,
+    "**/cautious_low|bias_p_value": 3,
+}
+
+# Checks that every report from this revision on has run, whatever its provenance lists.
+CHECKS_SINCE = {
+    1: """
+    positive-label-assumed positive-label-majority positive-label-ignored scores-inverted
+    score-columns-swapped accuracy-trap class-never-predicted precision-recall-gap
+    hard-labels-as-scores no-scores score-is-confidence no-better-than-chance
+    too-good-to-be-true imbalance roc-optimistic roc-pr-disagree average-unstated
+    average-hides-class threshold-default threshold-tuned-on-test threshold-without-costs
+    rows-dropped labels-merged rows-unscored paired-by-position few-examples miscalibrated
+    slice-underperforms
+    """,
+    3: """
+    positive-label-absent predictions-inverted predictions-permuted prediction-not-a-class
+    score-out-of-range scores-not-normalised prediction-contradicts-score threshold-off-scale
+    few-clusters training-rows-included groups-pooled rows-repeated placeholder-label overfit
+    """,
+}
