@@ -2,10 +2,10 @@
 
 from typing import TYPE_CHECKING
 
-from reportgen.errors import ReportgenError
+from reportgen.core.errors import ReportgenError
 
 if TYPE_CHECKING:
-    from reportgen.api import Report, evaluate, monitor
+    from reportgen.app.api import Report, evaluate, monitor
 
 __all__ = ["Report", "ReportgenError", "evaluate", "monitor"]
 
@@ -13,7 +13,7 @@ __all__ = ["Report", "ReportgenError", "evaluate", "monitor"]
 def __getattr__(name: str) -> object:
     # Imported on first use, so that `reportgen --help` does not wait for numpy and Polars.
     if name in __all__:
-        from reportgen import api
+        from reportgen.app import api
 
         return getattr(api, name)
     raise AttributeError(f"module 'reportgen' has no attribute {name!r}")

@@ -3,9 +3,9 @@
 from pathlib import Path
 
 from reportgen.checks.registry import CHECKS
-from reportgen.document.explain import explained_finding
+from reportgen.core.findings import CHECKLIST
+from reportgen.document.finding_words import explained_finding
 from reportgen.document.locale import Locale
-from reportgen.findings import CHECKLIST
 
 PAGE = Path(__file__).parent.parent / "docs" / "findings.md"
 OPENING = """\

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from reportgen import pipeline
+from reportgen.app import pipeline
 from reportgen.config.load import job_from_dict
 from reportgen.result.report import Result
 from reportgen.writers.formats import render

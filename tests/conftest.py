@@ -1,7 +1,7 @@
 import polars as pl
 import pytest
 
-from reportgen import secrets
+from reportgen.core import secrets
 from tests.helpers import blurred, simulated
 
 CONFIG = """\

@@ -4,7 +4,7 @@ import numpy as np
 from sklearn import metrics
 
 from reportgen.evaluation.comparisons import differences
-from reportgen.fields import Score
+from reportgen.sample.fields import Score
 from reportgen.tasks.registry import TASKS
 from validation.measuring import (
     ArraySample,

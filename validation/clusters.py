@@ -7,8 +7,8 @@ import numpy as np
 from scipy import special
 
 from reportgen.evaluation.comparisons import differences
-from reportgen.fields import Prediction, Score, ScoreSummary
-from reportgen.inference.confidence import Confidence
+from reportgen.inference.distributions import Confidence
+from reportgen.sample.fields import Prediction, Score, ScoreSummary
 from reportgen.tasks.registry import TASKS
 from validation.measuring import (
     ArraySample,

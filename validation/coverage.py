@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from reportgen.inference.confidence import Confidence
+from reportgen.inference.distributions import Confidence
 from validation.measuring import (
     binary_sample,
     covers,

@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from reportgen.pipeline import review
+from reportgen.app.pipeline import review
 from validation.measuring import (
     AREAS,
     compared,

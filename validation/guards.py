@@ -6,8 +6,8 @@ import numpy as np
 import polars as pl
 from scipy import special
 
+from reportgen.app.pipeline import review
 from reportgen.config.load import job_from_dict
-from reportgen.pipeline import review
 from validation.population import Population
 
 RUNS = 60  # of each kind

@@ -6,15 +6,15 @@ from functools import cache
 import numpy as np
 
 from reportgen.config.load import job_from_dict
+from reportgen.core.weights import SampleWeights
 from reportgen.evaluation.comparisons import differences
-from reportgen.facts import Facts, ModelOutput
-from reportgen.fields import Cluster
 from reportgen.result.data import RowAccount
 from reportgen.result.model import Threshold
-from reportgen.sample import GroupedRows
+from reportgen.sample.facts import Facts, ModelOutput
+from reportgen.sample.fields import Cluster
+from reportgen.sample.rows import GroupedRows
 from reportgen.tasks.registry import TASKS
-from reportgen.tasks.settings import Settings
-from reportgen.weights import SampleWeights
+from reportgen.tasks.task import Settings
 
 AREAS = ("roc_auc", "average_precision")
 

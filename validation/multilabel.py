@@ -4,7 +4,7 @@ import numpy as np
 from scipy import stats
 from sklearn import metrics
 
-from reportgen.fields import TrueClasses
+from reportgen.sample.fields import TrueClasses
 from reportgen.tasks.binary.decision_rule import BY_PREDICTION
 from reportgen.tasks.registry import TASKS
 from validation.measuring import (

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import stats
 
 from reportgen.evaluation.comparisons import differences
-from reportgen.inference.confidence import Confidence
+from reportgen.inference.distributions import Confidence
 from reportgen.metrics.count_formulas import FP, TP, ConfusionCounts
 from reportgen.metrics.thresholds import TuningGoal
 from reportgen.tasks.registry import TASKS

@@ -1,10 +1,21 @@
-"""Items 5 and 6: does imbalance flatter the ROC curve, or an average hide a class?"""
+"""Items 2, 3, 5 and 6: what the confusion matrix shows, and what imbalance or an average hides."""
 
-from reportgen.checks.context import CheckContext
-from reportgen.checks.echoes import CAUSES_OF_WRONG_DECISIONS
-from reportgen.checks.registry import MANY_CLASSES, Evidence, Found, check
+from reportgen.checks.registry import (
+    CAUSES_OF_WRONG_DECISIONS,
+    MANY_CLASSES,
+    ROUNDING,
+    CheckContext,
+    Evidence,
+    Found,
+    check,
+)
+from reportgen.config.threshold import CONSTRAINT_RULES
+from reportgen.core.findings import Severity
 from reportgen.evaluation.summary import PR_LEADS_FROM, roc_pr_disagreement
 from reportgen.metrics.registry import AVERAGES
+from reportgen.result.model import ModelResult
+
+# Items 5 and 6: does imbalance flatter the ROC curve, or an average hide a class?
 
 IMBALANCED_FROM = 4
 STRONG_AUC = 0.8
@@ -100,4 +111,75 @@ def average_hides_class(context: CheckContext) -> Found:
                     "class_f1": own,
                     "count": len(hidden),
                 },
+            )
+
+
+# Items 2 and 3: what the confusion matrix shows, and whether precision or recall hides.
+
+
+def _unless_on_purpose(model: ModelResult) -> Severity | None:
+    threshold = model.threshold
+    return "info" if threshold.reason or threshold.rule in ("cost", *CONSTRAINT_RULES) else None
+
+
+@check(
+    "accuracy-trap",
+    item="confusion_matrix",
+    severity="warning",
+    facts=("accuracy", "baseline", "label"),
+    echoes=CAUSES_OF_WRONG_DECISIONS,
+)
+def accuracy_trap(context: CheckContext) -> Found:
+    for name, model in context.models.items():
+        accuracy, baseline, label = context.task.accuracy_and_baseline(model, context.data)
+        if accuracy is not None and baseline is not None and accuracy <= baseline + ROUNDING:
+            facts = {"accuracy": accuracy, "baseline": baseline, "label": label}
+            yield Evidence(name, facts, _unless_on_purpose(model))
+
+
+@check(
+    "class-never-predicted",
+    item="confusion_matrix",
+    severity="warning",
+    facts=("classes", "count", "rows"),
+    echoes=CAUSES_OF_WRONG_DECISIONS,
+)
+def class_never_predicted(context: CheckContext) -> Found:
+    counts = context.data.counts
+    for name, model in context.models.items():
+        never = [
+            label
+            for label, metrics in model.per_class.items()
+            if metrics["precision"].value is None and metrics["recall"].value is not None
+        ]
+        if never:
+            rows = sum(counts[label] for label in never)
+            yield Evidence(name, {"classes": never, "count": len(never), "rows": rows})
+
+
+@check(
+    "precision-recall-gap",
+    item="precision_recall",
+    severity="warning",
+    facts=("precision", "recall", "label", "count"),
+    echoes=CAUSES_OF_WRONG_DECISIONS,
+)
+def precision_recall_gap(context: CheckContext) -> Found:
+    """`label` is the positive class or, among many, the worst of `count` with such a gap."""
+    positive = context.data.positive_label
+    for name, model in context.models.items():
+        gaps = [
+            (precision, recall, label)
+            for label, metrics in model.per_class.items()
+            if positive in (None, label)
+            and (precision := metrics["precision"].value)
+            and (recall := metrics["recall"].value)
+            and min(precision, recall) <= max(precision, recall) / 2 + ROUNDING
+        ]
+        if gaps:
+            precision, recall, label = max(gaps, key=lambda gap: abs(gap[0] - gap[1]))
+            yield Evidence(
+                name,
+                {"precision": precision, "recall": recall, "label": label, "count": len(gaps)},
+                _unless_on_purpose(model),
             )

@@ -1,12 +1,20 @@
-"""Findings outside the checklist: lost rows, thin classes, calibration and weak slices."""
+"""Findings outside the checklist: on the rows, calibration, slices, samples and groups."""
 
-from reportgen.checks.context import CheckContext
-from reportgen.checks.echoes import CAUSES_OF_WRONG_SCORES
-from reportgen.checks.registry import Evidence, Found, check
-from reportgen.evaluation.miscalibration import miscalibrated_models
+from reportgen.checks.registry import (
+    CAUSES_OF_WRONG_SCORES,
+    ROUNDING,
+    CheckContext,
+    Evidence,
+    Found,
+    check,
+)
+from reportgen.core.findings import GRAVE_UNSCORED_SHARE
 from reportgen.evaluation.slices import gap
-from reportgen.findings import GRAVE_UNSCORED_SHARE
+from reportgen.evaluation.summary import miscalibrated_models
+from reportgen.result.breakdowns import groups_that_are, reference_of
 from reportgen.result.judgement import Fact
+
+# Findings outside the checklist: lost rows, thin classes, calibration and weak slices.
 
 FEW_EXAMPLES = 30
 
@@ -128,3 +136,128 @@ def slice_underperforms(context: CheckContext) -> Found:
                     "rows": weak[value].rows,
                 }
                 yield Evidence(name, numbers | place | {"count": len(weak)})
+
+
+# Are there enough clusters to say how much a result could vary?
+
+FEW_CLUSTERS = 20
+
+
+@check("few-clusters", item=None, severity="warning", facts=("clusters", "rows"))
+def few_clusters(context: CheckContext) -> Found:
+    data = context.data
+    if data.clusters is not None and data.clusters < FEW_CLUSTERS:
+        yield Evidence(facts={"clusters": data.clusters, "rows": data.rows})
+
+
+# Findings from the columns that the config does not name.
+
+
+@check(
+    "training-rows-included",
+    item=None,
+    severity="error",
+    facts=("column", "value", "rows", "share", "others"),
+)
+def training_rows_included(context: CheckContext) -> Found:
+    """`others` are the column's other values."""
+    if training := context.data.hints.training:
+        yield Evidence(facts=training.model_dump() | {"share": training.rows / context.data.rows})
+
+
+@check("groups-pooled", item=None, severity="warning", facts=("column", "values", "count"))
+def groups_pooled(context: CheckContext) -> Found:
+    if pooled := context.data.hints.pooled:
+        yield Evidence(facts=pooled.model_dump() | {"count": len(pooled.values)})
+
+
+@check(
+    "rows-repeated",
+    item=None,
+    severity="warning",
+    facts=("column", "lines", "units"),
+    echoes=("groups-pooled",),
+)
+def rows_repeated(context: CheckContext) -> Found:
+    """The column has `units` distinct values on the `lines` that were looked at."""
+    if repeated := context.data.hints.repeated:
+        yield Evidence(facts=repeated.model_dump())
+
+
+# Does a model hold up outside the reference sample?
+
+FALL_THAT_MATTERS = 0.05
+
+
+@check(
+    "overfit",
+    item=None,
+    severity="warning",
+    facts=("metric", "reference", "before", "judged", "after", "fall", "low", "high"),
+)
+def overfit(context: CheckContext) -> Found:
+    samples, summary = context.evaluation.samples or {}, context.evaluation.summary
+    named = {sample.role: name for name, sample in samples.items()}
+    if not (summary and "reference" in named):
+        return
+    metric, reference, judged = summary.lead_metric, named["reference"], named["judged"]
+    sign = -1 if context.metrics[metric].higher_is_better else 1
+    for name, model in samples[judged].models.items():
+        change = model.change.get(metric)
+        if change is None or change.value is None or change.low is None or change.high is None:
+            continue
+        fall, (low, high) = sign * change.value, sorted((sign * change.low, sign * change.high))
+        if low > 0 and fall >= FALL_THAT_MATTERS - ROUNDING:
+            yield Evidence(
+                name,
+                {
+                    "metric": metric,
+                    "reference": reference,
+                    "before": samples[reference].models[name].metrics[metric].value,
+                    "judged": judged,
+                    "after": model.metrics[metric].value,
+                    "fall": fall,
+                    "low": low,
+                    "high": high,
+                },
+            )
+
+
+# Does some group get the favourable outcome far less often than the reference group?
+
+
+@check(
+    "disparate-impact",
+    item=None,
+    severity="warning",
+    facts=("column", "group", "reference", "ratio", "rate", "reference_rate", "count"),
+)
+def disparate_impact(context: CheckContext) -> Found:
+    """The lowest ratio among the `count` disadvantaged groups of `column`.
+
+    A reference that nobody chose may itself be the group that is worse off.
+    """
+    stated = context.config.fairness.reference if context.config.fairness else {}
+    for name, model in context.models.items():
+        for column, groups in (model.fairness or {}).items():
+            if (reference := reference_of(groups)) is None:
+                continue
+            rates = {g: each.rates["favourable_rate"].value or 0.0 for g, each in groups.items()}
+            pairs = []
+            if below := groups_that_are(groups, "disadvantaged"):
+                pairs.append((min(below, key=rates.__getitem__), reference, len(below)))
+            if column not in stated and (above := groups_that_are(groups, "favoured")):
+                pairs.append((reference, max(above, key=rates.__getitem__), 1))
+            for group, other, count in pairs:
+                yield Evidence(
+                    name,
+                    {
+                        "column": column,
+                        "group": group,
+                        "reference": other,
+                        "ratio": rates[group] / rates[other],
+                        "rate": rates[group],
+                        "reference_rate": rates[other],
+                        "count": count,
+                    },
+                )

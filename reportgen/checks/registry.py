@@ -1,13 +1,71 @@
 """The one registry of checks. A check enters it through the decorator `check`."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
+from graphlib import TopologicalSorter
+from itertools import product
 from typing import get_args
 
-from reportgen.checks.context import CheckContext
-from reportgen.config.schema import TaskName
-from reportgen.findings import CHECKLIST, Item, Severity
+from reportgen.config.schema import Config, TaskName
+from reportgen.core.estimate import Estimate
+from reportgen.core.findings import CHECKLIST, Item, Severity
+from reportgen.metrics.registry import MetricSet
+from reportgen.result.data import Data
 from reportgen.result.judgement import Fact, Finding
+from reportgen.result.model import ModelResult
+from reportgen.result.report import Evaluation
+from reportgen.tasks.registry import TASKS
+from reportgen.tasks.task import Task
+
+# What a check looks at.
+
+ROUNDING = 1e-12  # what floating-point arithmetic may do to a value that lies on a limit
+
+
+@dataclass(frozen=True)
+class CheckContext:
+    """The evaluation and the config that every check is given."""
+
+    evaluation: Evaluation
+    config: Config
+    is_monitoring: bool = False
+
+    @cached_property
+    def metrics(self) -> MetricSet:
+        return self.config.metric_set
+
+    @property
+    def data(self) -> Data:
+        return self.evaluation.data
+
+    @property
+    def models(self) -> dict[str, ModelResult]:
+        return self.evaluation.models
+
+    @property
+    def task(self) -> Task:
+        return TASKS[self.evaluation.task]
+
+    def leading(self, model: ModelResult, metric: str) -> Estimate:
+        """The metric itself or, among many classes, its configured average."""
+        return model.metrics[self.task.averaged(metric, self.config.stated_average)]
+
+    def auc(self, model: ModelResult) -> Estimate:
+        """The model's AUC or, among many classes, its macro average.
+
+        The micro average would pass 0.5 on class sizes alone.
+        """
+        return model.metrics[self.task.averaged("roc_auc", "macro")]
+
+    @property
+    def other_class(self) -> str | None:
+        """The class that is not the positive one; None where no class is positive."""
+        if (positive := self.data.positive_label) is None:
+            return None
+        return next(name for name in self.data.classes if name != positive)
+
 
 SEVERITIES: tuple[Severity, ...] = get_args(Severity)  # mildest first
 # For a check's `tasks`.
@@ -84,3 +142,71 @@ def check(
 
 def _links(entries: Sequence[str | Link]) -> tuple[Link, ...]:
     return tuple(Link(each) if isinstance(each, str) else each for each in entries)
+
+
+# One diagnosis for one mistake: leaves out the findings that only follow from another.
+#
+# Each check says what it `echoes` and what it `explains`, where it is registered.
+
+
+def is_error(context: CheckContext, cause: Finding) -> bool:
+    return cause.severity == "error"
+
+
+def _decides_by_score(context: CheckContext, cause: Finding) -> bool:
+    settings = context.config.models[str(cause.model)]
+    return not settings.prediction or context.config.threshold_of(str(cause.model)) is not None
+
+
+# For the `echoes` of a check of the scores' quality, and of one of the confusion matrix.
+CAUSES_OF_WRONG_SCORES = ("scores-inverted", "score-is-confidence", "score-columns-swapped")
+CAUSES_OF_WRONG_DECISIONS: tuple[str | Link, ...] = (
+    "looks-multilabel",
+    "positive-label-absent",
+    "threshold-off-scale",
+    Link("prediction-not-a-class", when=is_error),
+    Link("predictions-inverted", even_if_left_out=True),
+    Link("predictions-permuted", even_if_left_out=True),
+    *(Link(code, when=_decides_by_score) for code in CAUSES_OF_WRONG_SCORES),
+)
+
+
+def without_echoes(findings: list[Finding], context: CheckContext) -> list[Finding]:
+    """Leaves out each finding that an open one, at least as grave, explains.
+
+    So whatever fails the verdict is either shown, or explained by a finding that fails it too.
+    Of two findings that explain each other, the one whose link has a `when` is the cause.
+    """
+    links = dict(_links_among(findings, context))
+    causes: dict[int, list[int]] = {index: [] for index in range(len(findings))}
+    for (cause, echo), link in links.items():
+        if link.when or (echo, cause) not in links:
+            causes[echo].append(cause)
+    left_out: set[int] = set()
+    for echo in TopologicalSorter(causes).static_order():
+        if any(each not in left_out or links[each, echo].even_if_left_out for each in causes[echo]):
+            left_out.add(echo)
+    return [finding for index, finding in enumerate(findings) if index not in left_out]
+
+
+def _links_among(
+    findings: list[Finding], context: CheckContext
+) -> Iterator[tuple[tuple[int, int], Link]]:
+    """The index of each cause and of its echo, with the link that holds between them."""
+    places = defaultdict(list)
+    for index, finding in enumerate(findings):
+        places[finding.code].append(index)
+    declared = [
+        *((link.code, code, link) for code in places for link in CHECKS[code].echoes),
+        *((code, link.code, link) for code in places for link in CHECKS[code].explains),
+    ]
+    for cause_code, echo_code, link in declared:
+        for first, second in product(places[cause_code], places[echo_code]):
+            cause, echo = findings[first], findings[second]
+            if (
+                cause.is_open
+                and cause.model in (None, echo.model)
+                and SEVERITIES.index(cause.severity) >= SEVERITIES.index(echo.severity)
+                and (link.when is None or link.when(context, cause))
+            ):
+                yield (first, second), link

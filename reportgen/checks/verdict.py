@@ -2,12 +2,10 @@
 
 from collections.abc import Collection, Sequence
 
-from reportgen.checks.context import CheckContext
-from reportgen.checks.echoes import without_echoes
 from reportgen.checks.gates import apply_gates
-from reportgen.checks.registry import CHECKS, SEVERITIES
+from reportgen.checks.registry import CHECKS, SEVERITIES, CheckContext, without_echoes
 from reportgen.config.schema import Config
-from reportgen.findings import CHECKLIST, Item
+from reportgen.core.findings import CHECKLIST, Item
 from reportgen.result.judgement import ChecklistItem, Finding, GateResult, Judgement, Verdict
 from reportgen.result.monitoring import Monitoring
 from reportgen.result.report import Evaluation

@@ -7,11 +7,10 @@ from typing import Annotated
 
 import typer
 
-from reportgen.cli.lookup import explain, schema
+from reportgen.cli.exits import guarded, run_program, say
 from reportgen.cli.monitoring import index, monitor
 from reportgen.cli.reviews import build, init, quick
-from reportgen.cli.saved_reports import render, verify
-from reportgen.exits import guarded, run_program, say
+from reportgen.cli.saved_reports import explain, render, schema, verify
 
 app = typer.Typer(
     help="""Checked reviews of classifiers, in HTML and PDF.

@@ -6,9 +6,15 @@ from typing import Annotated
 
 import typer
 
-from reportgen.cli.options import ConfigFile, FormatsOption, Out, Overrides
-from reportgen.cli.running import run_and_write, start_typesetter
-from reportgen.exits import BROKEN, FAILED, say
+from reportgen.cli.exits import BROKEN, FAILED, say
+from reportgen.cli.running import (
+    ConfigFile,
+    FormatsOption,
+    Out,
+    Overrides,
+    run_and_write,
+    start_typesetter,
+)
 
 
 def monitor(
@@ -40,12 +46,12 @@ def monitor(
 ) -> None:
     """Report on the last day, week or month, with trends and alerts."""
     start_typesetter(context, formats)
-    from reportgen import output, pipeline
+    from reportgen.app import output, pipeline
+    from reportgen.app.notify import Notifier
+    from reportgen.cli.terminal import print_summary
     from reportgen.config.load import job_from_file
-    from reportgen.monitoring.history import import_file
+    from reportgen.monitoring.history.store import import_file
     from reportgen.monitoring.periods import date_from_text
-    from reportgen.notify.notifier import Notifier
-    from reportgen.writers.terminal import print_summary
 
     pipeline.refuse_mistakes_in_monitoring(output.chosen_formats(formats))  # before history changes
     job, day = job_from_file(config, overrides or ()), date_from_text(as_of) if as_of else None
@@ -77,7 +83,7 @@ def index(
     ],
 ) -> None:
     """Put many monitored models on one page, worst first."""
-    from reportgen.archive import INDEX, write_models_index
+    from reportgen.app.archive import INDEX, write_models_index
     from reportgen.document.archive_index import indexed_models
 
     lines = indexed_models(write_models_index(folder))

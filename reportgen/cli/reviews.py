@@ -6,9 +6,16 @@ from typing import Annotated
 
 import typer
 
-from reportgen.cli.options import ConfigFile, FormatsOption, Out, Overrides
-from reportgen.cli.running import finish, review_and_write, start_typesetter
-from reportgen.exits import say
+from reportgen.cli.exits import say
+from reportgen.cli.running import (
+    ConfigFile,
+    FormatsOption,
+    Out,
+    Overrides,
+    finish,
+    review_and_write,
+    start_typesetter,
+)
 
 
 def build(
@@ -23,7 +30,7 @@ def build(
     from reportgen.config.load import job_from_file
 
     job = job_from_file(config, overrides or ())
-    from reportgen.pipeline import PASSED_OVER
+    from reportgen.app.pipeline import PASSED_OVER
 
     if job.config.monitor:
         note = PASSED_OVER.format(by="build", instead="`reportgen monitor`")
@@ -54,7 +61,7 @@ def quick(
     Columns that you do not name are proposed from their names and values.
     """
     start_typesetter(context, formats)
-    from reportgen.starter import quick_job
+    from reportgen.app.starter.quick import quick_job
 
     job, notes = quick_job(
         file,
@@ -76,6 +83,6 @@ def init(
     overrides: Overrides = None,
 ) -> None:
     """Look at data files, and write a commented config for them."""
-    from reportgen.starter import write_config
+    from reportgen.app.starter.init import write_config
 
     say(*write_config(files, out, overrides or ()))

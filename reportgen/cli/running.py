@@ -1,20 +1,24 @@
-"""What every command that writes a report does: show progress, write, summarise and exit."""
+"""What the commands share: their options, and how a report is written and summed up."""
 
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from reportgen.exits import FAILED
+from reportgen.cli.exits import FAILED
+from reportgen.writers.formats import FORMAT_NAMES
 
 if TYPE_CHECKING:
     from reportgen.config.job import Job
     from reportgen.evaluation.mistakes import Mistakes
     from reportgen.result.report import Result
+
+
+# What every command that writes a report does: show progress, write, summarise and exit.
 
 
 def start_typesetter(context: typer.Context, formats: str) -> None:
@@ -47,8 +51,8 @@ def run_and_write(
     formats: str,
 ) -> "tuple[Result, list[Path]]":
     """The job's result, and the files that it was written to."""
-    from reportgen import output, pipeline
-    from reportgen.config.assets import templates_of
+    from reportgen.app import output, pipeline
+    from reportgen.config.job import templates_of
 
     chosen, templates = output.chosen_formats(formats), templates_of(job)
     with _progress() as progress:
@@ -60,8 +64,8 @@ def run_and_write(
 
 def review_and_write(job: "Job", folder: Path, formats: str) -> "tuple[Result, list[Path]]":
     """As `run_and_write`, for a review. Wrong rows are kept only if a format lists them."""
-    from reportgen.output import chosen_formats
-    from reportgen.pipeline import review, review_with_mistakes
+    from reportgen.app.output import chosen_formats
+    from reportgen.app.pipeline import review, review_with_mistakes
     from reportgen.writers.formats import MISTAKES
 
     if MISTAKES in chosen_formats(formats):
@@ -71,7 +75,28 @@ def review_and_write(job: "Job", folder: Path, formats: str) -> "tuple[Result, l
 
 def finish(result: "Result", written: list[Path]) -> None:
     """Prints the summary, and exits with the verdict's status."""
-    from reportgen.writers.terminal import print_summary
+    from reportgen.cli.terminal import print_summary
 
     print_summary(result, written)
     raise typer.Exit(FAILED if result.verdict == "fail" else 0)
+
+
+# The arguments and options that several commands share.
+
+ConfigFile = Annotated[Path, typer.Argument(metavar="CONFIG", help="The YAML config.")]
+Out = Annotated[
+    Path | None, typer.Option(metavar="DIR", help="Where to write. Default: reports/<its name>/.")
+]
+FormatsOption = Annotated[
+    str,
+    typer.Option(
+        "--format",
+        metavar="LIST",
+        help=f"Any of {', '.join(FORMAT_NAMES)}.",
+    ),
+]
+Overrides = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="KEY=VALUE", help="Override the config: labels.encoding=gbk."),
+]
+LanguageOption = Literal["en", "zh"]

@@ -1,13 +1,15 @@
-"""The commands that start from a saved report."""
+"""The commands that read no data: those on a saved report, and those that describe reportgen."""
 
+import json
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
-from reportgen.cli.options import FormatsOption, LanguageOption
-from reportgen.cli.running import finish
-from reportgen.exits import FAILED, say
+from reportgen.cli.exits import FAILED, say
+from reportgen.cli.running import FormatsOption, LanguageOption, finish
+
+# The commands that start from a saved report.
 
 
 def verify(
@@ -18,7 +20,7 @@ def verify(
     ] = None,
 ) -> None:
     """Recompute a report from its input files, and name what differs."""
-    from reportgen.verify.command import verify_report
+    from reportgen.app.verify.command import verify_report
 
     lines, holds = verify_report(report, config)
     say(*lines)
@@ -38,9 +40,9 @@ def render(
     ] = None,
 ) -> None:
     """Render a saved result again, with no input file."""
-    from reportgen import output, pipeline
+    from reportgen.app import output, pipeline
+    from reportgen.app.saved import open_result
     from reportgen.document.finding_words import with_messages
-    from reportgen.saved import open_result
 
     chosen, result = output.chosen_formats(formats), open_result(report)
     if language and language != result.config.language:
@@ -49,3 +51,28 @@ def render(
     finish(
         result, pipeline.write(result, out or report.parent, chosen, templates, remove_stale=False)
     )
+
+
+# The commands that describe reportgen itself, and read no data.
+
+
+def explain(
+    code: Annotated[str, typer.Argument(metavar="CODE", help="Such as accuracy-trap, or roc_auc.")],
+    language: Annotated[LanguageOption, typer.Option(help="The language of the answer.")] = "en",
+) -> None:
+    """Say what a finding or a metric means, and what to do."""
+    from reportgen.document import finding_words
+
+    say(*finding_words.explain(code, language).splitlines())
+
+
+def schema(
+    of: Annotated[Literal["config", "report"], typer.Argument(metavar="config|report")],
+) -> None:
+    """Print the JSON Schema of the config, or of report.json."""
+    from reportgen.config.schema import Config
+    from reportgen.result.report import Result
+
+    described = (Config if of == "config" else Result).model_json_schema()
+    dialect = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
+    say(*json.dumps(dialect | described, indent=2).splitlines())

@@ -3,7 +3,7 @@
 from typing import Literal
 
 from reportgen.config.base import ConfigSection, Text, about
-from reportgen.config.metric_names import DISPARITIES, GatedName, usual_name
+from reportgen.config.names import DISPARITIES, GatedName, usual_name
 
 
 def same_sample(typed: str, name: str) -> bool:

@@ -14,8 +14,8 @@ from pydantic import (
 )
 
 from reportgen.config.base import ConfigSection, Share, StatedReason, Text, Texts, about
-from reportgen.errors import quoted, suggestion
-from reportgen.secrets import shown_token_url, shown_url
+from reportgen.core.errors import quoted, suggestion
+from reportgen.core.secrets import shown_token_url, shown_url
 
 Every = Literal["day", "week", "month"]
 AlertKind = Literal["performance", "score_drift", "prevalence", "volume", "no_data"]

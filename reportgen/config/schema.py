@@ -5,24 +5,42 @@ from typing import Annotated, Literal
 from pydantic import BeforeValidator, Field, model_validator
 
 from reportgen.config.base import ConfigSection, Share, StatedReason, Text, Texts, about, as_list
-from reportgen.config.document import DocumentSettings
 from reportgen.config.gate import Gate
-from reportgen.config.groups import (
+from reportgen.config.inputs import (
     BandSettings,
     FairnessSettings,
     GradeColumn,
     Groupings,
+    Labels,
+    Model,
+    SamplesSettings,
     columns_of,
     name_of,
 )
-from reportgen.config.labels import Labels
-from reportgen.config.metric_names import USUAL_NAMES, MetricName, usual_name
-from reportgen.config.model import Model
 from reportgen.config.monitor import Monitor
-from reportgen.config.samples import SamplesSettings
+from reportgen.config.names import USUAL_NAMES, MetricName, usual_name
 from reportgen.config.threshold import AnyThreshold, ThresholdSettings
 from reportgen.metrics.on_request import TOP_K, top_k_metrics
 from reportgen.metrics.registry import MetricSet, built_in_metrics, split_name
+
+# The `document` part of a config.
+
+
+class DocumentSettings(ConfigSection):
+    author: Text | None = about("Who answers for the report.")
+    ticket: Text | None = about("The release ticket.")
+    intended_use: Text | None = about("What the model is for, in Markdown.")
+    limitations: Text | None = about("Where it should not be trusted, in Markdown.")
+    notes: dict[str, Text] | None = about("The author's words at the head of a block, in Markdown.")
+    sign_off: Texts = about("The roles that sign the report.", ())
+    mistakes: Texts = about("Columns to copy into mistakes.csv.", ())
+    logo: Text | None = about("A PNG, JPEG or SVG file.")
+    accent: str | None = about('A colour such as "#1f5c99".', pattern=r"^#([0-9a-fA-F]{3}){1,2}$")
+    page_size: Annotated[
+        Literal["A4", "Letter"], BeforeValidator(lambda size: str(size).capitalize())
+    ] = about("The paper size of the PDF.", "A4")
+    templates: Text | None = about("A folder of templates that extend the built-in ones.")
+
 
 MAX_MODELS = 100
 MAX_HEADLINE = 8

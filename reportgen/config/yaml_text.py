@@ -6,7 +6,8 @@ from typing import Any
 import yaml
 
 from reportgen.config.job import KeyPath
-from reportgen.errors import InputError, quoted
+from reportgen.config.threshold import long_threshold
+from reportgen.core.errors import InputError, quoted
 
 MAX_BYTES = 500_000
 MAX_DEPTH = 20
@@ -101,3 +102,47 @@ def _syntax_message(error: yaml.MarkedYAMLError, name: str) -> str:
     elif "escape" in str(error.problem):
         fix = "Put a path with backslashes in single quotes, or write it with /."
     return f"{name}, line {line}: not valid YAML: {error.problem}{context}. {fix}"
+
+
+# `--set key.path=value`.
+
+
+def apply_override(content: dict[str, Any], override: str) -> KeyPath:
+    """Change `content` in place, and return the key that was set."""
+    dotted, equals, text = override.partition("=")
+    if not equals or not dotted.strip():
+        raise InputError(f"--set {quoted(override)}: write key=value, as in --set threshold=0.3")
+    parts = dotted.strip().split(".")
+    node: Any = content
+    path: KeyPath = ()
+    while True:
+        key, parts = _next_key(node, parts, override)
+        path = (*path, key)
+        if not parts:
+            node[key] = _value(text.strip(), override)
+            return path
+        child = node.get(key) if isinstance(node, dict) else node[key]
+        if not isinstance(child, dict | list):
+            node[key] = long_threshold(child) if key == "threshold" and child else {}
+        node = node[key]
+
+
+def _next_key(node: Any, parts: list[str], override: str) -> tuple[str | int, list[str]]:
+    if isinstance(node, list):
+        if parts[0].isdecimal() and int(parts[0]) < len(node):
+            return int(parts[0]), parts[1:]
+        raise InputError(
+            f"--set {quoted(override)}: {quoted(parts[0])} is no position in a list of "
+            f"{len(node)}. Count from 0, as in --set gates.0.min=0.8"
+        )
+    # A model may be called `v2.10`.
+    length = next((n for n in range(len(parts), 1, -1) if ".".join(parts[:n]) in node), 1)
+    return ".".join(parts[:length]), parts[length:]
+
+
+def _value(text: str, override: str) -> Any:
+    if text in NULLS:
+        return None
+    if text[0] in "[{\"'" and not text.startswith("{class}"):
+        return parse(text, f"--set {quoted(override)}").content
+    return text

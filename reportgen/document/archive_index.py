@@ -5,11 +5,10 @@ from dataclasses import dataclass
 
 from reportgen.config.monitor import AlertKind
 from reportgen.document import numbers
-from reportgen.document.blocks import Callout
-from reportgen.document.cells import Cell
+from reportgen.document.blocks import Callout, Cell
 from reportgen.document.context import Context
 from reportgen.document.locale import Locale
-from reportgen.document.sentences.status import status_box
+from reportgen.document.monitor.status import status_box
 from reportgen.result.ledger import LatestRun, Ledger, PeriodLine
 from reportgen.result.report import Result
 

@@ -6,15 +6,108 @@ links.py.
 """
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Container, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from hashlib import sha256
 from typing import ClassVar, Literal, TypedDict
 
-from reportgen.document.cells import SYMBOLS, Cell, Column, Matrix
-from reportgen.document.chart import Chart
+from reportgen.document.chart import BLUE, Chart, Pen
 from reportgen.document.finding_words import FindingWords
-from reportgen.document.palette import Pen
+from reportgen.document.locale import Sentences
+
+# What tables and confusion matrices are made of.
+
+# A status is never told by colour alone.
+SYMBOLS = {
+    "pass": "✓",
+    "acknowledged": "✓",
+    "warn": "!",
+    "warning": "!",
+    "alert": "!",
+    "fail": "✕",
+    "error": "✕",
+    "info": "•",
+    "not_applicable": "–",
+    "better": "▲",
+    "worse": "▼",
+    "inconclusive": "≈",
+}
+
+
+# For the formats that have no style sheet.
+STATUS_HUES = {
+    **dict.fromkeys(("pass", "acknowledged", "better"), "green"),
+    **dict.fromkeys(("warn", "warning", "alert"), "yellow"),
+    **dict.fromkeys(("fail", "error", "worse"), "red"),
+}
+
+
+@dataclass(frozen=True)
+class Gauge:
+    """A small plot in a table cell. Positions run from 0 to 1 across the cell."""
+
+    value: float | None = None  # a dot
+    low: float | None = None  # a line or, with no dot, a bar
+    high: float | None = None
+    guide: float | None = None  # a vertical line to compare with
+    colour: str = BLUE
+
+
+@dataclass(frozen=True)
+class Cell:
+    text: str = ""
+    sub: str = ""  # a smaller second line
+    aside: str = ""  # the same, on the first line
+    strong: bool = False
+    muted: bool = False
+    status: str | None = None  # a key of SYMBOLS
+    pen: Pen | None = None
+    gauge: Gauge | None = None
+
+    @property
+    def bare(self) -> "Cell":
+        return replace(self, sub="", aside="")
+
+    @property
+    def look(self) -> str:
+        """The cell's CSS classes."""
+        if self.status:
+            return f"status {self.status}"
+        return "strong" if self.strong else "muted" if self.muted else ""
+
+    @property
+    def marked(self) -> str:
+        return f"{SYMBOLS[self.status]} {self.text}" if self.status else self.text
+
+
+@dataclass(frozen=True)
+class Column:
+    text: str
+    width: float | None = None  # per cent; the others share what is left
+    numeric: bool = True
+    sub: str = ""
+    pen: Pen | None = None
+
+
+def text_column(text: str, width: float | None = None, sub: str = "") -> Column:
+    return Column(text, width, numeric=False, sub=sub)
+
+
+@dataclass(frozen=True)
+class Tile:
+    """One cell of a confusion matrix."""
+
+    text: str
+    sub: str
+    background: str
+    colour: str
+
+
+@dataclass(frozen=True)
+class Matrix:
+    row_heads: list[str]
+    column_heads: list[str]
+    tiles: list[list[Tile]]
 
 
 @dataclass(frozen=True)
@@ -251,3 +344,32 @@ def block_id(stem: str, *names: str) -> str:
         digest = sha256(name.encode("utf-8", "surrogatepass")).hexdigest()[:8]
         parts.append(slug if slug == name else f"{slug}-{digest}".lstrip("-"))
     return "--".join(parts)
+
+
+# Text that leads to its evidence. It is a `str`, so it fits any cell, term, note or sentence.
+
+
+class Link(Sentences):
+    """Text that leads to a section or a block. A format without links writes it as any text."""
+
+    targets: tuple[str, ...]  # ids, best first, since a report may leave any of them out
+
+    def target_among(self, ids: Container[str]) -> str | None:
+        """The id that the link leads to in a document with these ids; None if it has no target."""
+        return next((target for target in self.targets if target in ids), None)
+
+
+def linked(text: str, *targets: str) -> Link:
+    """The text, leading to the first of these ids that the document has."""
+    link = Link(text)
+    link.parts, link.targets = [text], targets
+    return link
+
+
+def runs(text: str) -> Iterator[str]:
+    """The pieces of a text in order. Each is either a whole `Link` or holds none."""
+    if isinstance(text, Sentences) and not isinstance(text, Link):
+        for part in text.parts:
+            yield from runs(part)
+    else:
+        yield text

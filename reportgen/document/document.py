@@ -1,20 +1,154 @@
 """A result as its readers see it, before any format is chosen."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Literal
 
-from reportgen.document import test_suites
-from reportgen.document.blocks import FindingCard, Section, Table
+from reportgen.document import checklist, gates
+from reportgen.document.blocks import Block, FindingCard, Heading, Masthead, Prose, Section, Table
 from reportgen.document.context import Context
-from reportgen.document.notes import with_notes
+from reportgen.document.finding_words import words_for
+from reportgen.document.gates import skipped_slices_table
+from reportgen.document.monitor.status import told_alerts
+from reportgen.document.monitor.watched import current_alerts
 from reportgen.document.outline import SECTIONS
 from reportgen.document.overview import Overview, overview
 from reportgen.document.sections import alerts, findings
-from reportgen.document.sentences.alerts import alert_sentence
-from reportgen.document.sentences.status import told_alerts
-from reportgen.document.tables.gates import skipped_slices_table
-from reportgen.document.urgency import current_alerts
+from reportgen.document.sections.alerts import alert_sentence, cause_sentence
+from reportgen.result.judgement import Finding, SkippedSlice
 from reportgen.result.report import Result
+
+# Puts the author's notes at the head of their sections.
+
+
+def note(context: Context, name: str) -> list[Block]:
+    """The note for that block, if there is one."""
+    text = (context.config.document.notes or {}).get(name)
+    return [Prose(text, look="note", id=f"note-{name}")] if text else []
+
+
+def with_notes(context: Context, sections: list[Section]) -> list[Section]:
+    """A note whose section this report lacks is not lost: it follows page 1, under its name.
+
+    So does the note for the contents, which each format makes for itself.
+    """
+    noted = [_with_note(context, section) for section in sections]
+    present = {section.id for section in sections}
+    strays = note(context, "contents")
+    for name in context.config.document.notes or {}:
+        if name not in {*present, "contents"}:
+            strays += [Heading(context.say("summary.notes.left_out", block=name))]
+            strays += note(context, name)
+    if strays:
+        noted.insert(1, Section("notes", Heading(context.say("summary.notes.title")), strays))
+    return noted
+
+
+def _with_note(context: Context, section: Section) -> Section:
+    blocks = list(section.blocks)
+    head = 1 if blocks and isinstance(blocks[0], Masthead) else 0
+    blocks[head:head] = note(context, section.id)
+    return replace(section, blocks=blocks)
+
+
+# The judgement as test cases: one for each gate check, checklist item and current alert.
+
+CaseStatus = Literal["failure", "skipped"] | None  # None: it passes
+
+
+@dataclass(frozen=True)
+class CaseOutcome:
+    name: str
+    text: str
+    outcome: CaseStatus
+
+
+def suites(context: Context) -> dict[str, list[CaseOutcome]]:
+    return {
+        "gates": _gates(context),
+        "checklist": _checklist(context),
+        "data": _data_findings(context),
+        "alerts": _alerts(context),
+    }
+
+
+def _gates(context: Context) -> list[CaseOutcome]:
+    say = context.say
+    tested = [
+        CaseOutcome(
+            say("common.labelled", label=gate.model, text=gates.requirement(context, gate)),
+            gates.outcome(context, gate),
+            None if gate.passed else "failure",
+        )
+        for gate in context.result.gates
+    ]
+    return tested + [_skipped(context, each) for each in context.result.skipped_slices]
+
+
+def _skipped(context: Context, skipped: SkippedSlice) -> CaseOutcome:
+    say, metric = context.say, context.names.metric(skipped.metric)
+    value = skipped.slice_value or say("common.empty")
+    subject = say("gates.in_slice", metric=metric, column=skipped.slice, value=value)
+    name = say("common.labelled", label=skipped.model, text=subject)
+    return CaseOutcome(
+        name, say("gates.too_few", rows=skipped.rows, needed=skipped.min_rows), "skipped"
+    )
+
+
+def _findings_text(context: Context, findings: list[Finding]) -> str:
+    say, lines = context.say, []
+    for finding in findings:
+        words = words_for(finding, say)
+        answer = finding.acknowledged and say("threshold.how.reason", reason=finding.acknowledged)
+        sentence = context.phrases.about(
+            finding.model, say.joined(words.evidence, answer or words.fix)
+        )
+        lines.append(f"[{finding.severity}] {finding.code}: {sentence}")
+    return "\n".join(lines)
+
+
+def _checklist(context: Context) -> list[CaseOutcome]:
+    cases = []
+    for answer in checklist.answers(context):
+        evidence = context.conclusions.checklist[answer.item]
+        found = [context.result.findings[i] for i in sorted(evidence.findings + evidence.notes)]
+        text = _findings_text(context, found) or answer.evidence
+        otherwise: CaseStatus = "skipped" if answer.status == "not_applicable" else None
+        cases.append(CaseOutcome(answer.item, text, "failure" if evidence.blocks else otherwise))
+    return cases
+
+
+def _data_findings(context: Context) -> list[CaseOutcome]:
+    """Findings outside the checklist get a case only when they fail the verdict."""
+    items = context.conclusions.checklist.values()
+    in_checklist = {index for evidence in items for index in evidence.findings}
+    blocking = [
+        f for i, f in enumerate(context.result.findings) if f.blocks and i not in in_checklist
+    ]
+    return [
+        CaseOutcome(
+            code, _findings_text(context, [f for f in blocking if f.code == code]), "failure"
+        )
+        for code in dict.fromkeys(finding.code for finding in blocking)
+    ]
+
+
+def _alerts(context: Context) -> list[CaseOutcome]:
+    """A case for each current alert. One that does not fail the verdict is skipped."""
+    if (monitor := context.result.monitor) is None:
+        return []
+    cases = []
+    for alert in current_alerts(context):
+        where = None if alert.slice is None else f"{alert.slice}={alert.slice_value}"
+        name = (alert.kind, alert.cause, alert.model, alert.metric, alert.label, where)
+        outcome: CaseStatus = "failure" if alert.fails else "skipped"
+        if context.result.fail_on == "never":
+            outcome = None
+        told = [each for each in monitor.causes if monitor.alerts[each.alert] is alert][:1]
+        why = (cause_sentence(context, monitor, cause) for cause in told)
+        text = context.say.joined(alert_sentence(context, alert), *why)
+        cases.append(CaseOutcome(" ".join(filter(None, name)), text, outcome))
+    return cases
 
 
 @dataclass(frozen=True)
@@ -58,6 +192,6 @@ class Document:
             findings=findings.cards(context),
         )
 
-    def test_suites(self) -> dict[str, list[test_suites.CaseOutcome]]:
+    def test_suites(self) -> dict[str, list[CaseOutcome]]:
         """The gates, checklist and alerts as tests. One fails exactly when the verdict does."""
-        return test_suites.suites(self._context)
+        return suites(self._context)

@@ -1,9 +1,8 @@
 """Where the evidence for each kind of claim stands."""
 
-from reportgen.config.metric_names import DISPARITIES, PSI
-from reportgen.document.blocks import block_id
-from reportgen.document.links import Link, linked
-from reportgen.findings import Item
+from reportgen.config.names import DISPARITIES, PSI
+from reportgen.core.findings import Item
+from reportgen.document.blocks import Link, block_id, linked
 from reportgen.result.judgement import Finding, GateResult
 
 SECTIONS_OF_ITEM: dict[Item, tuple[str, ...]] = {

@@ -13,7 +13,7 @@ from typing import Any
 
 import yaml
 
-from reportgen.config.metric_names import DISPARITIES
+from reportgen.config.names import DISPARITIES
 from reportgen.config.schema import Language, TaskName
 from reportgen.document import numbers
 from reportgen.metrics.registry import split_name

@@ -1,22 +1,167 @@
 """Page 1 in words and tables, which Markdown and the terminal also print."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from reportgen.document.blocks import Callout, Table
+from reportgen.checks.conclusions import version_behind
+from reportgen.document.blocks import Callout, Table, linked
+from reportgen.document.checklist import checklist_table
 from reportgen.document.context import Context
-from reportgen.document.facts import facts
-from reportgen.document.links import linked
-from reportgen.document.sentences import causes, model_summary, monitor_state
-from reportgen.document.sentences.folds import fold_notes
-from reportgen.document.sentences.next_step import monitoring_next_step, next_step
-from reportgen.document.sentences.status import status_box
-from reportgen.document.sentences.verdict import verdict
-from reportgen.document.tables.checklist import checklist_table
-from reportgen.document.tables.gates import gates_table
-from reportgen.document.tables.key_results import key_results
-from reportgen.document.tables.latest_period import latest_period
-from reportgen.document.urgency import models_by_urgency
-from reportgen.result.monitoring import Monitoring
+from reportgen.document.finding_words import words_for
+from reportgen.document.gates import gates_table
+from reportgen.document.key_results import key_results, quality_sentence
+from reportgen.document.locale import shortened
+from reportgen.document.monitor.status import (
+    labels,
+    new_history,
+    new_version,
+    sensitivity,
+    slice_changes,
+    status_box,
+)
+from reportgen.document.monitor.tables import latest_period
+from reportgen.document.monitor.watched import (
+    current_alerts,
+    lead_cause,
+    models_by_urgency,
+    slice_clause,
+)
+from reportgen.document.sections.alerts import likely_cause, new_version_name
+from reportgen.document.sections.folds import fold_notes
+from reportgen.document.verdict import finding_evidence, finding_title, open_findings, verdict
+from reportgen.result.monitoring import Alert, Monitoring
+
+# The line under the title: what was evaluated, and on which rows.
+
+
+def facts(context: Context) -> list[str]:
+    """The short phrases of the line under the title, in reading order."""
+    document, monitor = context.config.document, context.result.monitor
+    found = [
+        context.names.kind if context.config.title else None,
+        document.ticket,
+        document.author,
+        context.names.date,
+        *(_of_period(context, monitor) if monitor else _of_review(context)),
+    ]
+    return [shortened(fact, 100 if monitor else 140) for fact in found if fact]
+
+
+def _of_period(context: Context, monitor: Monitoring) -> Iterator[str]:
+    say, period = context.say, monitor.periods[monitor.current]
+    days = say("common.signed_range", low=period.start, high=period.end)
+    named = say("common.aside", text=monitor.current, aside=days)
+    yield monitor.current if monitor.every == "day" else named
+    if context.data.positive_label:
+        yield say("summary.facts.positive", label=context.names.positive)
+    if context.data.clusters is not None:
+        yield _independence(context)
+
+
+def _of_review(context: Context) -> Iterator[str]:
+    say, data = context.say, context.data
+    for name, sample in (context.result.samples or {}).items():
+        if sample.role == "judged":
+            yield say("summary.facts.sample", name=name)
+    label, classes = context.names.positive, len(data.classes)
+    count = data.counts.get(label, 0)
+    positives = {"label": label, "count": count, "share": count / data.rows}
+    yield say("summary.facts.rows", rows=data.rows, classes=classes, **positives)
+    yield from _other_rows(context)
+    if data.weighted:
+        yield say("summary.facts.weighted")
+    thresholds = {model.threshold.value for model in context.models.values()}
+    if all(model.threshold.per_class for model in context.models.values()):
+        yield say("multilabel.thresholds")
+    elif len(thresholds) > 1:
+        yield say("summary.facts.own_thresholds")
+    elif None not in thresholds:
+        yield say("summary.facts.threshold", value=thresholds.pop())
+    yield _independence(context)
+    if context.config.monitor:
+        yield say("summary.facts.not_monitored")
+
+
+def _other_rows(context: Context) -> Iterator[str]:
+    say, account = context.say, context.data.account
+    set_aside = {
+        "tuning": account.tuning,
+        "other_samples": account.other_samples,
+        "filtered": account.filtered,
+    }
+    yield from (say(f"summary.facts.{why}", rows=rows) for why, rows in set_aside.items() if rows)
+    if left_out := account.read - context.data.rows - sum(set_aside.values()):
+        yield say("summary.facts.left_out", rows=left_out)
+    elif not account.filtered:
+        yield say("summary.facts.all")
+
+
+def _independence(context: Context) -> str:
+    say, data = context.say, context.data
+    if data.clusters is None:
+        return say("summary.facts.independent")
+    key = "hashed_clusters" if data.cluster_groups else "clusters"
+    counts = {"rows": data.rows, "clusters": data.clusters, "groups": data.cluster_groups}
+    return say(f"summary.facts.{key}", **counts)
+
+
+# What to do next, after a review or a monitored period.
+
+
+def next_step(context: Context) -> str:
+    say, step = context.say, context.conclusions.next_step
+    if point := step.operating_point:
+        return say(
+            "verdict.next.other_cut",
+            cut=point.threshold,
+            recall=context.format.number("recall", point.recall),
+            precision=context.format.number("precision", point.precision),
+        )
+    if step.action not in ("fix_error", "fix_warning"):
+        return say(f"verdict.next.{step.action}")
+    first = open_findings(context)[0]
+    fix = words_for(first, say).fix
+    if step.action == "fix_error":
+        return say.joined(say("verdict.next.errors_first"), finding_title(context, first), fix)
+    return say.joined(finding_evidence(context, first), fix)
+
+
+def monitoring_next_step(context: Context, monitor: Monitoring) -> str:
+    say, conclusions = context.say, context.monitor_conclusions
+    alerts = current_alerts(context)
+    unanswered = [alert for alert in alerts if alert.acknowledged is None]
+    if unanswered and (unanswered[0].fails or not conclusions.review_fails):
+        return _about_alert(context, monitor, unanswered[0])
+    if context.result.verdict == "fail":
+        return next_step(context)
+    if conclusions.status == "nearly_blind":
+        return say("monitor.next.nearly_blind")
+    if ends := [alert.acknowledged_until for alert in alerts if alert.acknowledged_until]:
+        return say("monitor.next.acknowledged", until=min(ends))
+    if open_findings(context):
+        return say.joined(say("monitor.next.no_alert"), next_step(context))
+    return say(f"monitor.next.{'nothing' if monitor.judged == monitor.current else 'labels'}")
+
+
+def _about_alert(context: Context, monitor: Monitoring, alert: Alert) -> str:
+    say, cause = context.say, lead_cause(context, monitor)
+    if alert.kind in ("no_data", "volume"):
+        return say(f"monitor.next.{alert.cause or alert.kind}", period=alert.period)
+    if monitor.diagnosis in ("mix_moved", "population_moved"):
+        return say(f"monitor.next.{monitor.diagnosis}")
+    is_feed_broken = cause and cause.shift and cause.shift.change != "distribution"
+    if cause and not is_feed_broken and (version := version_behind(monitor, cause)):
+        return say("monitor.next.version", name=new_version_name(version))
+    if cause is None or (cause.feature is None and cause.slice is None):
+        return say(f"monitor.next.{alert.kind}")
+    known = [name for name in ("feature", "slice") if getattr(cause, name) is not None]
+    return say(
+        f"monitor.next.{'_and_'.join(known)}",
+        feature=shortened(cause.feature or "", 40),
+        where=slice_clause(context, cause.slice or "", cause.slice_value),
+        since=cause.since,
+    )
+
 
 MOST_GATES = 3
 MOST_MODELS = 4
@@ -68,7 +213,7 @@ def _review_in_short(context: Context) -> list[tuple[str, str]]:
     else:
         quality = linked(say("summary.quality"), "metrics")
     return [
-        (quality, model_summary.quality(context)),
+        (quality, quality_sentence(context)),
         (linked(say("errors.title"), "errors", "metrics"), context.wording.errors(focus)),
         (say("summary.next_step"), next_step(context)),
     ]
@@ -77,12 +222,12 @@ def _review_in_short(context: Context) -> list[tuple[str, str]]:
 def _monitoring_in_short(context: Context, monitor: Monitoring) -> list[tuple[str, str]]:
     model = models_by_urgency(context)[0]
     texts = {
-        "monitor.cause.heading": causes.likely_cause(context, monitor),
-        "monitor.version.heading": monitor_state.new_version(context, monitor, model),
-        "monitor.slices.heading": monitor_state.slice_changes(context, monitor),
-        "monitor.history.heading": monitor_state.new_history(context, monitor),
-        "monitor.labels.heading": monitor_state.labels(context, monitor),
-        "monitor.sight.heading": monitor_state.sensitivity(context, monitor, model),
+        "monitor.cause.heading": likely_cause(context, monitor),
+        "monitor.version.heading": new_version(context, monitor, model),
+        "monitor.slices.heading": slice_changes(context, monitor),
+        "monitor.history.heading": new_history(context, monitor),
+        "monitor.labels.heading": labels(context, monitor),
+        "monitor.sight.heading": sensitivity(context, monitor, model),
         "summary.next_step": monitoring_next_step(context, monitor),
     }
     return [

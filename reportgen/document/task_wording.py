@@ -9,8 +9,7 @@ from dataclasses import dataclass
 from reportgen.config.schema import TaskName
 from reportgen.document import numbers
 from reportgen.document.locale import Locale, shortened
-from reportgen.document.metric_format import MetricFormat
-from reportgen.document.names import DisplayNames
+from reportgen.document.names import DisplayNames, MetricFormat
 from reportgen.metrics.registry import AVERAGES
 from reportgen.result.model import BinaryOutcomes, ModelResult
 from reportgen.result.report import Result

@@ -7,22 +7,37 @@ import narwhals as nw
 import numpy as np
 import polars as pl
 
-from reportgen.engines import group_budget, label_sets, summaries
-from reportgen.engines.bins import BIN, BinCounts, count_bins
-from reportgen.engines.engine import Aggregate, Engine, Frame, reduce
-from reportgen.engines.group_budget import GroupBudget
-from reportgen.engines.prepared import LABEL, ROWS, WEIGHT, PreparedRows
-from reportgen.engines.score_bins import (
+from reportgen.core.weights import Floats, SampleWeights
+from reportgen.engines import summaries
+from reportgen.engines.bins import (
+    BIN,
     OF_CLASS,
     SCORE,
+    BinCounts,
     ScoreBins,
+    balanced_edges,
     bin_scores,
+    coarser_edges,
+    count_bins,
     long_scores,
 )
-from reportgen.facts import Facts
-from reportgen.fields import (
+from reportgen.engines.engine import (
+    LABEL,
+    ROWS,
+    WEIGHT,
+    Aggregate,
+    Engine,
+    Frame,
+    PreparedRows,
+    reduce,
+)
+from reportgen.engines.summaries import as_two_classes, count
+from reportgen.result.data import Binning
+from reportgen.sample.facts import Facts
+from reportgen.sample.fields import (
     UNLABELLED,
     Category,
+    Cluster,
     Field,
     HasClass,
     IsLabelled,
@@ -32,9 +47,69 @@ from reportgen.fields import (
     ScoreSummary,
     TrueClasses,
 )
-from reportgen.result.data import Binning
-from reportgen.sample import GroupedRows
-from reportgen.weights import Floats, SampleWeights
+from reportgen.sample.rows import GroupedRows
+
+# How finely one pass may bin its fields, so that its groups still fit in the driver's memory.
+
+MAX_GROUPS = 2_000_000
+MAX_BINS = 400_000
+MIN_BINS = 200
+MIN_BINS_IN_A_CLUSTER = 16  # of all the binned fields together
+
+
+def most_bins(classes: int) -> int:
+    """The most bins for one model's scores, when it has a score for each of `classes` classes."""
+    return min(MAX_BINS, MAX_GROUPS // classes)
+
+
+@dataclass(frozen=True)
+class GroupBudget:
+    """Chooses bin edges that keep one group-by to about MAX_GROUPS groups.
+
+    It groups by `labels` labels, the integer fields `codes`, and the bins of the fields `binned`.
+    """
+
+    prepared: PreparedRows
+    labels: int
+    codes: Sequence[Field]
+    binned: Sequence[Score | ScoreSummary]
+
+    def score_edges(self, bins: ScoreBins, threshold: float | None, weight: str) -> Floats | None:
+        """Edges for one score, merged from its fine `bins`; None keeps each distinct value.
+
+        No bin straddles `threshold`. `weight` names the column of weights in `bins`.
+        """
+        if self._is_small:
+            return coarser_edges(bins, MAX_GROUPS, threshold)
+        if Cluster() in self.codes:
+            most = self._bins_in_a_cluster(len(self.binned))
+            return balanced_edges(bins, most, threshold, weight)
+        most = max(int((MAX_GROUPS / self._groups_per_bin) ** (1 / len(self.binned))), MIN_BINS)
+        return coarser_edges(bins, most, threshold)
+
+    def summary_edges(self, summary: ScoreSummary) -> Floats | None:
+        if self._is_small:
+            return None
+        if Cluster() in self.codes:
+            # The sum of squares is only ever averaged, and so takes no share of the bins.
+            sharing = sum(isinstance(b, Score) or b.kind != "sum_of_squares" for b in self.binned)
+            return summaries.coarse_edges(summary, self._bins_in_a_cluster(sharing or 1))
+        most = max(MAX_GROUPS // self._groups_per_bin, MIN_BINS)
+        return summaries.edges(summary, len(self.binned), most)
+
+    @property
+    def _groups_per_bin(self) -> int:
+        return self.labels * self.prepared.combinations(self.codes)
+
+    @property
+    def _is_small(self) -> bool:
+        """Whether even a group for each row and class would be far under MAX_GROUPS."""
+        facts = self.prepared.facts
+        return facts.account.read * (len(facts.classes) - 1) <= MAX_GROUPS // 10
+
+    def _bins_in_a_cluster(self, fields: int) -> int:
+        return int(max(MAX_GROUPS / self._groups_per_bin, MIN_BINS_IN_A_CLUSTER) ** (1 / fields))
+
 
 TOTAL, SQUARES, WEIGHTLESS = "total", "squares", "weightless"
 
@@ -108,7 +183,7 @@ class CountingSample:
         """Multilabel: groups the rows as two classes, with the HasClass field as the label."""
         [own] = (each for each in fields if isinstance(each, HasClass))
         if own not in self._one_class:
-            prepared = label_sets.as_two_classes(self._prepared, own.index)
+            prepared = as_two_classes(self._prepared, own.index)
             frame = self._frame.with_columns(nw.col(self._column(own)).alias(LABEL))
             self._one_class[own] = CountingSample(
                 prepared.facts, self._engine, prepared, frame, self._binnings
@@ -121,9 +196,7 @@ class CountingSample:
 
     def _with_label_sets(self, fields: tuple[Field, ...]) -> GroupedRows:
         prepared = replace(self._prepared, frame=self._frame)
-        groups, values = label_sets.count(
-            self._engine, prepared, fields, self._sums, group_budget.MAX_GROUPS
-        )
+        groups, values = count(self._engine, prepared, fields, self._sums, MAX_GROUPS)
         return self._grouped_rows(groups, values)
 
     def _with_one_score(self, score: Score, codes: Sequence[Field]) -> GroupedRows:
@@ -188,7 +261,7 @@ class CountingSample:
 
     def _score_bins(self, model: str) -> ScoreBins:
         if model not in self._bins:
-            most = group_budget.most_bins(len(self._class_columns(model)))
+            most = most_bins(len(self._class_columns(model)))
             # The default threshold is an edge from the start, which saves a pass.
             thresholds = [-0.5 if self.facts.outputs[model].reversed else 0.5]
             rows = self._long(model, [])

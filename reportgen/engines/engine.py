@@ -1,12 +1,25 @@
 """The operations that an engine adds to narwhals, and the group-by that is built on them."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from math import prod
 from typing import Any, Literal, Protocol, TypeAlias
 
 import narwhals as nw
 import polars as pl
 
-from reportgen.weights import Floats
+from reportgen.core.weights import Floats
+from reportgen.sample.facts import Facts
+from reportgen.sample.fields import (
+    Cluster,
+    Field,
+    Fold,
+    PeriodStart,
+    Prediction,
+    SampleName,
+    SliceValue,
+    TopClass,
+)
 
 ID = "id"  # the column that tables are joined on
 ROW = "row"  # orders a table's rows, and leads back to their lines in the file
@@ -120,3 +133,52 @@ def first_rows(engine: Engine, frame: Frame, tests: Mapping[str, nw.Expr]) -> di
     }
     found = reduce(engine, failing, [], aggregates).row(0, named=True)
     return {name: row for name, row in found.items() if row is not None}
+
+
+# The errors that Polars and Spark raise, and how a message quotes them.
+
+# What Polars raises on a file that it cannot read.
+UNREADABLE = (pl.exceptions.PolarsError, pl.exceptions.PanicException)
+
+
+def first_line(error: BaseException) -> str:
+    """The first line of a library's error, shortened to be quoted in a message."""
+    if isinstance(error, pl.exceptions.PanicException):  # Rust's words help no user
+        return "it is damaged, or laid out in a way that the reader cannot follow"
+    return str(error).strip().partition("\n")[0][:200].rstrip(".")
+
+
+# The rows that an engine turns into a Sample.
+
+LABEL = "label"  # the index of the true class
+ROWS = "rows"  # how many rows this one stands for: its `count`, or 1
+WEIGHT = "weight"  # the sample weight of each of those rows
+
+
+@dataclass(frozen=True)
+class PreparedRows:
+    """The usable rows as numeric columns, with the facts that were found on the way."""
+
+    frame: Frame  # LABEL, `columns`, `tuning`, and ROWS and WEIGHT if `is_weighted`
+    facts: Facts
+    columns: Mapping[Field, str]  # the column that holds each field
+    tuning: Mapping[str, str]  # by model, the column that marks its tuning rows
+    is_weighted: bool
+    periods: int  # how many were read; 0 outside monitoring
+    cluster_numbers: int = 0  # how many values Cluster can take
+
+    def combinations(self, codes: Sequence[Field]) -> int:
+        """How many combinations of values these whole-numbered fields can take."""
+
+        def values(code: Field) -> int:
+            if isinstance(code, SliceValue):
+                return len(self.facts.slices[code.column])
+            if isinstance(code, Fold | SampleName):
+                return len(self.facts.folds if isinstance(code, Fold) else self.facts.samples)
+            if isinstance(code, Cluster):
+                return self.cluster_numbers
+            if isinstance(code, PeriodStart):
+                return self.periods
+            return len(self.facts.classes) if isinstance(code, Prediction | TopClass) else 1
+
+        return max(prod(map(values, codes)), 1)

@@ -1,20 +1,21 @@
 """The Sample that keeps every row."""
 
-from collections.abc import Collection
-from dataclasses import replace
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
+import narwhals as nw
 import numpy as np
 from numpy.typing import NDArray
 
+from reportgen.core.weights import Floats, SampleWeights
 from reportgen.engines.embedded import SpoolingEngine
-from reportgen.engines.engine import Engine
-from reportgen.engines.label_sets import least_values
-from reportgen.engines.prepared import LABEL, ROWS, WEIGHT, PreparedRows
-from reportgen.engines.scores_on_disk import ScoresOnDisk
-from reportgen.facts import Facts
-from reportgen.fields import (
+from reportgen.engines.engine import LABEL, ROWS, WEIGHT, Engine, Frame, PreparedRows
+from reportgen.engines.summaries import least_values
+from reportgen.sample.facts import Facts
+from reportgen.sample.fields import (
     UNLABELLED,
     Category,
     Field,
@@ -28,8 +29,41 @@ from reportgen.fields import (
     TopClassIsTrue,
     TrueClasses,
 )
-from reportgen.sample import GroupedRows
-from reportgen.weights import SampleWeights
+from reportgen.sample.rows import GroupedRows
+
+# The scores of many classes in a temporary file, from which one class is read at a time.
+
+BYTES = np.dtype(np.float64).itemsize
+
+
+@dataclass(frozen=True)
+class ScoresOnDisk:
+    path: Path
+    rows: int
+    places: Mapping[Field, int]  # the columns lie one after another, in this order
+    engine: Engine  # its temporary files last as long as it does
+
+    @classmethod
+    def of(
+        cls, engine: Engine, frame: Frame, columns: Mapping[Field, str], path: Path
+    ) -> "ScoresOnDisk":
+        """Writes these columns of the frame to `path`."""
+        rows, done = engine.collect(frame.select(nw.len())).item(), 0
+        with path.open("wb") as file:
+            for batch in map(engine.collect, engine.batches(frame.select(*columns.values()))):
+                for place, scores in enumerate(batch):
+                    file.seek((place * rows + done) * BYTES)
+                    file.write(np.ascontiguousarray(scores.to_numpy(), np.float64).data)
+                done += batch.height
+        return cls(path, rows, {field: place for place, field in enumerate(columns)}, engine)
+
+    def __getitem__(self, field: Field) -> Floats:
+        """One class's scores, (rows,), as a read-only memory map."""
+        if not self.rows:
+            return np.empty(0)
+        offset = self.places[field] * self.rows * BYTES
+        return np.asarray(np.memmap(self.path, np.float64, "r", offset, (self.rows,)))
+
 
 Array = NDArray[Any]
 

@@ -10,11 +10,9 @@ import narwhals as nw
 import polars as pl
 
 from reportgen.config.job import Job
-from reportgen.engines.engine import ID, Frame
-from reportgen.engines.failures import first_line
-from reportgen.errors import MachineError
-from reportgen.extras import require_extra
-from reportgen.weights import Floats
+from reportgen.core.errors import MachineError, require_extra
+from reportgen.core.weights import Floats
+from reportgen.engines.engine import ID, Frame, first_line
 
 require_extra("spark", "`engine: spark`")
 

@@ -1,19 +1,23 @@
 """Paired differences between models, and whether each is better, worse or inconclusive."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
-from reportgen.estimate import Estimate
-from reportgen.inference.confidence import Confidence
-from reportgen.inference.distributions import normal_quantile, student_tail
-from reportgen.inference.missed_rows import cautious_margin
+from reportgen.config.gate import Gate
+from reportgen.config.schema import Config
+from reportgen.core.estimate import Estimate
+from reportgen.evaluation.slices import has_weight
+from reportgen.inference.distributions import Confidence, normal_quantile, student_tail
+from reportgen.inference.from_influence import cautious_margin
 from reportgen.inference.paired import PairedTest
-from reportgen.inference.significance import holm
+from reportgen.inference.unpaired import holm
 from reportgen.metrics.metric import Metric
-from reportgen.result.comparison import Changes, Comparison, Outcome
-from reportgen.result.model import Metrics
-from reportgen.tasks.settings import Settings
-from reportgen.tasks.task import Measurement, Pairing
+from reportgen.result.comparison import Changes, ClassChange, Comparison, GatedDifference, Outcome
+from reportgen.result.model import Metrics, ModelResult
+from reportgen.sample.fields import SliceValue
+from reportgen.sample.partition import Partition
+from reportgen.tasks.registry import gated_metric
+from reportgen.tasks.task import Measurement, Pairing, Settings
 
 POWER = 0.8
 ROUNDING = 1e-13
@@ -164,3 +168,94 @@ def changes_of(pairing: Pairing, classes: tuple[str, ...]) -> Changes:
         fixed_by_class=fixed,
         broken_by_class=broken,
     )
+
+
+# Paired comparisons within a class, a slice or a sample, for the gates on `max_drop`.
+
+
+def gated_differences(
+    measured: Mapping[str, Measurement], config: Config
+) -> Iterator[GatedDifference]:
+    """Each gated model minus the baseline, wherever a gate names a class or a slice column."""
+    for gate in config.gates:
+        if not gate.sample and (gate.class_ or gate.slice):
+            yield from differences_under(gate, measured, config)
+
+
+def differences_under(
+    gate: Gate, measured: Mapping[str, Measurement], config: Config
+) -> Iterator[GatedDifference]:
+    """The differences from the baseline that one `max_drop` gate tests, by model and slice."""
+    if gate.max_drop is None:
+        return
+    baseline = measured[config.baseline_model]
+    facts = baseline.sample.facts
+    metric = gated_metric(gate, config, facts.task)
+    index = facts.named[gate.class_] if gate.class_ else None
+    for model in config.models_under(gate):
+        for value, first, second in _in_each_slice(baseline, measured[model], gate.slice):
+            if index is not None:
+                first, second = first.both_for_class(second, index)
+            yield GatedDifference(
+                model=model,
+                metric=metric,
+                label=None if index is None else facts.classes[index],
+                slice=gate.slice,
+                slice_value=value,
+                difference=compare(metric, first, second),
+            )
+
+
+def _in_each_slice(
+    first: Measurement, second: Measurement, column: str | None
+) -> Iterator[tuple[str | None, Measurement, Measurement]]:
+    if column is None:
+        yield None, first, second
+        return
+    for value, subset in Partition(first.sample, SliceValue(column)).subsets():
+        if has_weight(subset):
+            yield first.sample.facts.slices[column][value], first.on(subset), second.on(subset)
+
+
+# Which classes got worse: each class's paired difference from the baseline.
+
+
+def with_class_changes(
+    models: Mapping[str, ModelResult], measured: Mapping[str, Measurement], baseline: str
+) -> dict[str, ModelResult]:
+    """Adds to each challenger its change from the baseline in each class.
+
+    P-values are Holm-corrected across classes and challengers. Classes that got worse come first,
+    then by the size of the fall.
+    """
+    settings = measured[baseline].settings
+    level = settings.confidence.level
+    found = [
+        (name, change)
+        for name in models
+        if name != baseline
+        for change in _changes(models, measured, baseline, name)
+        if change.difference.p_value is not None
+    ]
+    corrected = holm([change.difference.p_value or 0.0 for _, change in found])
+    by_model: dict[str, list[ClassChange]] = {}
+    for (name, change), p_value in zip(found, corrected, strict=True):
+        metric = settings.metrics[change.metric]
+        judged = with_outcome(
+            metric, change.difference, p_value, tests=len(found), rows=0, level=level
+        )
+        judged = judged.replacing(rows_needed=None)
+        by_model.setdefault(name, []).append(change.replacing(difference=judged))
+    for changes in by_model.values():
+        changes.sort(key=lambda each: (each.difference.outcome != "worse", each.difference.value))
+    return {name: each.replacing(class_changes=by_model.get(name)) for name, each in models.items()}
+
+
+def _changes(
+    models: Mapping[str, ModelResult], measured: Mapping[str, Measurement], baseline: str, name: str
+) -> Iterator[ClassChange]:
+    settings = measured[baseline].settings
+    for label, metric, test in measured[baseline].class_tests(measured[name]):
+        before, after = (models[each].per_class[label][metric] for each in (baseline, name))
+        change = difference(settings.metrics[metric], before, after, test, settings.confidence)
+        yield ClassChange(label=label, metric=metric, difference=change)

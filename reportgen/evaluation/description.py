@@ -6,14 +6,14 @@ from typing import TypeVar
 import numpy as np
 
 from reportgen.config.schema import Config
-from reportgen.fields import Prediction
+from reportgen.core.weights import WeightedCounts
 from reportgen.inference.clusters import MOST_CLUSTERS
-from reportgen.metrics.answers import is_invalid
+from reportgen.metrics.losses import is_invalid
 from reportgen.result.data import Data, InvalidAnswers, RowAccount
-from reportgen.sample import Sample
+from reportgen.sample.fields import Prediction
+from reportgen.sample.rows import Sample
 from reportgen.tasks.designs import clusters_by_class
 from reportgen.tasks.registry import TASKS
-from reportgen.weights import WeightedCounts
 
 T = TypeVar("T")
 

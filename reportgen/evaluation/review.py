@@ -1,28 +1,110 @@
 """The evaluation of a sample: every model, its slices and the comparisons."""
 
+import statistics
+from collections import Counter
 from collections.abc import Mapping
 
+import numpy as np
+
 from reportgen.config.job import Job
+from reportgen.core.estimate import Estimate
+from reportgen.core.weights import Bools
 from reportgen.evaluation import comparisons, slices
-from reportgen.evaluation.abstention import with_abstention_curves
-from reportgen.evaluation.class_changes import with_class_changes
+from reportgen.evaluation.comparisons import gated_differences, with_class_changes
 from reportgen.evaluation.description import describe
 from reportgen.evaluation.fairness import fairness_of
-from reportgen.evaluation.folds import folds_of
-from reportgen.evaluation.gated import gated_differences
 from reportgen.evaluation.samples import results_by_sample
-from reportgen.evaluation.score_ranges import is_ranges_of_score
+from reportgen.evaluation.slices import is_ranges_of_score, metrics_on
 from reportgen.evaluation.summary import summarise
-from reportgen.fields import Fold, SliceValue
+from reportgen.inference.from_influence import share_interval
+from reportgen.metrics.on_request import mean_of
+from reportgen.result.breakdowns import AbstentionPoint, Folds, FoldSpread
 from reportgen.result.comparison import Comparison, Summary
 from reportgen.result.data import RowAccount
 from reportgen.result.model import ModelResult
 from reportgen.result.report import Evaluation
-from reportgen.sample import Sample, reported_rows, tuning_rows
-from reportgen.subsets import Partition
+from reportgen.sample.fields import CONFIDENCE_STEPS, OFF_SCALE, AnswerCode, Fold, SliceValue
+from reportgen.sample.partition import Partition
+from reportgen.sample.rows import Sample, reported_rows, total_size, tuning_rows
+from reportgen.tasks.designs import design_of_table
 from reportgen.tasks.registry import TASKS
-from reportgen.tasks.settings import Settings
-from reportgen.tasks.task import Measurement
+from reportgen.tasks.task import Measurement, Settings
+
+# Each metric over the folds of a cross-validation.
+
+
+def folds_of(whole: Measurement, partition: Partition) -> Folds:
+    """One model's metrics in each fold that has reported rows, at the pooled rows' threshold."""
+    subsets = {whole.sample.facts.folds[index]: rows for index, rows in partition.subsets()}
+    measured = [metrics_on(whole, subset) for subset in subsets.values()]
+    return Folds(
+        count=len(subsets),
+        rows={name: round(float(total_size(subset).rows)) for name, subset in subsets.items()},
+        metrics={name: _spread([each[name] for each in measured]) for name in whole.metrics},
+    )
+
+
+def _spread(estimates: list[Estimate]) -> FoldSpread:
+    values = [each.value for each in estimates if each.value is not None]
+    reasons = Counter(each.reason for each in estimates if each.value is None)
+    return FoldSpread(
+        mean=statistics.mean(values) if values else None,
+        sd=statistics.stdev(values) if len(values) > 1 else None,
+        min=min(values, default=None),
+        max=max(values, default=None),
+        undefined_folds=reasons.total(),
+        reason=max(reasons, key=reasons.__getitem__, default=None),
+        values=[each.value for each in estimates],
+    )
+
+
+# The curve of accuracy against coverage, from which a team picks its limit.
+
+COVERAGES = np.arange(40, 0, -1) / 40  # the curve has a point at about each of these
+
+
+def with_abstention_curves(
+    models: Mapping[str, ModelResult], sample: Sample, settings: Settings
+) -> dict[str, ModelResult]:
+    """Adds the curve to each model that abstains and has a confidence from 0 to 1."""
+    return {
+        name: model.replacing(abstention_curve=_curve(sample, code, settings))
+        if (code := AnswerCode(name, "confidence")) in sample.facts.answer_codes
+        else model
+        for name, model in models.items()
+    }
+
+
+def _curve(sample: Sample, code: AnswerCode, settings: Settings) -> list[AbstentionPoint] | None:
+    rows = sample.grouped_rows(code)
+    if (rows[code] == OFF_SCALE).any():
+        return None
+    codes = np.arange(OFF_SCALE, 2 * CONFIDENCE_STEPS + 2)
+    cells = rows.weights.by(rows[code] - OFF_SCALE, len(codes))
+    design = design_of_table(sample, settings, [code], lambda rows: rows[code] - OFF_SCALE)
+    step, is_right = codes // 2, codes % 2 == 1
+
+    def share(counted: Bools, among: Bools | None = None) -> Estimate:
+        mean = mean_of(counted, cells.weight, among)
+        assert mean, "each limit leaves some weight"
+        size = cells[mean.counted].effective_rows
+        return share_interval(mean.value, mean.influence, cells, size, design, settings.confidence)
+
+    by_step = cells.weight[step >= 0].reshape(-1, 2).sum(axis=1)
+    if not by_step.any():
+        return None
+    covered = np.cumsum(by_step[::-1])[::-1] / cells.weight.sum()
+    # The highest limit that reaches each coverage; a limit of 0 abstains on no confidence.
+    reaching = [int(np.count_nonzero(covered >= wanted - 1e-12)) - 1 for wanted in COVERAGES]
+    limits = [0, *sorted({at for at in reaching if at > 0 and covered[at] < covered[0]})]
+    return [
+        AbstentionPoint(
+            below=limit / CONFIDENCE_STEPS,
+            coverage=share(step >= limit),
+            selective_accuracy=share(is_right, step >= limit),
+        )
+        for limit in limits
+    ]
 
 
 def evaluate_sample(everything: Sample, job: Job) -> Evaluation:

@@ -6,19 +6,39 @@ classes, accuracy against what the other rows reach on the same mix.
 """
 
 import math
+from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
-from reportgen.estimate import Estimate
+from reportgen.core.estimate import Estimate, undefined
 from reportgen.evaluation.description import rows_by_class
-from reportgen.evaluation.subset_metrics import unmeasured
 from reportgen.inference.distributions import normal_tail
 from reportgen.metrics.registry import MetricSet
-from reportgen.result.model import Shortfall, Slice
-from reportgen.sample import class_sizes, total_size
-from reportgen.subsets import Partition
+from reportgen.result.model import Metrics, Shortfall, Slice
+from reportgen.sample.partition import Partition
+from reportgen.sample.rows import Sample, class_sizes, total_size
 from reportgen.tasks.designs import clusters_by_class
+from reportgen.tasks.registry import TASKS
 from reportgen.tasks.task import Measurement
+
+# A model's metrics on other rows than those that it was first measured on.
+
+
+def has_weight(sample: Sample) -> bool:
+    """Whether the sample has any row of positive weight."""
+    return bool(total_size(sample).weight)
+
+
+def metrics_on(whole: Measurement, subset: Sample) -> Metrics:
+    """The model's metrics on a subset, at the same threshold; undefined if it has no weight."""
+    return whole.on(subset).metrics if has_weight(subset) else unmeasured(whole)
+
+
+def unmeasured(whole: Measurement) -> Metrics:
+    """Each of the model's metrics as undefined, for rows that have no weight."""
+    return dict.fromkeys(whole.metrics, undefined("no-labels"))
+
 
 Slices = dict[str, dict[str, Slice]]
 SMALL_SLICE = 30
@@ -138,3 +158,47 @@ def worst_first(slices: Slices, metric: str, metrics: MetricSet) -> Slices:
         return not each.underperforms, each.too_small, value is None, sign * (value or 0.0)
 
     return {column: dict(sorted(values.items(), key=rank)) for column, values in slices.items()}
+
+
+# Whether a slice column is merely ranges of a model's score, as a rating grade is.
+#
+# Such a slice lies on one side of the threshold, so its recall and FPR are 0 or 1 by construction.
+
+OVERRIDDEN = 0.025  # of a grade's rows at each end, which may lie outside its range
+LEAST_SEPARATION = 0.2  # of the two outcomes, by the slices alone, as a Gini coefficient
+
+
+@dataclass(frozen=True, order=True)
+class _Range:
+    low: float
+    high: float
+    events: float
+    others: float
+
+
+def is_ranges_of_score(partition: Partition, column: str, model: str) -> bool:
+    """True if the slices' scores do not overlap, and the outcome follows their order.
+
+    Without the second condition, a region whose scores have collapsed would pass for a grade.
+    """
+    facts = partition.whole.facts
+    if TASKS[facts.task].classes_overlap or not facts.outputs[model].can_rank:
+        return False
+    named = (subset for value, subset in partition.subsets() if facts.slices[column][value])
+    ranges = sorted(filter(None, (_range_of(subset, model) for subset in named)))
+    if len(ranges) < 2 or any(lower.high > upper.low for lower, upper in pairwise(ranges)):
+        return False
+    events, others = np.array([(each.events, each.others) for each in ranges]).T
+    concordant = events @ (np.cumsum(others) - others / 2)
+    return bool(2 * concordant > (1 + LEAST_SEPARATION) * events.sum() * others.sum())
+
+
+def _range_of(subset: Sample, model: str) -> _Range | None:
+    rows, scores, came_about = TASKS[subset.facts.task].main_scores(subset, model)
+    distinct, position = np.unique(scores, return_inverse=True)
+    below = np.cumsum(rows.weights.by(position, len(distinct)).rows)
+    if below[-1] < SMALL_SLICE:
+        return None
+    low, high = distinct[np.searchsorted(below / below[-1], [OVERRIDDEN, 1 - OVERRIDDEN])]
+    others, events = rows.weights.by(came_about.astype(np.intp), 2).weight
+    return _Range(low, high, events, others)

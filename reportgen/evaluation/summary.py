@@ -3,14 +3,36 @@
 from collections.abc import Mapping
 
 from reportgen.config.schema import Config
-from reportgen.evaluation.averages import why_averages_differ
 from reportgen.evaluation.slices import gap
 from reportgen.metrics.registry import MetricSet
-from reportgen.result.comparison import Summary
+from reportgen.result.comparison import AveragesCause, Summary
 from reportgen.result.data import Data
 from reportgen.result.model import ModelResult
-from reportgen.tasks.settings import Settings
-from reportgen.tasks.task import Task
+from reportgen.result.report import Evaluation, Result
+from reportgen.tasks.registry import TASKS
+from reportgen.tasks.task import Settings, Task
+
+# Why the macro, micro and weighted averages differ.
+
+AVERAGES_AGREE_WITHIN = 0.01
+SIZES_MATTER_FROM = 0.005
+
+
+def why_averages_differ(model: ModelResult) -> AveragesCause:
+    """Names the cause of the spread between the three averages of F1.
+
+    Macro and weighted average the same values, so only their gap is due to the classes' sizes.
+    Micro can differ from both even with equal classes, because it pools the rows first.
+    """
+    macro, micro, weighted = (
+        model.metrics[f"f1_{average}"].value or 0.0 for average in ("macro", "micro", "weighted")
+    )
+    if max(macro, micro, weighted) - min(macro, micro, weighted) < AVERAGES_AGREE_WITHIN:
+        return "agree"
+    if abs(weighted - macro) < SIZES_MATTER_FROM:
+        return "pooling"
+    return "small-classes-worse" if macro < weighted else "small-classes-better"
+
 
 PR_LEADS_FROM = 10
 DISAGREEMENT = 0.01
@@ -104,3 +126,52 @@ def _slice_metric(models: Mapping[str, ModelResult], usual: str, metrics: Metric
         for shortfall in each.shortfalls
     ]
     return max(shortfalls, key=lambda each: gap(each, metrics)).metric if shortfalls else usual
+
+
+# What a constant answer or a random ranking would score.
+
+
+def no_skill_values(result: Result) -> dict[str, float]:
+    """The score of a constant answer or a random ranking, for each reported metric with one.
+
+    It needs only the classes' shares, so it serves saved reports too.
+    """
+    data, models = result.data, result.models.values()
+    if not models or sum(share > 0 for share in data.shares.values()) < 2:
+        return {}
+    has_probabilities = any(model.scores == "probabilities" for model in models)
+    metrics = result.config.metric_set
+    reported = {name: metrics[name] for model in models for name in model.metrics}
+    possible = {
+        name: metric
+        for name, metric in reported.items()
+        if has_probabilities or metric.needs != "probabilities"
+    }
+    values = TASKS[result.task].no_skill(possible, data)
+    return {name: value for name, value in values.items() if value is not None}
+
+
+# Whose probabilities are off, by more than chance and by enough to matter.
+
+FALSE_ALARM_RATE = 0.02  # for a whole report, in each of two tests
+BIAS_THAT_MATTERS = 0.15
+ECE_THAT_MATTERS = 0.05
+ECE_SHARE_OF_RARE_CLASS = 0.25  # 0.02 off is little at 50% positives, and much at 1%
+
+
+def miscalibrated_models(evaluation: Evaluation) -> dict[str, float | None]:
+    """Each such model, with its ratio of observed to expected if the total is off."""
+    forecasts = {name: m.calibration for name, m in evaluation.models.items() if m.calibration}
+    data = evaluation.data
+    # Only a forecast of the positive class is the smaller for that class being rare.
+    rare_share = 1.0 if data.positive_label is None else min(data.shares.values())
+    limit = min(ECE_THAT_MATTERS, ECE_SHARE_OF_RARE_CLASS * rare_share or 1.0)
+    found = {}
+    for name, calibration in forecasts.items():
+        alpha, ratio = FALSE_ALARM_RATE / len(forecasts), None
+        if calibration.bias_p_value is not None and calibration.bias_p_value < alpha:
+            ratio = evaluation.models[name].metrics["observed_expected"].value
+        is_biased = ratio is not None and abs(ratio - 1) > BIAS_THAT_MATTERS
+        if is_biased or (calibration.p_value < alpha and calibration.ece >= limit):
+            found[name] = ratio if is_biased else None
+    return found

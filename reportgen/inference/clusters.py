@@ -15,10 +15,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from reportgen.inference.bootstrap import JEFFREYS_PRIOR, pseudo_counts, resample
-from reportgen.inference.confidence import Confidence
-from reportgen.inference.design import Influence, TableStatistic, Variance, rows_per_cluster
-from reportgen.weights import BLOCK, Floats, Ints, SampleWeights, WeightedCounts, ratio
+from reportgen.core.weights import BLOCK, Floats, Ints, SampleWeights, WeightedCounts, ratio
+from reportgen.inference.design import (
+    JEFFREYS_PRIOR,
+    Influence,
+    TableStatistic,
+    Variance,
+    pseudo_counts,
+    resample,
+    rows_per_cluster,
+)
+from reportgen.inference.distributions import Confidence
 
 # More clusters are hashed into this many groups, which moves a standard error by about 0.3%.
 MOST_CLUSTERS = 1 << 16

@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from reportgen.estimate import Estimate, Method
-from reportgen.inference.confidence import Confidence
-from reportgen.weights import Floats, WeightedCounts
+from reportgen.core.estimate import Estimate, Method
+from reportgen.core.weights import Floats, WeightedCounts
+from reportgen.inference.distributions import Confidence
 
 NO_SPREAD = 1e-14  # a standard error this small is rounding
 

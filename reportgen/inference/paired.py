@@ -6,12 +6,141 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reportgen.estimate import Method
-from reportgen.inference.confidence import Confidence, last_inside
-from reportgen.inference.distributions import normal_tail
-from reportgen.inference.rao import RaoTest
-from reportgen.inference.tuning_error import TuningError
-from reportgen.weights import WeightedCounts
+from reportgen.core.estimate import Method
+from reportgen.core.weights import Floats, WeightedCounts
+from reportgen.inference.design import TableStatistic, with_prior
+from reportgen.inference.distributions import Confidence, last_inside, normal_tail
+
+# Rao's score test for a statistic of a table of counts, taken as linear in Poisson counts.
+#
+# A standard error knows only the rows that were seen. This test takes the variance that the counts
+# would have if the truth lay elsewhere, so a cell that is empty by luck still widens the interval.
+#
+# Rao (1948), Large sample tests of statistical hypotheses concerning several parameters.
+
+LARGEST_Z = 40.0  # its tail is below the smallest float
+
+
+@dataclass(frozen=True)
+class RaoTest:
+    """The score test of a statistic that is linear in independent Poisson counts."""
+
+    rows: list[float]  # each cell's effective rows
+    influence: list[float]  # what one more row there adds to the statistic
+
+    @staticmethod
+    def of(table: WeightedCounts, statistic: TableStatistic) -> "RaoTest":
+        """The test of `statistic`, made linear by adding one row to each cell in turn.
+
+        `table` is flat, with the cells of the positives and then those of the negatives.
+        """
+        padded = with_prior(table)
+        typical, weight = padded.squares / padded.weight, table.weight
+        tables = np.vstack([weight, weight + np.diag(typical)])
+        values = statistic(tables * (weight.sum() / tables.sum(axis=1, keepdims=True)))
+        influence = np.nan_to_num(values[1:] - values[0])
+        return RaoTest((weight / typical).tolist(), influence.tolist())
+
+    def _allows(self, error: float, z: float) -> bool:
+        """Whether chance, up to z deviations, can put the statistic `error` above the truth."""
+        influence = self.influence if error > 0 else [-effect for effect in self.influence]
+        pull = abs(error) / z**2
+        # The likeliest true counts are rows / (1 + effect / pull); an empty cell takes up any rest.
+        if pull <= -min(influence):
+            return True
+        cells = zip(self.rows, influence, strict=True)
+        return sum(rows * effect**2 / (pull + effect) for rows, effect in cells) >= abs(error)
+
+    def interval(self, value: float, z: float) -> tuple[float, float]:
+        """The (low, high) true values that an observed `value` does not reject at `z`.
+
+        For a single count of 10 it is the Poisson score interval, 10 + z²/2 ± z√(10 + z²/4):
+
+        >>> [round(end, 2) for end in RaoTest(rows=[10], influence=[1]).interval(10, 1.96)]
+        [5.43, 18.41]
+        """
+        far = z**2 * max(map(abs, self.influence)) + z * self._se
+        below, above = (
+            last_inside(lambda error: self._allows(error, z), 0.0, end) for end in (far, -far)
+        )
+        return value - below, value - above
+
+    def p_value(self, value: float) -> float:
+        """The two-sided p-value of an observed `value`, if the true one is zero.
+
+        For the difference of two counts it is McNemar's χ² test, here with z = 8 / √10:
+
+        >>> round(RaoTest(rows=[9, 1], influence=[1, -1]).p_value(8), 4)
+        0.0114
+        """
+        return 2 * normal_tail(last_inside(lambda z: self._allows(value, z), LARGEST_Z, 0.0))
+
+    @property
+    def _se(self) -> float:
+        return float(np.sqrt(np.dot(self.rows, np.square(self.influence))))
+
+
+# What tuning a threshold on the reported rows adds to the doubt about a value.
+
+# The bootstrap sees 2^(-1/3) of the optimism of a maximum over thresholds, by the cube-root law of
+# Kim and Pollard (1990), Cube root asymptotics. Bins hide a little more: simulation puts it here.
+OPTIMISM_FACTOR = 1.5
+
+
+@dataclass(frozen=True, kw_only=True)
+class TuningError:
+    """How far a value moves `below` and `above` when each resample tunes its own threshold."""
+
+    below: float = 0.0
+    above: float = 0.0
+    optimism: float = 0.0  # how far the value lies above what new rows would give
+    # True if only the threshold was drawn, so that the chance in the rows is still to be added.
+    is_threshold_only: bool = False
+
+    @classmethod
+    def of(
+        cls, shifts: Floats, confidence: Confidence, *, optimism: Floats | None = None
+    ) -> "TuningError":
+        """Summarises `shifts`: how far each resample moves the value. NaNs are left out.
+
+        `optimism` is each resample's value less that of the reported rows at its threshold. Without
+        it, the shifts are those of the threshold alone.
+
+        >>> shifts = np.tile([-0.1, 0.1], 50)
+        >>> error = TuningError.of(shifts, Confidence(), optimism=np.full(100, 0.02))
+        >>> round(error.below, 3), round(error.optimism, 3)  # 1.96 × 0.1, 1.5 × 0.02
+        (0.196, 0.03)
+        """
+        shifts = shifts[~np.isnan(shifts)]
+        if not len(shifts):
+            return cls()
+        low, high = map(float, confidence.percentiles(shifts))
+        # Percentiles of a few rows are lumpy, so the spread sets a floor. A rare resample in which
+        # the rule flags nothing must not decide it.
+        least = confidence.z * float(np.clip(shifts, *np.quantile(shifts, [0.005, 0.995])).std())
+        defined = np.zeros(0) if optimism is None else optimism[~np.isnan(optimism)]
+        return cls(
+            below=max(-low, least),
+            above=max(high, least),
+            optimism=OPTIMISM_FACTOR * float(defined.mean()) if len(defined) else 0.0,
+            is_threshold_only=optimism is None,
+        )
+
+    def widened(self, value: float, low: float, high: float) -> tuple[float, float]:
+        """Widens (low, high), the interval at a fixed threshold, to allow for the tuning.
+
+        >>> error = TuningError(below=0.04, above=0.04, is_threshold_only=True)
+        >>> [round(end, 6) for end in error.widened(0.5, 0.47, 0.53)]  # 0.5 ± √(0.03² + 0.04²)
+        [0.45, 0.55]
+        """
+        if self.is_threshold_only:
+            below, above = math.hypot(value - low, self.below), math.hypot(high - value, self.above)
+            return value - below, value + above
+        return (
+            min(low, low - self.optimism, value - self.below),
+            max(high, high - self.optimism, value + self.above),
+        )
+
 
 EXACT_BINOMIAL_UP_TO = 1_000_000
 FEW_ROWS = 30  # of a class

@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from reportgen.inference.bootstrap import RESAMPLES, pseudo_counts, resample
-from reportgen.inference.confidence import Confidence
+from reportgen.core.weights import Bools, Floats, Ints, SampleWeights, WeightedCounts
+from reportgen.inference.design import RESAMPLES, pseudo_counts, resample
+from reportgen.inference.distributions import Confidence
 from reportgen.metrics.count_formulas import ConfusionCounts, CountMetric, MetricParameters
 from reportgen.metrics.registry import MetricSet
-from reportgen.weights import Bools, Floats, Ints, SampleWeights, WeightedCounts
 
 DRAWS_AT_ONCE = 2_000_000
 PRIOR_ROWS = 2.0  # in all, as Jeffreys' prior has for the four cells of two classes

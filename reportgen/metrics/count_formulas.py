@@ -12,16 +12,19 @@ from typing import Literal
 
 import numpy as np
 
-from reportgen.estimate import Estimate, undefined
+from reportgen.core.estimate import Estimate, undefined
+from reportgen.core.weights import Floats, WeightedCounts, ratio
 from reportgen.inference import intervals
-from reportgen.inference.bootstrap import resample_table
-from reportgen.inference.confidence import Confidence
-from reportgen.inference.design import SamplingDesign
-from reportgen.inference.paired import PairedTest, rate_test
-from reportgen.inference.rao import RaoTest
-from reportgen.metrics import no_skill
-from reportgen.metrics.metric import Metric
-from reportgen.weights import Floats, WeightedCounts, ratio
+from reportgen.inference.design import SamplingDesign, resample_table
+from reportgen.inference.distributions import Confidence
+from reportgen.inference.paired import PairedTest, RaoTest, rate_test
+from reportgen.metrics.metric import (
+    Metric,
+    constant,
+    largest_share,
+    one_over_classes,
+    positive_share,
+)
 
 TP, FN, FP, TN = range(4)  # the order of the cells in a flat table
 
@@ -342,12 +345,12 @@ COUNT_METRICS: dict[str, CountMetric] = {
         rest=(FP, FN),
         is_accuracy_as=("overall",),
         undefined="no-labels",
-        no_skill=no_skill.largest_share,
+        no_skill=largest_share,
     ),
     "balanced_accuracy": CountMetric(
         formula=balanced_accuracy,
         overall=mean_recall,
-        no_skill=no_skill.one_over_classes,
+        no_skill=one_over_classes,
     ),
     "precision": ProportionMetric(
         formula=precision,
@@ -356,7 +359,7 @@ COUNT_METRICS: dict[str, CountMetric] = {
         averaged=True,
         is_accuracy_as=("micro",),
         undefined="nothing-flagged",
-        no_skill=no_skill.positive_share,
+        no_skill=positive_share,
     ),
     "recall": ProportionMetric(
         formula=recall,
@@ -410,13 +413,13 @@ COUNT_METRICS: dict[str, CountMetric] = {
         overall=mcc,
         lowest=-1,
         undefined="one-class-or-one-answer",
-        no_skill=no_skill.constant(0.0),
+        no_skill=constant(0.0),
     ),
     "kappa": CountMetric(
         formula=of_two_classes(kappa),
         overall=kappa,
         lowest=-1,
-        no_skill=no_skill.constant(0.0),
+        no_skill=constant(0.0),
     ),
 }
 

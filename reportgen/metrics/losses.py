@@ -1,22 +1,29 @@
-"""The metrics that are the mean of a loss of each row's probabilities, of two classes or many."""
+"""The metrics that are a mean over the rows: of a loss, of a set's score, or of invalid answers."""
 
 import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from reportgen.estimate import Estimate
+from reportgen.core.estimate import Estimate
+from reportgen.core.weights import Bools, Floats
 from reportgen.inference import intervals
-from reportgen.inference.confidence import Confidence
+from reportgen.inference.distributions import Confidence
+from reportgen.metrics.count_formulas import ConfusionCounts, CountFormula, f1
 from reportgen.metrics.forecast import (
+    EPSILON,
     Forecast,
     ForecastStatistic,
     Loss,
     ProbabilityMetric,
     RowProbabilities,
 )
-from reportgen.metrics.logistic import EPSILON
-from reportgen.metrics.no_skill import NoSkill, brier_of_shares
-from reportgen.weights import Floats
+from reportgen.metrics.metric import Metric, NoSkill, brier_of_shares
+
+# The metrics that are the mean of a loss of each row's probabilities, of two classes or many.
 
 
 def squared_error(rows: RowProbabilities) -> Floats:
@@ -73,4 +80,85 @@ LOSS_METRICS: dict[str, ProbabilityMetric] = {
     # Summed over many classes, Brier reaches 2.
     "brier": mean_loss(squared_error, highest=2, no_skill=brier_of_shares),
     "log_loss": mean_loss(log_loss, highest=math.inf),
+}
+
+
+# Multilabel: metrics that score each row's set of classes, and are the mean over the rows.
+#
+# Godbole and Sarawagi (2004), Discriminative methods for multi-labeled classification.
+
+
+@dataclass(frozen=True, kw_only=True)
+class LabelSetMetric(Metric):
+    """The mean of a value in [0, 1] that each row has. Only a multilabel task reports it."""
+
+    needs = "predictions"
+
+    of_row: CountFormula  # of the row's own TP, FN, FP and TN, which count classes
+    judges_answer: bool = True  # as a whole, so that a name that is no class is one more FP
+
+
+def is_exact(row: ConfusionCounts) -> Floats:
+    """1 for each row whose predicted classes are exactly its true ones, else 0.
+
+    >>> is_exact(counts(tp=[2, 2], fn=[0, 1])).tolist()
+    [1.0, 0.0]
+    """
+    return np.asarray(row.fn + row.fp == 0, dtype=np.float64)
+
+
+def wrong_share(row: ConfusionCounts) -> Floats:
+    """The share of each row's classes that are wrongly given or left out.
+
+    >>> print(wrong_share(counts(tp=2, fn=1, fp=1, tn=4)))
+    0.25
+    """
+    return (row.fn + row.fp) / row.total
+
+
+def f1_of_row(row: ConfusionCounts) -> Floats:
+    """Each row's F1. A row with no true and no predicted class scores 1.
+
+    >>> f1_of_row(counts(tp=[1, 0], fn=[2, 0])).tolist()
+    [0.5, 1.0]
+    """
+    return np.nan_to_num(f1(row), nan=1.0)
+
+
+LABEL_SET_METRICS: dict[str, LabelSetMetric] = {
+    "subset_accuracy": LabelSetMetric(of_row=is_exact, undefined="no-labels"),
+    "hamming_loss": LabelSetMetric(
+        of_row=wrong_share, judges_answer=False, higher_is_better=False, undefined="no-labels"
+    ),
+    "f1_samples": LabelSetMetric(of_row=f1_of_row, undefined="no-labels"),
+}
+
+
+# Metrics of what a model answered, whatever the label.
+
+
+@dataclass(frozen=True, kw_only=True)
+class AnswerMetric(Metric):
+    """The share of rows with some kind of answer. It has Wilson's interval and McNemar's test."""
+
+    needs = "predictions"
+
+    is_counted: Callable[[NDArray[Any], int], Bools]  # of the answers and the number of classes
+
+    @property
+    def has_overall_value(self) -> bool:
+        return True
+
+
+def is_invalid(answers: NDArray[Any], classes: int) -> Bools:
+    """Whether each answer is no class. Such an answer has the first index past the classes.
+
+    >>> is_invalid(np.array([0, 2, 3]), classes=3).tolist()
+    [False, False, True]
+    """
+    return np.asarray(answers == classes)
+
+
+ANSWER_METRICS: dict[str, AnswerMetric] = {
+    "invalid_rate": AnswerMetric(is_counted=is_invalid, higher_is_better=False),
 }

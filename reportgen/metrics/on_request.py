@@ -13,9 +13,8 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from reportgen.metrics.metric import Metric
-from reportgen.metrics.no_skill import ClassShares, constant
-from reportgen.weights import Bools, Floats, Ints
+from reportgen.core.weights import Bools, Floats, Ints
+from reportgen.metrics.metric import ClassShares, Metric, constant
 
 TOP_K = re.compile(r"^top_([1-9][0-9]{0,3})_accuracy$")
 USUAL_KS = (2, 3, 5, 10)  # any K is a metric; editors and messages suggest these

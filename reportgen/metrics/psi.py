@@ -11,12 +11,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reportgen.estimate import Estimate
-from reportgen.inference.confidence import Confidence, last_inside
-from reportgen.inference.distributions import normal_tail
-from reportgen.metrics.rounding import shortest_decimal
+from reportgen.core.estimate import Estimate
+from reportgen.core.weights import Floats, SampleWeights, WeightedCounts
+from reportgen.inference.distributions import Confidence, last_inside, normal_tail
 from reportgen.metrics.tally import SortedScores
-from reportgen.weights import Floats, SampleWeights, WeightedCounts
+from reportgen.metrics.thresholds import shortest_decimal
 
 BINS = 10
 ROWS_IN_EMPTY_BIN = 0.5  # with none, PSI would be infinite

@@ -7,19 +7,19 @@ row-by-row difference between two models gives a paired test, all with no resamp
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
-from reportgen.estimate import Estimate, undefined
+from reportgen.core.estimate import Estimate, undefined
+from reportgen.core.weights import BLOCK, Bools, Floats, Ints, ratio
 from reportgen.inference import intervals
-from reportgen.inference.confidence import Confidence
 from reportgen.inference.design import Influence, SamplingDesign, bessel_factor
+from reportgen.inference.distributions import Confidence
 from reportgen.inference.intervals import logit_interval, wilson
 from reportgen.inference.paired import InfluenceTest, delong_test, influence_test
-from reportgen.metrics import no_skill
-from reportgen.metrics.metric import Metric
+from reportgen.metrics.metric import Metric, constant, mean_positive_share, positive_share
 from reportgen.metrics.tally import ScoreCounts, Tally
-from reportgen.weights import BLOCK, Bools, Floats, Ints, ratio
 
 
 @dataclass(frozen=True)
@@ -270,7 +270,7 @@ RANKING_METRICS: dict[str, RankingMetric] = {
         interval=delong_logit,
         paired_test=delong_test,
         averaged=True,
-        no_skill=no_skill.constant(0.5),
+        no_skill=constant(0.5),
     ),
     "gini": RankingMetric(
         formula=gini,
@@ -278,24 +278,43 @@ RANKING_METRICS: dict[str, RankingMetric] = {
         paired_test=delong_test,
         lowest=-1,
         only_if_named=True,
-        no_skill=no_skill.constant(0.0),
+        no_skill=constant(0.0),
     ),
     "average_precision": RankingMetric(
         formula=average_precision,
         of_negatives=average_precision_of_negatives,
         averaged=True,
         undefined="no-positives",
-        no_skill=no_skill.mean_positive_share,
+        no_skill=mean_positive_share,
     ),
     "break_even": RankingMetric(
         formula=break_even,
         interval=delta_wilson,
         undefined="no-positives",
-        no_skill=no_skill.positive_share,
+        no_skill=positive_share,
     ),
     "ks": RankingMetric(
         formula=ks,
         interval=delta_wilson_of_maximum,
-        no_skill=no_skill.constant(0.0),
+        no_skill=constant(0.0),
     ),
 }
+
+
+# The most that one row could add to a drop in a metric of the ranking.
+
+
+class WorstRows(NamedTuple):
+    """The largest drop that one positive, and one negative, of typical weight could add."""
+
+    positive: float
+    negative: float
+
+    @classmethod
+    def of(cls, old: RankStatistic, new: RankStatistic) -> "WorstRows":
+        """From a row that the old model ranks best and the new one worst."""
+        positives, negatives = new.bins.positives, new.bins.negatives
+        return cls(
+            float(old.on_positives.max() - new.on_positives.min()) * positives.typical_weight,
+            float(old.on_negatives.max() - new.on_negatives.min()) * negatives.typical_weight,
+        )

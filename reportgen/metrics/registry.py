@@ -4,15 +4,12 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import TypeVar
 
-from reportgen.metrics.answers import ANSWER_METRICS
-from reportgen.metrics.calibration import CALIBRATION_METRICS
+from reportgen.metrics.calibration import CALIBRATION_METRICS, RECALIBRATION_METRICS
 from reportgen.metrics.count_formulas import COST_METRICS, COUNT_METRICS
-from reportgen.metrics.label_sets import LABEL_SET_METRICS
-from reportgen.metrics.losses import LOSS_METRICS
+from reportgen.metrics.losses import ANSWER_METRICS, LABEL_SET_METRICS, LOSS_METRICS
 from reportgen.metrics.metric import Metric
 from reportgen.metrics.on_request import REQUESTED_METRICS, TOP_K, top_k_metrics
 from reportgen.metrics.ranking import RANKING_METRICS
-from reportgen.metrics.recalibration import RECALIBRATION_METRICS
 
 M = TypeVar("M", bound=Metric)
 AVERAGES = ("macro", "micro", "weighted")

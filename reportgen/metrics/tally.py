@@ -7,8 +7,8 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from reportgen.core.weights import Bools, Floats, Ints, SampleWeights, WeightedCounts
 from reportgen.metrics.count_formulas import ConfusionCounts, MetricParameters
-from reportgen.weights import Bools, Floats, Ints, SampleWeights, WeightedCounts
 
 AmountUnit = Literal["rows", "weight"]
 # Past the processor's cache, searching in order is quicker even with the sort.

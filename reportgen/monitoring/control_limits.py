@@ -13,9 +13,9 @@ from functools import cached_property
 
 import numpy as np
 
-from reportgen.estimate import Estimate
+from reportgen.core.estimate import Estimate
+from reportgen.core.weights import Floats
 from reportgen.inference.distributions import normal_quantile, student_critical, student_tail
-from reportgen.weights import Floats
 
 FEWEST_DEGREES = 5
 MEDIAN_OF_CHI_SQUARE = 0.455  # with one degree of freedom

@@ -9,11 +9,11 @@ from itertools import pairwise
 
 import numpy as np
 
+from reportgen.core.weights import Floats, WeightedCounts
 from reportgen.inference.distributions import beta_cdf
 from reportgen.metrics.psi import decile_edges, psi
 from reportgen.monitoring.control_limits import degrees_of
 from reportgen.monitoring.record import ModelRecord, pooled_scores
-from reportgen.weights import Floats, WeightedCounts
 
 LARGEST_USUAL_DRIFT = 8  # times the usual distance; a larger step is an event
 DIRECTIONS = 2  # real periods differ mostly in the level and the spread, not bin by bin

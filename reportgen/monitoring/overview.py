@@ -3,23 +3,29 @@
 from collections.abc import Collection, Iterator, Sequence
 from datetime import date
 
-from reportgen.config.monitor import DateRange
-from reportgen.features import MISSING
+import numpy as np
+
+from reportgen.config.monitor import Acknowledgement, DateRange
+from reportgen.core.weights import Floats, WeightedCounts
 from reportgen.monitoring import periods
 from reportgen.monitoring.alerts import AlertRules
-from reportgen.monitoring.budget import Budget
-from reportgen.monitoring.causes import Causes
+from reportgen.monitoring.blind_spots import SliceChanges
+from reportgen.monitoring.causes import Causes, FeatureTimeline
 from reportgen.monitoring.drift import Drift
-from reportgen.monitoring.estimation import IsotonicCurve, estimated_metrics, isotonic_curve
-from reportgen.monitoring.feature_shifts import FeatureTimeline
-from reportgen.monitoring.record import pooled_scores
-from reportgen.monitoring.responses import with_response
-from reportgen.monitoring.slice_changes import SliceChanges
-from reportgen.monitoring.timeline import Timeline
-from reportgen.monitoring.usual import UsualRanges, score_shares
-from reportgen.monitoring.version_changes import described_version
+from reportgen.monitoring.monitored_task import MonitoredTask
+from reportgen.monitoring.record import (
+    NEGATIVE,
+    POSITIVE,
+    UNKNOWN,
+    ModelRecord,
+    PooledCounts,
+    pooled_scores,
+)
+from reportgen.monitoring.timeline import Budget, Timeline
+from reportgen.monitoring.usual import UsualRanges, described_version, score_shares
 from reportgen.monitoring.versions import Baseline, tenures
 from reportgen.result.comparison import Summary
+from reportgen.result.model import Metrics
 from reportgen.result.monitoring import (
     Alert,
     Monitoring,
@@ -30,6 +36,74 @@ from reportgen.result.monitoring import (
     SliceSeries,
     WatchedSlice,
 )
+from reportgen.sample.facts import MISSING
+from reportgen.sources.spelling import slice_key
+
+# Performance expected from the scores while labels are missing.
+#
+# It assumes that a score still means what it meant in the reference. So it follows a shift in the
+# population, and is blind to a model that has gone wrong.
+
+IsotonicCurve = tuple[Floats, Floats]
+
+
+def isotonic_curve(reference: PooledCounts) -> IsotonicCurve | None:
+    """The chance of a positive at each score: isotonic regression (pool adjacent violators)."""
+    known = reference.labelled()
+    scores, place = np.unique(known.value, return_inverse=True)
+    weight = known.counts.weight
+    positives = np.bincount(place, weight * (known.outcome == POSITIVE))
+    if not 0 < positives.sum() < weight.sum():
+        return None
+    blocks: list[tuple[float, float, int]] = []  # positives, weight, scores
+    for block in zip(positives, np.bincount(place, weight), np.ones(len(scores), int), strict=True):
+        found, size, span = block
+        while blocks and blocks[-1][0] * size >= found * blocks[-1][1]:
+            before = blocks.pop()
+            found, size, span = found + before[0], size + before[1], span + before[2]
+        blocks.append((found, size, span))
+    rates = [found / size for found, size, _ in blocks]
+    return scores, np.repeat(rates, [span for _, _, span in blocks])
+
+
+def estimated_metrics(record: ModelRecord, curve: IsotonicCurve, task: MonitoredTask) -> Metrics:
+    """Labelled rows count as they are, and each other row as its chance of either outcome."""
+    table = PooledCounts.of([record.binned])
+    if (is_labelled := table.outcome != UNKNOWN).all():
+        return {}
+    chance = np.where(is_labelled, table.outcome, np.interp(table.value, *curve))
+    positives = WeightedCounts.combine(lambda part: part * chance, table.counts)
+    negatives = WeightedCounts.combine(lambda part: part * (1 - chance), table.counts)
+    expected = PooledCounts(
+        np.repeat([POSITIVE, NEGATIVE], len(chance)),
+        np.tile(table.value, 2),
+        WeightedCounts.concatenate(positives, negatives),
+    )
+    return task.expected_metrics(record, expected)
+
+
+# What the config does about an alert: act on it, let it pass, or acknowledge it.
+
+
+def with_response(alert: Alert, start: date, timeline: Timeline) -> Alert:
+    """Marks whether the config acts on the alert, and whether it has acknowledged it."""
+    monitor = timeline.monitor
+    # An alert that is over stays acknowledged if it was so when its period ended.
+    day = timeline.as_of if alert.current else periods.following(start, monitor.every)
+    known = [each for each in monitor.acknowledge if day <= each.until and _covers(each, alert)]
+    return alert.replacing(
+        since=alert.since or alert.period,
+        acted_on=alert.kind in monitor.alerts.act_on,
+        acknowledged=known[0].reason if known else None,
+        acknowledged_until=known[0].until if known else None,
+    )
+
+
+def _covers(known: Acknowledgement, alert: Alert) -> bool:
+    if known.slice_value and slice_key(known.slice_value) != slice_key(alert.slice_value or ""):
+        return False
+    return known.kind == alert.kind and known.model in (None, alert.model)
+
 
 IsotonicCurves = dict[str, IsotonicCurve | None]  # by model
 

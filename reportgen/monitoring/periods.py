@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
 
 from reportgen.config.monitor import DateRange, Every, Monitor
-from reportgen.errors import InputError, quoted
+from reportgen.core.errors import InputError, quoted
 
 DAY = timedelta(days=1)
 

@@ -6,26 +6,27 @@ from dataclasses import dataclass, replace
 from datetime import date
 
 from reportgen.config.job import Job
-from reportgen.evaluation.subset_metrics import has_weight
-from reportgen.fields import IsLabelled, PeriodStart
+from reportgen.evaluation.slices import has_weight
 from reportgen.metrics.tally import Tally
 from reportgen.metrics.thresholds import TuningGoal
-from reportgen.monitoring.history_records import History
+from reportgen.monitoring.history.records import History
 from reportgen.monitoring.record import (
     HistorySchema,
     PeriodSize,
     PooledCounts,
     ReferenceRecord,
+    binned_scores,
+    labelled_metrics,
 )
-from reportgen.monitoring.reduce import binned_scores, labelled_metrics
 from reportgen.monitoring.stored import StoredSample
 from reportgen.result.model import Metrics, Threshold
-from reportgen.sample import Sample, tuning_rows
-from reportgen.subsets import Partition
+from reportgen.sample.fields import IsLabelled, PeriodStart
+from reportgen.sample.partition import Partition
+from reportgen.sample.rows import Sample, tuning_rows
 from reportgen.tasks.binary.decision_rule import tally_of
 from reportgen.tasks.binary.thresholds import given_threshold, tuned_threshold
 from reportgen.tasks.multilabel.task import MultilabelTask
-from reportgen.tasks.settings import Settings
+from reportgen.tasks.task import Settings
 
 SETTINGS_OF_RULES = {"f_beta": {"beta"}, "cost": {"costs"}}
 

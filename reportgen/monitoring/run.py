@@ -7,35 +7,99 @@ from functools import partial
 
 from reportgen.config.job import Job
 from reportgen.config.monitor import Monitor
-from reportgen.errors import InputError
+from reportgen.core.errors import InputError
+from reportgen.core.estimate import undefined
+from reportgen.evaluation.description import describe
 from reportgen.evaluation.review import evaluate_models
 from reportgen.evaluation.suitability import require_suitable
-from reportgen.fields import IsLabelled, PeriodStart
+from reportgen.evaluation.summary import summarise
 from reportgen.monitoring import periods
 from reportgen.monitoring.blind_spots import BlindSpots
 from reportgen.monitoring.details import PeriodDetails, record_of
-from reportgen.monitoring.from_history import evaluation_from_history
-from reportgen.monitoring.history import locked_history, read_history
-from reportgen.monitoring.history_records import History
-from reportgen.monitoring.history_schema import (
+from reportgen.monitoring.history.agreement import (
+    cut_short,
     extended_schema,
+    is_whole,
+    named_periods,
     read_with_known_classes,
     require_same_settings,
 )
-from reportgen.monitoring.monitored_task import monitored_task
+from reportgen.monitoring.history.records import History
+from reportgen.monitoring.history.store import locked_history, read_history
+from reportgen.monitoring.monitored_task import MonitoredTask, monitored_task
 from reportgen.monitoring.overview import overview
-from reportgen.monitoring.record import PeriodRecord, PeriodSize
-from reportgen.monitoring.reduce import size_of
+from reportgen.monitoring.record import ModelRecord, PeriodRecord, PeriodSize, size_of
 from reportgen.monitoring.reference import ReferenceRows
-from reportgen.monitoring.restatement import cut_short, is_whole, named_periods
 from reportgen.monitoring.timeline import Timeline
-from reportgen.result.data import Input
+from reportgen.result.data import Input, RowAccount
+from reportgen.result.model import ModelResult
 from reportgen.result.monitoring import Monitoring
 from reportgen.result.report import Evaluation
-from reportgen.sample import Sample, reported_rows, tuning_rows
-from reportgen.subsets import Partition
+from reportgen.sample.fields import IsLabelled, PeriodStart
+from reportgen.sample.partition import Partition
+from reportgen.sample.rows import Sample, reported_rows, tuning_rows
+from reportgen.sources.spelling import class_key
 from reportgen.tasks.registry import TASKS
-from reportgen.tasks.settings import Settings
+from reportgen.tasks.task import Settings
+
+# The evaluation of a period whose rows are gone: its stored metrics, with no curves or slices.
+
+
+def evaluation_from_history(timeline: Timeline, start: date | None) -> Evaluation:
+    """If the record cannot speak for the present config, this is empty and no gate passes."""
+    schema, settings, config = timeline.schema, timeline.settings, timeline.settings.config
+    record = timeline.records[start] if start else None
+    own = record.models if record and record.level == settings.confidence.level else {}
+    if not all(
+        name in own and own[name].metrics and not timeline.threshold_differs(own[name], name)
+        for name in config.models
+    ):
+        record, own = None, {}
+    rows, labelled = (record.rows, record.labelled) if record else (0, 0)
+    keys = {class_key(name): index for index, name in enumerate(schema.classes)}
+    gated = [gate.class_ for gate in config.gates if gate.class_]
+    # A class that the history does not list by name is pooled into the second of two.
+    named = {name: keys.get(class_key(name), 1) for name in gated}
+    sample = timeline.task.stored_sample(list(own.values())[:1])
+    sample = replace(sample, facts=replace(sample.facts, named=named))
+    data = describe(sample, RowAccount(read=rows, unlabelled=rows - labelled), config)
+    models = {name: _model(own[name], timeline.task) for name in config.models if own}
+    summary = summarise(models, data, TASKS[schema.task], settings) if models else None
+    return Evaluation(
+        task=schema.task,
+        data=data,
+        baseline=config.baseline_model,
+        summary=summary.replacing(runner_up=None) if summary else None,
+        models=models,
+    )
+
+
+def _model(record: ModelRecord, task: MonitoredTask) -> ModelResult:
+    measured = task.stored_sample([record]).measure(task.settings)
+    result = measured.result()
+    # Scores were measured exactly when the rows were there. Costs and beta may have changed since,
+    # so what the counts give is worked out anew.
+    kept = {
+        name: each
+        for name, each in record.metrics.items()
+        if not task.settings.metrics[name].needs_costs
+    }
+    per_class = {
+        label: {
+            name: each
+            if task.settings.metrics[name].needs == "predictions"
+            else undefined("rows-gone")
+            for name, each in metrics.items()
+        }
+        for label, metrics in result.per_class.items()
+    }
+    return result.replacing(
+        scores=record.scores,
+        threshold=record.threshold,
+        metrics=kept | measured.count_estimates,
+        per_class=per_class,
+    )
+
 
 MAX_PERIODS = 10_000
 

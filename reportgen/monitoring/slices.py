@@ -7,12 +7,12 @@ from functools import cached_property
 
 import numpy as np
 
+from reportgen.core.weights import WeightedCounts
 from reportgen.monitoring.control_limits import Observation, Series
 from reportgen.monitoring.drift import Drift, DriftSeries
 from reportgen.monitoring.record import SliceKey, SliceMetric, SliceModel
 from reportgen.monitoring.timeline import Timeline
 from reportgen.result.monitoring import ChangeSplit
-from reportgen.weights import WeightedCounts
 
 FAR_OUT = 4  # standard deviations from its own reference
 MOVED_MIX = 0.1  # the share of the weight that has changed slices

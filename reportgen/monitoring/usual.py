@@ -1,19 +1,17 @@
-"""The references as a result shows them: usual ranges, and the smallest fall that would show."""
+"""The references and versions as a result shows them: usual ranges, and each version's change."""
 
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 
-from reportgen.monitoring.budget import Budget
+from reportgen.core.weights import WeightedCounts
 from reportgen.monitoring.control_limits import ControlLimits
-from reportgen.monitoring.timeline import Timeline
-from reportgen.result.monitoring import (
-    Alert,
-    ReferenceModel,
-    UsualRange,
-)
-from reportgen.weights import WeightedCounts
+from reportgen.monitoring.timeline import Budget, Timeline
+from reportgen.monitoring.versions import Tenure
+from reportgen.result.monitoring import Alert, ReferenceModel, UsualRange, Version, VersionChange
+
+# The references as a result shows them: usual ranges, and the smallest fall that would show.
 
 BLIND_FROM = 0.5  # of the model's skill
 AUC_BY_GUESSING = 0.5
@@ -111,3 +109,46 @@ def _without_skill(timeline: Timeline, metric: str, limits: Mapping[str, Control
         return limits["fpr"].centre.value if "fpr" in limits else 0.0
     by_guessing = timeline.task.by_guessing(timeline.class_shares(timeline.reference))
     return by_guessing.get(metric, AUC_BY_GUESSING)
+
+
+# The versions as a result shows them, each compared with the one before it.
+
+
+def described_version(name: str, tenure: Tenure, usual: UsualRanges) -> Version:
+    """With its own reference, once it has one."""
+    name_of, own, inherited = usual.budget.timeline.name, tenure.own, tenure.inherited
+    return Version(
+        name=name,
+        first=name_of(tenure.starts[0]),
+        last=name_of(tenure.starts[-1]),
+        previous=inherited.version if inherited else None,
+        reference_periods=[name_of(start) for start in own.timeline.reference] if own else [],
+        models=usual.of_models(own.timeline) if own and inherited else {},
+        comparison=_comparison(tenure, usual.budget.metrics),
+    )
+
+
+def _comparison(tenure: Tenure, metrics: tuple[str, ...]) -> dict[str, dict[str, VersionChange]]:
+    """By model and metric, against the reference that the version inherited."""
+    if tenure.inherited is None:
+        return {}
+    timeline = tenure.inherited.timeline
+    starts = [start for start in tenure.starts if start <= (timeline.judged or date.min)]
+    alpha = (1 - timeline.settings.confidence.level) / len(metrics)
+    changes: dict[str, dict[str, VersionChange]] = {}
+    for model in timeline.references:
+        for name in metrics:
+            series = timeline.metric(model, name)
+            if not (series and (seen := series.among(starts))):
+                continue
+            limits = series.limits_before(starts[0])
+            value, p_value = limits.mean(seen)[0], limits.p_value(seen, 0)
+            is_worse = timeline.worse_direction(name) * (value - series.centre.value) > 0
+            is_clear = p_value < alpha
+            changes.setdefault(model, {})[name] = VersionChange(
+                value=value,
+                previous=series.centre.value,
+                p_value=p_value,
+                outcome=("worse" if is_worse else "better") if is_clear else "no_clear_change",
+            )
+    return changes

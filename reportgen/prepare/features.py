@@ -10,19 +10,16 @@ import numpy as np
 import polars as pl
 
 from reportgen.config.job import Job
+from reportgen.core.weights import Ints
 from reportgen.engines.bins import BIN, HIGHEST, LOWEST, value_counts
-from reportgen.engines.engine import Aggregate, Engine, Frame, reduce
-from reportgen.engines.prepared import ROWS
-from reportgen.features import MISSING, OTHER, FeatureCounts, FeatureRecord
-from reportgen.fields import PeriodStart, SliceValue
-from reportgen.prepare.context import PrepareContext
+from reportgen.engines.engine import ROWS, Aggregate, Engine, Frame, reduce
 from reportgen.prepare.plan import PlannedColumn
-from reportgen.prepare.ranges import MAX_DISCRETE_VALUES, feature_edges
-from reportgen.prepare.slices import SliceColumns
-from reportgen.prepare.spellings import by_slice_key
+from reportgen.prepare.slices import MAX_DISCRETE_VALUES, SliceColumns, feature_edges
+from reportgen.prepare.vocabulary import PrepareContext, by_slice_key
+from reportgen.sample.facts import MISSING, OTHER, FeatureCounts, FeatureRecord
+from reportgen.sample.fields import PeriodStart, SliceValue
 from reportgen.sources import numbers, spelling
 from reportgen.sources.times import PERIOD
-from reportgen.weights import Ints
 
 CATEGORIES = 30
 FEWEST_ROWS = 10  # a value that fewer rows share is never named: it could single out a person

@@ -8,18 +8,20 @@ from functools import partial
 import narwhals as nw
 import polars as pl
 
-from reportgen.engines.engine import Frame
-from reportgen.engines.label_sets import WORD
-from reportgen.engines.prepared import LABEL
-from reportgen.errors import listing, quoted
-from reportgen.fields import UNLABELLED, Field, HasClass, Prediction, PredictsClass
-from reportgen.prepare.answers import commonest_invalid
+from reportgen.core.errors import listing, quoted
+from reportgen.engines.engine import LABEL, Frame
+from reportgen.engines.summaries import WORD
 from reportgen.prepare.class_lists import lists_in
-from reportgen.prepare.classes import ClassSet, FoundClasses, merged_spellings, refuse_unlisted
-from reportgen.prepare.context import PrepareContext
+from reportgen.prepare.classes import (
+    ClassSet,
+    FoundClasses,
+    commonest_invalid,
+    merged_spellings,
+    refuse_unlisted,
+)
 from reportgen.prepare.plan import PlannedColumn
-from reportgen.prepare.spellings import ClassSpellings, too_many_classes
-from reportgen.prepare.vocabulary import Spellings
+from reportgen.prepare.vocabulary import ClassSpellings, PrepareContext, Spellings, too_many_classes
+from reportgen.sample.fields import UNLABELLED, Field, HasClass, Prediction, PredictsClass
 from reportgen.sources import limits
 from reportgen.sources.spelling import commonest, sort_key
 

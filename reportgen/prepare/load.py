@@ -1,30 +1,230 @@
 """Reads a job's inputs into a Sample."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import partial
+from pathlib import Path
 
 import narwhals as nw
 
 from reportgen.config.job import Job
+from reportgen.core.errors import InputError
 from reportgen.engines.counting import CountingSample
-from reportgen.engines.embedded import CountingEngine
-from reportgen.engines.engine import Engine
+from reportgen.engines.embedded import CountingEngine, InMemoryEngine, SpoolingEngine, allowed_bytes
+from reportgen.engines.engine import LABEL, ROWS, WEIGHT, Engine, PreparedRows
 from reportgen.engines.in_memory import InMemorySample
-from reportgen.engines.prepared import PreparedRows
-from reportgen.prepare.context import PrepareContext
-from reportgen.prepare.engine_choice import choose_engine
-from reportgen.prepare.hint_columns import plan_hint_columns
-from reportgen.prepare.joins import join_tables
+from reportgen.prepare.classes import named_classes
+from reportgen.prepare.features import feature_rows
+from reportgen.prepare.groupings import (
+    encode_clusters,
+    encode_folds,
+    encode_samples,
+    mark_tuning_rows,
+    refuse_rows_of_no_sample,
+)
+from reportgen.prepare.hints import HintColumns, find_hints, plan_hint_columns
+from reportgen.prepare.joins import JoinedRows, join_tables
+from reportgen.prepare.label_sets import find_label_sets
+from reportgen.prepare.labels import encode_answer_codes, find_classes, missing_spellings
+from reportgen.prepare.lost_rows import (
+    accounts_by_sample,
+    count_lost_rows,
+    judged_account,
+    judged_rows,
+    with_rows_set_aside,
+    with_unmatched_rows,
+)
 from reportgen.prepare.plan import ColumnPlan
 from reportgen.prepare.planning import plan_columns
-from reportgen.prepare.spellings import too_many_classes
-from reportgen.prepare.steps import prepare
-from reportgen.prepare.vocabulary import ClassVocabulary
-from reportgen.sample import Sample
-from reportgen.sources.formats.part import SourceRequest
+from reportgen.prepare.scores import model_scores, with_probabilities
+from reportgen.prepare.slices import encode_slices
+from reportgen.prepare.usable_rows import (
+    account_for_rows,
+    drop_unusable_rows,
+    mark_missing,
+    refuse_no_usable_rows,
+    with_row_counts,
+)
+from reportgen.prepare.vocabulary import (
+    ClassVocabulary,
+    PrepareContext,
+    count_class_spellings,
+    too_many_classes,
+)
+from reportgen.sample.facts import Facts
+from reportgen.sample.fields import Field, PeriodStart
+from reportgen.sample.rows import Sample
+from reportgen.sources import limits
+from reportgen.sources.formats.part import SourceRequest, TempFiles
 from reportgen.sources.local_table import LocalTable
-from reportgen.sources.temp_files import TempFiles
+from reportgen.sources.times import PERIOD
+
+# Picks the embedded engine for a job, by the memory that it needs and the machine allows.
+
+# Bytes at the peak of a run, measured with `make bench`.
+AT_START = 300 * limits.MEGABYTE
+PER_ROW = 30
+PER_VALUE = 20
+PER_ID = 100
+PER_MODEL_OF_MANY_CLASSES = 250  # each row's part in the averages, and the pooled ranking
+PER_CLASS_OF_A_SET = 6
+# Past this, the scores of many classes stay on disk even if there is room for them.
+MOST_FOR_CLASS_SCORES = 1_500 * limits.MEGABYTE
+USABLE_SHARE = 0.8
+FEWEST_ROWS_TO_SPOOL = 10_000
+
+
+def choose_engine(job: Job, plan: ColumnPlan, new_file: Callable[[], Path]) -> InMemoryEngine:
+    """The quickest engine that fits. Only the one that counts gives other results."""
+
+    def is_longer_than(rows: float) -> bool:
+        rows = min(max(rows, FEWEST_ROWS_TO_SPOOL), limits.MAX_ROWS_IN_MEMORY)
+        return any(each.table.is_longer_than(int(rows)) for each in plan.tables)
+
+    room = USABLE_SHARE * (allowed_bytes() or float("inf")) - AT_START
+    class_scores = PER_VALUE * sum(len(model.scores) for model in plan.models.values())
+    kept = _bytes_to_evaluate(plan)
+    # The loaded tables are freed before the evaluation, unless mistakes are listed from them.
+    evaluating, loading = kept + class_scores, _bytes_to_load(plan)
+    whole = evaluating + loading if plan.carried else max(evaluating, loading)
+    fitting = min(room / whole, MOST_FOR_CLASS_SCORES / max(class_scores, 1))
+    if not (job.short_of_memory or is_longer_than(fitting)):
+        return InMemoryEngine()
+    if is_longer_than(limits.MAX_ROWS_IN_MEMORY):
+        _refuse_too_many_rows(plan)
+        return CountingEngine(new_file, job.progress)
+    if job.short_of_memory or (job.short_of_memory is None and is_longer_than(room / kept)):
+        return CountingEngine(new_file, job.progress, short_of_memory=True)
+    return SpoolingEngine(new_file, job.progress)
+
+
+def _bytes_to_load(plan: ColumnPlan) -> int:
+    """Of each row, to read and join the tables in memory."""
+    columns = (column for each in plan.tables for column in each.columns.values())
+    return PER_ROW + sum(
+        PER_ID if column.kind == "id" else PER_VALUE * (column.size or 1) for column in columns
+    )
+
+
+def _bytes_to_evaluate(plan: ColumnPlan) -> int:
+    """Of each row, without the scores of many classes, which are needed only one at a time."""
+    others = [plan.label, plan.weight, plan.count, plan.time, plan.sample, *plan.fold]
+    values = len(plan.context) + sum(each is not None for each in others)
+    total = PER_ROW + PER_VALUE * values + PER_ID * len(plan.cluster)
+    for model in plan.models.values():
+        total += PER_MODEL_OF_MANY_CLASSES if model.scores else PER_VALUE
+    if plan.label.lists_classes:
+        total += PER_CLASS_OF_A_SET * len(plan.classes_in_headers)
+    return total
+
+
+def _refuse_too_many_rows(plan: ColumnPlan) -> None:
+    for table in (each.table for each in plan.tables):
+        if table.is_longer_than(limits.MAX_ROWS):
+            raise InputError(
+                f"{table.name} has more rows than the limit of {limits.MAX_ROWS:,} for one "
+                "machine. Use `engine: spark`."
+            )
+
+
+# The steps from the joined rows to the numeric columns and the facts of a Sample, in order.
+
+
+def prepare(context: PrepareContext, joined: JoinedRows, hint_columns: HintColumns) -> PreparedRows:
+    """Leaves out and counts the unusable rows, finds the classes, and encodes each field."""
+    job, plan = context.job, context.plan
+    job.progress("Finding the classes")
+
+    # Rows are marked first and dropped last, so that every one is accounted for.
+    frame = with_row_counts(context, joined.frame)
+    spellings = count_class_spellings(context, frame)
+    frame = mark_missing(context, frame, spellings)
+    frame, tuning = mark_tuning_rows(context, frame)
+    marked, samples = encode_samples(context, frame)
+    accounting = account_for_rows(context, marked, joined)
+    account, others = judged_account(context, marked, joined, samples, accounting.account())
+    judged = judged_rows(marked, samples)
+    refuse_no_usable_rows(context, judged, account, tuning)
+    account = account.replacing(missing_spellings=missing_spellings(context, spellings))
+    usable, spellings = drop_unusable_rows(context, marked, accounting, spellings)
+    account = with_rows_set_aside(account, joined, others)
+
+    refuse_rows_of_no_sample(context, usable)
+    usable, folds = encode_folds(context, usable)
+    usable, clusters = encode_clusters(context, usable, samples.is_reported)
+
+    found = (find_label_sets if plan.label.lists_classes else find_classes)(context, spellings)
+    classes, merged = found.classes, list(found.merged)
+    named = named_classes(job, context.vocabulary, classes)
+    usable = with_probabilities(context, usable, classes)
+
+    # Each of these steps gives its fields as expressions on the frame.
+    frame, predictions = found.encode(usable)
+    outputs, scores = model_scores(context, usable, classes, named, predictions)
+    frame, slices = encode_slices(context, frame)
+    coded = encode_answer_codes(context, frame, classes, named, outputs, predictions | scores)
+    frame, outputs = coded.frame, coded.outputs
+    fields = _period(plan) | coded.fields | slices.fields
+    fields |= samples.fields | folds.fields | clusters.fields
+
+    lost = count_lost_rows(context, judged, account, classes, slices)
+    periods = accounting.period_accounts() if plan.time else {}
+    for mixed in slices.merged:
+        if mixed not in merged:  # a column of classes may be a slice column too
+            merged.append(mixed)
+    facts = Facts(
+        task=classes.task,
+        classes=classes.names,
+        positive=classes.positive,
+        outputs=outputs,
+        inputs=tuple(joined.inputs.values()),
+        account=with_unmatched_rows(context, lost.added_to(account), joined.unmatched_rows, slices),
+        pooled=classes.pooled,
+        merged=tuple(merged),
+        slices=slices.names,
+        ranged_slices=tuple(slices.ranged),
+        invalid_answers=found.invalid_answers,
+        placeholders=found.placeholders,
+        answer_codes=frozenset(coded.codes),
+        named=named,
+        tuned_models=tuple(tuning),
+        folds=folds.names,
+        samples=samples.names,
+        sample_accounts=accounts_by_sample(context, marked, samples, classes, slices),
+        judged_sample=samples.judged,
+        reference_sample=samples.reference,
+        clusters=clusters.count,
+        cluster_groups=clusters.groups,
+        hints=find_hints(context.engine, frame.filter(samples.is_reported), hint_columns),
+        features=feature_rows(context, frame, slices, plan.features, plan.version),
+        gaps=accounting.gaps() if plan.time else {},
+        period_accounts={start: lost.added_to(each, start) for start, each in periods.items()},
+    )
+    columns = {field: f"field_{at}" for at, field in enumerate(fields)}
+    values = {columns[field]: value for field, value in fields.items()}
+    weights = _sample_weights(plan)
+    frame = frame.select(LABEL, *plan.carried, *tuning.values(), **values, **weights)
+    return PreparedRows(
+        frame,
+        facts,
+        columns,
+        tuning,
+        is_weighted=bool(weights),
+        periods=accounting.periods,
+        cluster_numbers=clusters.numbers,
+    )
+
+
+def _period(plan: ColumnPlan) -> dict[Field, nw.Expr]:
+    return {PeriodStart(): nw.col(PERIOD)} if plan.time else {}
+
+
+def _sample_weights(plan: ColumnPlan) -> dict[str, nw.Expr]:
+    if not (plan.weight or plan.count):
+        return {}
+    weight = nw.col(plan.weight.alias) if plan.weight else nw.lit(1.0)
+    return {ROWS: nw.col(ROWS).cast(nw.Float64), WEIGHT: weight}
 
 
 @dataclass(frozen=True)

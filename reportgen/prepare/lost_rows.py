@@ -13,15 +13,17 @@ import narwhals as nw
 import numpy as np
 import polars as pl
 
-from reportgen.config.groups import CROSS
-from reportgen.engines.engine import Aggregate, Frame, one_per_row, reduce
-from reportgen.engines.prepared import ROWS, WEIGHT
-from reportgen.fields import PeriodStart
+from reportgen.config.inputs import CROSS
+from reportgen.engines.engine import ROWS, WEIGHT, Aggregate, Frame, one_per_row, reduce
 from reportgen.prepare.class_lists import lists_in
 from reportgen.prepare.classes import ClassSet
-from reportgen.prepare.context import PrepareContext
+from reportgen.prepare.groupings import SAMPLE, RowGroups
+from reportgen.prepare.joins import JoinedRows
 from reportgen.prepare.slices import NUMBER, RANGE, TEXT, SliceColumns, with_numbers, with_text
+from reportgen.prepare.usable_rows import account_for_rows
+from reportgen.prepare.vocabulary import PrepareContext
 from reportgen.result.data import RowAccount
+from reportgen.sample.fields import PeriodStart
 from reportgen.sources.spelling import slice_key, tidy
 from reportgen.sources.times import PERIOD
 
@@ -203,4 +205,54 @@ def _slice_name(
     value = pl.col(text).replace({t: shown.setdefault(slice_key(t), tidy(t)) for t in texts})
     return (
         value.fill_null(pl.col(bucket).replace_strict(dict(enumerate(names)))) if bucket else value
+    )
+
+
+# Accounts for the rows that the verdict is about, and for those that the config sets aside.
+
+
+def judged_rows(frame: Frame, samples: RowGroups) -> Frame:
+    """The rows of the judged sample, and those of any sample that tune a threshold."""
+    if samples.judged is None:
+        return frame
+    is_judged = (nw.col(SAMPLE) == samples.judged).fill_null(True)
+    return frame.filter(is_judged | (nw.col("tuning") & nw.col("scored")))
+
+
+def judged_account(
+    context: PrepareContext, frame: Frame, joined: JoinedRows, samples: RowGroups, whole: RowAccount
+) -> tuple[RowAccount, int]:
+    """The account of the judged rows alone, and how many other rows `whole` counts."""
+    if samples.judged is None:
+        return whole, 0
+    account = account_for_rows(context, judged_rows(frame, samples), joined).account()
+    return account, whole.read - account.read
+
+
+def accounts_by_sample(
+    context: PrepareContext,
+    marked: Frame,
+    samples: RowGroups,
+    classes: ClassSet,
+    slices: SliceColumns,
+) -> tuple[RowAccount, ...]:
+    """The account of each sample's own rows. Those that tune a threshold count as any other."""
+    accounts = []
+    for at in range(len(samples.names)):
+        rows = marked.filter((nw.col(SAMPLE) == at).fill_null(at == samples.judged))
+        rows = rows.with_columns(tuning=nw.lit(False))
+        account = account_for_rows(context, rows, JoinedRows(rows, totals=0)).account()
+        accounts.append(count_lost_rows(context, rows, account, classes, slices).added_to(account))
+    return tuple(accounts)
+
+
+def with_rows_set_aside(account: RowAccount, joined: JoinedRows, other_samples: int) -> RowAccount:
+    """Adds the rows that `where` left out, and those of the samples that are not judged."""
+    return account.model_copy(
+        update={
+            "read": account.read + joined.filtered + other_samples,
+            "filtered": joined.filtered,
+            "filtered_by_file": joined.filtered_by_file,
+            "other_samples": other_samples,
+        }
     )

@@ -5,25 +5,25 @@ from contextlib import suppress
 
 from reportgen.config.job import Job, KeyPath
 from reportgen.config.schema import Config
+from reportgen.core.errors import InputError, listing, quoted
 from reportgen.engines.engine import ROW
-from reportgen.errors import InputError, listing, quoted
-from reportgen.prepare.indicators import plan_indicators
+from reportgen.prepare.class_lists import plan_indicators
 from reportgen.prepare.plan import (
     CLUSTER_KEY,
+    EVERY_COLUMN,
     MISTAKES_KEY,
     ColumnPlan,
     ModelColumns,
     PlannedColumn,
     TablePlan,
+    source_requests,
     tune_on_key,
 )
-from reportgen.prepare.requests import EVERY_COLUMN, source_requests
-from reportgen.sources.formats.part import SourceRequest
+from reportgen.sources.formats.part import SourceRequest, TempFiles
+from reportgen.sources.limits import setting
 from reportgen.sources.numbers import numbers_in
 from reportgen.sources.spelling import folded, pattern_of
 from reportgen.sources.table import ColumnKind, SourceTable
-from reportgen.sources.temp_files import TempFiles
-from reportgen.sources.wording import setting
 
 
 def plan_columns(

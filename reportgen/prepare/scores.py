@@ -4,25 +4,223 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import narwhals as nw
+import polars as pl
 
 from reportgen.config.job import Job
-from reportgen.engines.engine import Aggregate, Engine, Frame, reduce
-from reportgen.engines.prepared import LABEL
+from reportgen.core.errors import listing, quoted
+from reportgen.engines.engine import LABEL, ROWS, Aggregate, Engine, Frame, reduce
 from reportgen.engines.summaries import balanced_sum
-from reportgen.facts import ModelOutput
-from reportgen.fields import UNLABELLED, Field, Prediction, Score
 from reportgen.prepare.classes import ClassSet
-from reportgen.prepare.context import PrepareContext
-from reportgen.prepare.logits import probability_column
-from reportgen.prepare.score_columns import aliases_by_class
-from reportgen.prepare.score_faults import (
-    find_sentinels,
-    is_outside,
-    outside_value,
-    rounding_explains,
-    row_ends,
-)
-from reportgen.result.data import ScoreSums
+from reportgen.prepare.plan import ModelColumns
+from reportgen.prepare.vocabulary import ClassVocabulary, PrepareContext, ignore_hint
+from reportgen.result.data import ScoreSums, Sentinels
+from reportgen.sample.facts import ModelOutput
+from reportgen.sample.fields import UNLABELLED, Field, Prediction, Score
+from reportgen.sources.numbers import PROBABILITY_TOLERANCE, numbers_in
+from reportgen.sources.spelling import multilabel_hint
+
+# Pairs the columns of `scores` with classes.
+
+SUM_TOLERANCE = 0.02  # probabilities are often rounded to two or three decimals
+
+
+def classes_without_rows(
+    job: Job, name: str, plan: ModelColumns, vocabulary: ClassVocabulary, found: dict[str, str]
+) -> dict[str, str]:
+    """The classes that have a score column and no row. They count, since their score may win."""
+    unknown = [text for text in plan.scores if vocabulary.key(text) not in found]
+    if plan.is_pattern and unknown:
+        unknown = _true_classes(job, name, plan, unknown)
+    if unknown and vocabulary.stated:
+        raise job.refusal(
+            ("models", name, "scores"),
+            f"there is a score for {listing(unknown)}, which `classes` does not list. Add it "
+            "there, or name each column, as in scores: {cat: p_cat, dog: p_dog}.",
+        )
+    return {
+        vocabulary.key(text): vocabulary.config_spelling.get(vocabulary.key(text), text)
+        for text in unknown
+    }
+
+
+def _true_classes(job: Job, name: str, plan: ModelColumns, unknown: list[str]) -> list[str]:
+    """Which of a pattern's `unknown` matches are classes: those that make the scores sum to 1."""
+    head = pl.DataFrame(
+        numbers_in(taken.table.head(taken.column.name)).alias(text)
+        for text, (taken, _) in plan.scores.items()
+    )
+    known = [text for text in plan.scores if text not in unknown]
+    filled = [text for text in unknown if head[text].count()]
+    shares = [text for text in filled if head[text].is_between(0, 1).all()]
+    if shares and _add_up(head, known + shares):
+        return shares
+    if _add_up(head, known):
+        return []
+    is_bare = str(job.config.models[name].scores).strip() == "{class}"
+    doubtful = [text for text in filled if not (is_bare and (head[text] % 1 == 0).all())]
+    if doubtful:
+        columns = [plan.scores[text][0].column.name for text in doubtful]
+        raise job.refusal(
+            ("models", name, "scores"),
+            f"the pattern fits {listing(columns)}, but no row has the class {listing(doubtful)}. "
+            "If it is a class, list all of them in `classes`; if not, name each column, as in "
+            "scores: {cat: p_cat, dog: p_dog}.",
+        )
+    return []
+
+
+def _add_up(head: pl.DataFrame, names: list[str]) -> bool:
+    if not names:
+        return False
+    sums = head[names].drop_nulls().sum_horizontal()
+    return len(sums) > 0 and bool(((sums - 1).abs() <= SUM_TOLERANCE).all())
+
+
+def aliases_by_class(
+    job: Job, name: str, plan: ModelColumns, vocabulary: ClassVocabulary, classes: ClassSet
+) -> dict[int, str]:
+    """Each class's score column. Classes that are pooled need none."""
+    key, aliases = ("models", name, "scores"), dict[int, str]()
+    for text, (_, alias) in plan.scores.items():
+        index = classes.index.get(vocabulary.key(text))
+        if index is None or (classes.pooled and index != classes.positive):
+            continue
+        if index in aliases:
+            problem = f"two columns score the class {quoted(classes.names[index])}. Keep one."
+            raise job.refusal(key, problem)
+        aliases[index] = alias
+    needed = classes.names[:1] if classes.pooled else classes.names
+    spared = None if classes.positive is not None else out_of_scope(job, name, vocabulary, classes)
+    if lacking := [text for at, text in enumerate(needed) if at not in aliases and at != spared]:
+        raise job.refusal(
+            key,
+            f"{plan.table_plan.table.name} has no score column for the class {listing(lacking)}; "
+            f"it has one for {listing(plan.scores)}. Add it, or give a single `score`."
+            + ignore_hint({vocabulary.key(text): text for text in classes.names})
+            + multilabel_hint(classes.names),
+        )
+    return dict(sorted(aliases.items()))
+
+
+def out_of_scope(job: Job, name: str, vocabulary: ClassVocabulary, classes: ClassSet) -> int | None:
+    """The class that the model's abstentions predict, which needs no score column."""
+    abstain = job.config.models[name].abstain
+    return classes.index.get(vocabulary.key(abstain.class_)) if abstain and abstain.class_ else None
+
+
+# Scores that are nearly probabilities: sentinels among them, or rows that do not sum to 1.
+
+MOST_SENTINELS = 3
+MOST_SENTINEL_SHARE = 0.05
+MOST_ROUNDING = 0.5  # of a sum, however many classes there are
+ROUNDED_DECIMALS = (1, 2, 3, 4)
+
+
+def row_ends(values: Sequence[nw.Expr]) -> tuple[nw.Expr, nw.Expr]:
+    """The lowest and the highest of each row's values."""
+    if len(values) == 1:  # Spark takes no least or greatest of one
+        return values[0], values[0]
+    return nw.min_horizontal(*values), nw.max_horizontal(*values)
+
+
+def is_outside(score: float) -> bool:
+    """Whether the score lies outside 0 to 1, by more than rounding."""
+    return not -PROBABILITY_TOLERANCE <= score <= 1 + PROBABILITY_TOLERANCE
+
+
+def outside_value(values: Sequence[nw.Expr]) -> nw.Expr:
+    """One of the row's values that is no probability, or null."""
+    low, high = row_ends(values)
+    above = nw.when(high > 1 + PROBABILITY_TOLERANCE).then(high)
+    return nw.when(low < -PROBABILITY_TOLERANCE).then(low).otherwise(above)
+
+
+def find_sentinels(
+    engine: Engine, frame: Frame, values: Sequence[nw.Expr], lowest: float, highest: float
+) -> Sentinels | None:
+    """The few whole numbers, such as -1, that alone keep these scores from being probabilities."""
+    ends = [end for end in (lowest, highest) if is_outside(end)]
+    if not ends or any(end % 1 for end in ends) or lowest > 1 or highest < 0:
+        return None
+    low, high = row_ends(values)
+    aggregates: dict[str, Aggregate] = {
+        ROWS: ("sum", nw.col(ROWS)),
+        "low": ("min", low),
+        "high": ("max", high),
+        "fraction": ("max", ((high > 0) & (high < 1)).cast(nw.Int32)),
+    }
+    marked = frame.with_columns(outside=outside_value(values))
+    groups = reduce(engine, marked, ["outside"], aggregates, most=MOST_SENTINELS + 1)
+    stray, inside = groups.drop_nulls("outside"), groups.filter(pl.col("outside").is_null())
+    if inside.is_empty() or stray.height > MOST_SENTINELS or (stray["outside"] % 1 != 0).any():
+        return None
+    # A count of 0, 1 and seldom 2 is sound, and so are the hard labels -1 and 1.
+    are_flags = (inside["low"][0], inside["high"][0]) == (0, 1) and not is_outside(highest)
+    rows = float(stray[ROWS].sum())
+    if rows > MOST_SENTINEL_SHARE * float(groups[ROWS].sum()):
+        return None
+    found = Sentinels(values=stray["outside"].to_list(), rows=round(rows))
+    return found if inside["fraction"][0] or are_flags else None
+
+
+def rounding_explains(
+    engine: Engine, frame: Frame, values: Sequence[nw.Expr], sums: ScoreSums
+) -> bool:
+    """Whether the rows' sums differ from 1 by no more than rounding the scores would cause."""
+    gap = max(1 - sums.lowest, sums.highest - 1) - 1e-6
+    if gap <= SUM_TOLERANCE:
+        return True
+    fitting = [d for d in ROUNDED_DECIMALS if gap <= min(len(values) * 0.5 / 10**d, MOST_ROUNDING)]
+    if not fitting:
+        return False
+    scale = 10 ** max(fitting)
+    excess = balanced_sum([(v * scale - (v * scale).round(0)).abs() for v in values])
+    finer = frame.filter(excess > 1e-3 * len(values))
+    return engine.collect(finer.select(ROWS).head(1)).is_empty()
+
+
+# Turns the scores of a model with `logits: true` into probabilities.
+
+
+def probability_column(context: PrepareContext, model: str, alias: str) -> str:
+    """The name of a model's converted column. Another model may read the original as it is."""
+    return f"probability_{list(context.plan.models).index(model)}_{alias}"
+
+
+def with_probabilities(context: PrepareContext, frame: Frame, classes: ClassSet) -> Frame:
+    """Adds the softmax of the scores of classes that exclude each other, or else the sigmoid."""
+    for name, plan in context.plan.models.items():
+        if not context.job.config.models[name].logits:
+            continue
+        if plan.score or not classes.are_exclusive:
+            frame = frame.with_columns(
+                (1.0 / (1.0 + (0.0 - nw.col(a)).exp())).alias(probability_column(context, name, a))
+                for a in plan.score_aliases
+            )
+            continue
+        by_key = {context.vocabulary.key(text): alias for text, (_, alias) in plan.scores.items()}
+        aliases = [alias for key, alias in by_key.items() if key in classes.index]
+        spared = out_of_scope(context.job, name, context.vocabulary, classes)
+        lacking = [at for key, at in classes.index.items() if key not in by_key]
+        if lacking and (lacking != [spared] or classes.positive is not None):
+            raise context.job.refusal(
+                ("models", name, "logits"),
+                "the softmax needs a column of `scores` for every class. Name them all, or give "
+                "the positive class's log-odds as `score`.",
+            )
+        frame = _with_softmax(frame, {a: probability_column(context, name, a) for a in aliases})
+    return frame
+
+
+def _with_softmax(frame: Frame, into: dict[str, str]) -> Frame:
+    # Less the row's highest logit, nothing overflows.
+    frame = frame.with_columns(highest_logit=nw.max_horizontal(*into))
+    frame = frame.with_columns(
+        (nw.col(alias) - nw.col("highest_logit")).exp().alias(name) for alias, name in into.items()
+    )
+    frame = frame.with_columns(softmax_sum=balanced_sum([nw.col(name) for name in into.values()]))
+    return frame.with_columns(nw.col(name) / nw.col("softmax_sum") for name in into.values())
+
 
 LARGEST_SUM = 1e300  # finite scores may overflow when added
 

@@ -1,11 +1,18 @@
 """The classes that a config names, and which class a cell's text means."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from datetime import date
+
+import narwhals as nw
 
 from reportgen.config.job import Job, KeyPath
-from reportgen.errors import listing, quoted
-from reportgen.sources.spelling import MISSING, class_key, folded, tidy
+from reportgen.core.errors import InputError, listing, quoted
+from reportgen.engines.engine import ROWS, Engine, Frame, reduce
+from reportgen.prepare.plan import ColumnPlan, PlannedColumn
+from reportgen.sources import limits
+from reportgen.sources.spelling import MISSING, class_key, commonest, folded, slice_key, tidy
 
 Spellings = Mapping[str, float]  # a column's distinct texts, with the rows that hold each
 
@@ -117,3 +124,118 @@ class ClassVocabulary:
             ):
                 groups.setdefault(self.key(meant), {})[text] = rows
         return groups
+
+
+# What every step of preparing the rows may need.
+
+
+@dataclass(frozen=True)
+class PrepareContext:
+    job: Job
+    plan: ColumnPlan
+    engine: Engine
+    vocabulary: ClassVocabulary
+    last_period: date | None  # monitoring: the first day of the last period that counts
+
+    @property
+    def monitoring(self) -> bool:
+        return self.last_period is not None
+
+
+# Counts the distinct texts of a column, so that each is interpreted once, not once a row.
+
+
+@dataclass(frozen=True)
+class ClassSpellings:
+    """The texts in the columns of class names, with the number of rows that hold each."""
+
+    labels: Spellings
+    predictions: Mapping[str, Spellings]  # by model
+    on_any_row: Collection[str]  # the labels, also those of rows that were left out since
+
+
+def count_spellings(
+    engine: Engine, frame: Frame, column: str, most: int | None = None
+) -> dict[str, float] | None:
+    """The number of rows with each distinct text; None past `most`, or MAX_SPELLINGS, texts."""
+    most = most or limits.MAX_SPELLINGS
+    groups = reduce(engine, frame, [column], {ROWS: ("sum", nw.col(ROWS))}, most=most)
+    return None if groups.height > most else dict(groups.drop_nulls().rows())
+
+
+def count_class_spellings(context: PrepareContext, frame: Frame) -> ClassSpellings:
+    """Counts the texts of the label and prediction columns. Refuses a column with too many."""
+    plan = context.plan
+    counts: dict[PlannedColumn, Spellings] = {}
+    for column in dict.fromkeys(plan.class_columns):
+        most = limits.MAX_LABEL_SETS if column.lists_classes else None
+        spellings = count_spellings(context.engine, frame, column.alias, most)
+        if spellings is None:
+            raise too_many_classes(context.job, column)
+        counts[column] = spellings
+    return ClassSpellings(
+        labels=counts[plan.label],
+        predictions={name: counts[m.prediction] for name, m in plan.models.items() if m.prediction},
+        on_any_row=[t for t in counts[plan.label] if not context.vocabulary.is_no_label(t)],
+    )
+
+
+def by_slice_key(spellings: Spellings) -> dict[str, dict[str, float]]:
+    """The spellings of each slice, fold or sample, by its key."""
+    groups: dict[str, dict[str, float]] = {}
+    for text, rows in spellings.items():
+        groups.setdefault(slice_key(text), {})[text] = rows
+    return groups
+
+
+def is_among(column: str, texts: list[str]) -> nw.Expr:
+    """Whether the column holds one of the texts; false where it is null."""
+    return nw.col(column).is_in(texts).fill_null(False)
+
+
+def too_many_classes(job: Job, column: PlannedColumn) -> InputError:
+    """The error for a label or prediction column with too many distinct values."""
+    return job.refusal(
+        column.column.key,
+        f"{column} has more values than the limit of {limits.MAX_CLASSES:,} classes. "
+        "Is it an id, or a score? If its cells list several classes, state `task: multilabel`.",
+    )
+
+
+# Labels that look as if they stood for no label.
+
+USUAL_NUMBERS = {"-1", "-100"}  # scikit-learn's unlabelled row, and PyTorch's ignore_index
+
+
+def placeholder_keys(keys: Collection[str]) -> list[str]:
+    """Of these class keys: -1 or -100 beside classes numbered from 0, and Weka's `?` or `1:?`."""
+    others = set(keys) - USUAL_NUMBERS
+    are_numbered = len(others) > 1 and "0" in others and all(map(str.isdigit, others))
+    return [
+        key
+        for key in keys
+        if key.rpartition(":")[2] == "?" or (are_numbered and key in USUAL_NUMBERS)
+    ]
+
+
+def ignore_hint(names: Mapping[str, str]) -> str:
+    """For a refusal: a sentence on the first placeholder among these names, given by key."""
+    keys = placeholder_keys(names)
+    return (
+        f" If {quoted(names[keys[0]])} means no label, list it in `labels.ignore`." if keys else ""
+    )
+
+
+def placeholder_labels(context: PrepareContext, spellings: ClassSpellings) -> dict[str, int]:
+    """The rows of each placeholder that no model predicts or scores, and the config never names."""
+    vocabulary, models = context.vocabulary, context.plan.models
+    labels = vocabulary.grouped(spellings.labels)
+    meant = set(vocabulary.config_spelling)
+    meant.update(vocabulary.key(text) for model in models.values() for text in model.scores)
+    for name, texts in spellings.predictions.items():
+        meant.update(vocabulary.grouped_answers(name, texts))
+    return {
+        commonest(labels[key].items()): round(sum(labels[key].values()))
+        for key in placeholder_keys(labels)
+        if key not in meant
+    }

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from reportgen.estimate import Estimate, Frozen, omitted_when_none
+from reportgen.core.estimate import Estimate, Frozen, omitted_when_none
 
 MOST_GROWTH = 50  # past this, the difference is under half its standard error
 
@@ -59,3 +59,17 @@ class Summary(Frozen):
     runner_up: str | None
     lead: Comparison | None  # the best model minus the runner-up, on the lead metric
     averages: AveragesCause | None = None  # many classes: why the best model's averages differ
+
+
+# Each class's difference from the baseline.
+
+
+class ClassChange(Frozen):
+    """One class's metric for a challenger, minus the baseline's.
+
+    The outcome is Holm-corrected across all classes and challengers; the interval is not.
+    """
+
+    label: str
+    metric: str
+    difference: Comparison

@@ -5,7 +5,7 @@ from typing import Literal
 
 from reportgen.config.monitor import AlertKind
 from reportgen.config.schema import Language
-from reportgen.estimate import Frozen
+from reportgen.core.estimate import Frozen
 from reportgen.result.judgement import Verdict
 
 

@@ -3,12 +3,9 @@
 from typing import Literal, NamedTuple
 
 from reportgen.config.threshold import Rule
-from reportgen.estimate import Estimate, Frozen, omitted_when_none
-from reportgen.result.abstention import AbstentionPoint
-from reportgen.result.bands import ScoreBand
-from reportgen.result.class_changes import ClassChange
-from reportgen.result.fairness import Groups
-from reportgen.result.folds import Folds
+from reportgen.core.estimate import Estimate, Frozen, omitted_when_none
+from reportgen.result.breakdowns import AbstentionPoint, Folds, Groups, ScoreBand
+from reportgen.result.comparison import ClassChange
 
 Metrics = dict[str, Estimate]
 RuleInUse = Literal[Rule, "default", "fixed", "prediction"]

@@ -4,7 +4,7 @@ from datetime import date
 from typing import Literal
 
 from reportgen.config.monitor import AlertKind, Every
-from reportgen.estimate import Estimate, Frozen
+from reportgen.core.estimate import Estimate, Frozen
 from reportgen.result.model import Metrics
 
 BlindSpot = Literal[

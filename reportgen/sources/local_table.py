@@ -1,26 +1,87 @@
 """Files, data frames in this process or the rows of a query, as one table."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import cached_property, partial
+from os.path import expanduser, isdir, realpath
 
 import narwhals as nw
 import polars as pl
 
+from reportgen.core.errors import InputError
 from reportgen.engines.embedded import native
-from reportgen.engines.engine import ROW, Frame
-from reportgen.engines.failures import UNREADABLE, first_line
-from reportgen.errors import InputError
-from reportgen.sources import limits, local_columns
-from reportgen.sources.empty_rows import refuse_note_below, without_empty_rows
-from reportgen.sources.formats.part import SourceRequest
-from reportgen.sources.formats.totals import totals_rows
-from reportgen.sources.opening import open_parts
-from reportgen.sources.paths import sha256_of
+from reportgen.engines.engine import ROW, UNREADABLE, Frame, first_line
+from reportgen.sources import limits
+from reportgen.sources.database import read_query
+from reportgen.sources.formats import typed
+from reportgen.sources.formats.detect import open_file
+from reportgen.sources.formats.layout import totals_rows
+from reportgen.sources.formats.part import SourceRequest, TablePart
+from reportgen.sources.paths import SourceFile, find_files, is_url, sha256_of, shown_path
 from reportgen.sources.spelling import TableHeader
-from reportgen.sources.stacks import PART_SPAN, Stack, stacked
-from reportgen.sources.table import LoadedTable, SourceColumn, lists_only, position_of
+from reportgen.sources.stacks import (
+    PART_SPAN,
+    Stack,
+    refuse_note_below,
+    stacked,
+    without_empty_rows,
+)
+from reportgen.sources.table import (
+    LoadedTable,
+    SourceColumn,
+    concat_parts,
+    convert_column,
+    has_few_scores,
+    lists_only,
+    position_of,
+)
+from reportgen.sources.table_formats import DELTA_LOG, read_delta
+
+# From a source's `file` or `query` to its parts, wherever they lie.
+
+
+def open_parts(request: SourceRequest) -> Iterator[tuple[SourceFile | None, TablePart]]:
+    """Opens each file, frame, query or Delta table of a source, in the config's order.
+
+    Yields (file, part), where the file is None for all but files. Refuses one that is named twice.
+    """
+    if request.source.query:
+        yield None, read_query(request)
+    job, seen = request.job, set()
+    listings: dict[str, list[str]] = {}
+
+    def refuse_repeat(location: str, name: str) -> None:
+        if location in seen:
+            problem = f"{name} is listed twice, and would count twice."
+            raise job.refusal((*request.key, "file"), problem)
+        seen.add(location)
+
+    for given in request.source.file:
+        if given in job.frames:
+            yield None, typed.read_frame(job.frames[given], given)
+        elif isinstance(found := _delta_table_or_files(given, request, listings), str):
+            name = shown_path(given, job.folder)
+            refuse_repeat(found, name)
+            yield None, read_delta(found, name, request)
+        else:
+            for file in found:
+                refuse_repeat(file.name if is_url(given) else realpath(file.path), file.name)
+                yield file, open_file(file, request)
+
+
+def _delta_table_or_files(
+    given: str, request: SourceRequest, listings: dict[str, list[str]]
+) -> str | list[SourceFile]:
+    if is_url(given):
+        from reportgen.sources.object_store import StorePath
+
+        remote = StorePath(given, request, listings)
+        return given.rstrip("/") if remote.is_delta_table() else remote.download()
+    path = request.job.folder / expanduser(given)  # noqa: PTH111 (never raises)
+    if isdir(path / DELTA_LOG):  # noqa: PTH112 (never raises)
+        return realpath(path)
+    return find_files(request.job, given, (*request.key, "file"))
 
 
 class LocalTable:
@@ -85,7 +146,7 @@ class LocalTable:
             for at in self._headers[stack.first].matching(name)[:1]
         ]
         with suppress(*UNREADABLE):  # loading says what is wrong
-            return local_columns.concat_parts(columns).head(rows).collect().to_series()
+            return concat_parts(columns).head(rows).collect().to_series()
         return self.head(name)
 
     @cached_property
@@ -174,7 +235,7 @@ class LocalTable:
             frames.append(
                 self._scan(stack, columns, left_out, by_position=by_position, fast_path=fast_path)
             )
-        whole = persist(nw.from_native(local_columns.concat_parts(frames)))
+        whole = persist(nw.from_native(concat_parts(frames)))
         return whole, {number: len(rows) for number, rows in totals.items()}
 
     def _scan(
@@ -202,11 +263,11 @@ class LocalTable:
         if left_out:
             rows = rows.filter(~pl.col(ROW).is_in(left_out))
         schema = rows.collect_schema()
-        via_text = local_columns.has_few_scores(columns)
+        via_text = has_few_scores(columns)
         values = [
             value
             for column, position in at.items()
-            for value in local_columns.convert_column(
+            for value in convert_column(
                 pl.col(str(position)),
                 schema[str(position)],
                 column,

@@ -11,13 +11,11 @@ from fnmatch import fnmatchcase
 from pathlib import Path, PurePath, PurePosixPath
 from typing import Any
 
-from reportgen.errors import InputError, MachineError, quoted
-from reportgen.extras import require_extra
-from reportgen.secrets import redacted_cause
+from reportgen.core.errors import InputError, MachineError, quoted, require_extra
+from reportgen.core.secrets import redacted_cause
 from reportgen.sources import paths
 from reportgen.sources.formats.part import SourceRequest
-from reportgen.sources.partitions import names_in_config, partition_of
-from reportgen.sources.paths import SourceFile
+from reportgen.sources.paths import SourceFile, names_in_config, partition_of
 from reportgen.sources.table_formats import DELTA_LOG, refuse_loose_files
 
 SCHEMES = ("s3", "s3a", "gs", "az", "abfs", "abfss")

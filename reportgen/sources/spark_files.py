@@ -1,18 +1,96 @@
 """Opens a path with Spark's reader for its format."""
 
+import json
 import re
+from collections.abc import Sequence
+from functools import partial
+from pathlib import PurePath, PurePosixPath
 from typing import Any
+from urllib.parse import unquote, urlsplit
 
+from pyspark.errors import AnalysisException
 from pyspark.sql import functions as sql
+from pyspark.sql.types import StructType
 
-from reportgen.errors import InputError
-from reportgen.sources import spark_lake
-from reportgen.sources.formats import layout, quotes
+from reportgen.core.errors import InputError
+from reportgen.sources.formats import layout
 from reportgen.sources.formats.delimited import stated_separator
 from reportgen.sources.formats.detect import JSON_SUFFIXES
 from reportgen.sources.formats.part import SourceRequest
-from reportgen.sources.partitions import NULL_PARTITION, names_in_config
+from reportgen.sources.formats.text import LINES_OF_EVIDENCE, doubled, escapes_by_backslash
+from reportgen.sources.paths import NULL_PARTITION, is_url, names_in, names_in_config
 from reportgen.sources.spelling import folded
+from reportgen.sources.table_formats import DELTA_LOG, open_delta, refuse_loose_files
+
+# Delta tables on Spark, and the refusal of a table's files when they are named loose.
+
+# With these, the live files alone do not give the table's rows.
+NEEDS_CONNECTOR = {"deletionVectors", "columnMapping"}
+
+
+def escaped(path: str) -> str:
+    """The path with its glob characters escaped, so that Spark reads it literally."""
+    return re.sub(r"([\[\]{}*?\\])", r"\\\1", path)
+
+
+def delta_version(session: Any, path: str) -> int | None:
+    """The latest version in the folder's Delta log, or None if it has no log."""
+    if is_url(path) and escaped(path) != path:
+        return None
+    names = _names_in(session, path.rstrip("/") + "/", PurePosixPath(DELTA_LOG))
+    return max(
+        (int(name[:20]) for name in names if re.fullmatch(r"\d{20}\.json", name)), default=None
+    )
+
+
+def read_delta(session: Any, path: str, version: int, name: str) -> Any:
+    """A Spark DataFrame of a Delta table at one version.
+
+    Without Spark's Delta connector, it reads the Parquet files that the table's log lists as live.
+    """
+    try:
+        rows = session.read.format("delta").option("versionAsOf", version).load(path)
+        if rows.columns:  # Spark Connect fails only here
+            return rows
+    except Exception as error:  # its class differs between Py4J and Connect
+        if "DATA_SOURCE_NOT_FOUND" not in str(error):
+            raise
+    table = open_delta(path, name, version)
+    protocol = table.protocol()
+    if protocol.min_reader_version == 2 or NEEDS_CONNECTOR & set(protocol.reader_features or ()):
+        raise InputError(
+            f"The Delta table {name} uses deletion vectors or column mapping. Give Spark the "
+            "Delta connector, as with spark-submit's --packages, or remove `engine`."
+        )
+    schema = StructType.fromJson(json.loads(table.schema().to_json()))
+    inside = table.get_add_actions().column("path").to_pylist()
+    if not inside:
+        raise InputError(f"The Delta table {name} has no rows at version {version}.")
+    files = [escaped(file if is_url(file) else f"{path}/{file}") for file in map(unquote, inside)]
+    return session.read.schema(schema).option("basePath", path).parquet(*files)
+
+
+def refuse_table_files(session: Any, name: str, files: Sequence[str]) -> None:
+    """Refuses these URLs if they lie inside a Delta, Iceberg or Hudi table."""
+    first = urlsplit(files[0])
+    root = "" if first.scheme == "file" else f"{first.scheme}://{first.netloc}"
+    # A partition is no table, and each look at a folder costs a call.
+    paths = {re.sub(r"/[^/]*=[^/]*(?=/)", "", unquote(urlsplit(file).path)) for file in files}
+    paths.add(unquote(first.path))
+    refuse_loose_files(name, map(PurePosixPath, paths), partial(_names_in, session, root))
+
+
+def _names_in(session: Any, root: str, folder: PurePath) -> list[str]:
+    if not is_url(root):
+        return names_in(PurePath(f"{root}{folder}"))
+    try:
+        files = session.read.format("binaryFile").load(f"{root}{escaped(str(folder))}/*")
+        return [file.rpartition("/")[2] for file in files.inputFiles()]
+    except Exception as error:  # a reader's rights may not reach above the named folder
+        if isinstance(error, AnalysisException) or "AccessDenied" in str(error):
+            return []
+        raise
+
 
 UNDECODED = "\ufffd"  # what Spark puts for bytes that are not in the encoding
 # Unity Catalog refuses input_file_name().
@@ -30,7 +108,7 @@ class SparkFiles:
         if first is None:
             raise InputError(f"{name} holds no data file.")
         self.files: list[str] = listing.inputFiles()
-        spark_lake.refuse_table_files(session, name, self.files)
+        refuse_table_files(session, name, self.files)
         header, rows = self._read(path, first[0])
         added = self._partitions(header)
         self.header = [*header, *added]
@@ -55,10 +133,10 @@ class SparkFiles:
         text = "".join(f"{row[0] or ''}\n" for row in lines.head(layout.SAMPLE_ROWS))
         if UNDECODED in text or "\0" in text:
             raise undecoded(self.name, request)
-        suspects = lines.where(sql.col("line").contains('\\"')).head(quotes.LINES_OF_EVIDENCE)
-        has_backslashes = quotes.escapes_by_backslash(row[0].encode() for row in suspects)
+        suspects = lines.where(sql.col("line").contains('\\"')).head(LINES_OF_EVIDENCE)
+        has_backslashes = escapes_by_backslash(row[0].encode() for row in suspects)
         if has_backslashes:
-            text = quotes.doubled(text.encode()).decode()
+            text = doubled(text.encode()).decode()
         separator, found, sample = layout.find_separator(
             text.removeprefix("\ufeff"),
             request.wanted,

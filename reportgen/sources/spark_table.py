@@ -13,21 +13,109 @@ import polars as pl
 from pyspark.errors import AnalysisException
 from pyspark.sql import functions as sql
 
-from reportgen.engines.engine import ROW, Frame
-from reportgen.engines.failures import first_line
-from reportgen.errors import InputError, quoted
+from reportgen.core.errors import InputError, quoted
+from reportgen.core.secrets import redacted
+from reportgen.engines.engine import ROW, Frame, first_line
 from reportgen.result.data import Input
-from reportgen.secrets import redacted
-from reportgen.sources import spark_columns, spark_lake
 from reportgen.sources.database import read_query
 from reportgen.sources.formats import typed
 from reportgen.sources.formats.part import HEAD_ROWS, SourceRequest, TablePart
-from reportgen.sources.local_columns import has_few_scores
+from reportgen.sources.limits import dotted
+from reportgen.sources.numbers import INFINITY
 from reportgen.sources.paths import is_url, sha256_of, shown_path
-from reportgen.sources.spark_files import UNDECODED, SparkFiles, undecoded
-from reportgen.sources.spelling import PADDING, TableHeader
-from reportgen.sources.table import LoadedTable, SourceColumn, lists_only, position_of
-from reportgen.sources.wording import dotted
+from reportgen.sources.spark_files import (
+    UNDECODED,
+    SparkFiles,
+    delta_version,
+    escaped,
+    read_delta,
+    undecoded,
+)
+from reportgen.sources.spelling import LIST_MARK, PADDING, TableHeader
+from reportgen.sources.table import (
+    NO_VECTOR,
+    UUID_DASHES,
+    VECTOR_ITEM,
+    LoadedTable,
+    SourceColumn,
+    SourceTable,
+    has_few_scores,
+    holds_uuids,
+    lists_only,
+    nested_column_error,
+    position_of,
+)
+
+# Converts a Spark column of any type to the type that SourceTable.load promises.
+
+QUARTER_HOUR = 900
+
+
+def is_nested(kind: str) -> bool:
+    return kind.startswith(("array", "struct", "map", "vector"))
+
+
+def convert_column(
+    value: Any, kind: str, column: SourceColumn, table: SourceTable, *, via_text: bool
+) -> list[Any]:
+    """Spark expressions for the column's aliases. `kind` is its type, as in `dtypes`."""
+    if column.kind == "vector":
+        elements = zip(_elements(value, kind, column.size, via_text), column.numbers, strict=True)
+        return [element.alias(alias) for element, alias in elements]
+    if column.kind == "classes" and kind.startswith("array<") and not is_nested(kind[6:]):
+        items = sql.when(~sql.exists(value, sql.isnull), value.cast("array<string>"))
+        return [
+            sql.concat(sql.lit(LIST_MARK), sql.array_join(items, LIST_MARK)).alias(column.alias)
+        ]
+    if is_nested(kind):
+        raise nested_column_error(column, table)
+    if kind == "binary" and holds_uuids(table.head(column.name)):
+        value = sql.regexp_replace(sql.lower(sql.hex(value)), *UUID_DASHES)
+    if column.kind == "number":
+        value = _number(value, kind, via_text)
+    elif column.kind == "time" and kind == "timestamp":
+        value = sql.timestamp_seconds(
+            sql.floor(sql.unix_seconds(value) / QUARTER_HOUR) * QUARTER_HOUR
+        )
+    elif column.kind == "time" and kind in ("date", "timestamp_ntz"):
+        value = value.cast("date")
+    elif kind in ("double", "float"):
+        # Java would write a Unix time as 1.7E9.
+        digits = value.try_cast("decimal(30,6)") if column.kind == "time" else value
+        value = sql.when(~sql.isnan(value), digits.cast("string"))
+    else:
+        value = value.cast("string")
+    return [value.alias(column.alias)]
+
+
+def _number(value: Any, kind: str, via_text: bool) -> Any:
+    if kind == "float" and via_text:  # see local_columns
+        return value.cast("string").cast("double")
+    is_number = kind in ("double", "float", "boolean") or kind.endswith("int") or "decimal" in kind
+    return value.cast("double" if is_number else "string")
+
+
+def _elements(value: Any, kind: str, size: int, via_text: bool) -> list[Any]:
+    if kind == "vector":
+        from pyspark.ml.functions import vector_to_array
+
+        items, inner = sql.when(value.isNotNull(), vector_to_array(value)), "double"
+    elif kind.startswith("array<") and not is_nested(kind[6:]):
+        items, inner = value, kind[6:-1]
+    elif is_nested(kind):
+        return [sql.when(value.isNotNull(), INFINITY)] * size
+    else:
+        text = sql.trim(value.cast("string"))
+        found = sql.regexp_extract_all(text, sql.lit(VECTOR_ITEM), 0)
+        items, inner = sql.when(~sql.lower(text).isin(NO_VECTOR), found), "string"
+    wrong = "inf" if inner == "string" else INFINITY
+    return [
+        sql.when(sql.array_size(items) != size, wrong).otherwise(
+            _number(sql.get(items, at), inner, via_text)
+        )
+        for at in range(size)
+    ]
+
 
 FILE = "file"
 # Spark's words for an input that is at fault, and the fix. Any other failure is the cluster's.
@@ -76,16 +164,16 @@ class SparkTable:
     def _open_path(self, given: str) -> tuple[list[str], Any]:
         job = self.request.job
         path = given if is_url(given) else str((job.folder / Path(given).expanduser()).absolute())
-        latest = spark_lake.delta_version(self._session, path)
+        latest = delta_version(self._session, path)
         if latest is not None:
             name = shown_path(given, job.folder)
             version = job.table_versions.get(name, latest)
             self._refuse_repeats([path.rstrip("/")])
             self._whole_inputs[name] = Input(path=name, sha256=None, rows=0, version=version)
-            rows = spark_lake.read_delta(self._session, path.rstrip("/"), version, name)
+            rows = read_delta(self._session, path.rstrip("/"), version, name)
             return rows.columns, _numbered(rows).withColumn(FILE, sql.lit(name))
         if not is_url(path) and Path(path).exists():
-            path = spark_lake.escaped(path)
+            path = escaped(path)
         found = SparkFiles(self._session, path, self.name, self.request)
         self._refuse_repeats(found.files)
         self.has_header &= found.has_header
@@ -119,7 +207,7 @@ class SparkTable:
         rows = self._parts[0][1]
         # Vectors and other nested values are never looked at here, and may be large.
         flat = [
-            sql.lit(None).cast("string").alias(name) if spark_columns.is_nested(kind) else name
+            sql.lit(None).cast("string").alias(name) if is_nested(kind) else name
             for name, kind in rows.dtypes
         ]
         with self._explained():
@@ -135,7 +223,7 @@ class SparkTable:
         kinds = (
             [rows.dtypes[at][1] for at in header.matching(name)] for header, rows in self._parts
         )
-        return all(len(found) == 1 and not spark_columns.is_nested(found[0]) for found in kinds)
+        return all(len(found) == 1 and not is_nested(found[0]) for found in kinds)
 
     def is_longer_than(self, rows: int) -> bool:
         """Always true, since counting would take a pass over the table."""
@@ -191,9 +279,7 @@ class SparkTable:
         via_text = has_few_scores(columns)
         for column in columns:
             name = self._name_of(header, column)
-            values += spark_columns.convert_column(
-                sql.col(name), kinds[name], column, self, via_text=via_text
-            )
+            values += convert_column(sql.col(name), kinds[name], column, self, via_text=via_text)
         kept = rows if lists_only(columns, len(header.names)) else self._filled(rows)
         return kept.select(FILE, *values)
 

@@ -6,13 +6,12 @@ import narwhals as nw
 import polars as pl
 
 from reportgen.config.monitor import Monitor
-from reportgen.engines.engine import ROW, Engine, Frame, reduce
-from reportgen.engines.failures import UNREADABLE, first_line
-from reportgen.errors import InputError, quoted
+from reportgen.core.errors import InputError, quoted
+from reportgen.engines.engine import ROW, UNREADABLE, Engine, Frame, first_line, reduce
 from reportgen.sources import limits
+from reportgen.sources.limits import setting
 from reportgen.sources.spelling import PADDING
 from reportgen.sources.table import SourceColumn, SourceTable, bad_cell
-from reportgen.sources.wording import setting
 
 PERIOD = "period"
 

@@ -1,19 +1,45 @@
 """The sampling design of a sample, made for the table of cells that a statistic comes from."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from reportgen.fields import Cluster, Field, TrueClasses
+from reportgen.core.weights import Ints
 from reportgen.inference.clusters import MOST_CLUSTERS, ClusteredRows, Members, hashed
 from reportgen.inference.design import IndependentRows, SamplingDesign
-from reportgen.sample import GroupedRows, Sample
-from reportgen.tasks.sample_view import SampleView
-from reportgen.tasks.settings import Settings
-from reportgen.weights import Ints
+from reportgen.result.data import Binning
+from reportgen.sample.facts import Facts
+from reportgen.sample.fields import Category, Cluster, Field, TrueClasses
+from reportgen.sample.rows import GroupedRows, Sample
+from reportgen.tasks.task import Settings
+
+# The base of Samples that relabel or extend the rows of another Sample.
+
+
+@dataclass(frozen=True)
+class SampleView:
+    """Passes everything on to `whole`, except `grouped_rows`, which a subclass defines."""
+
+    whole: Sample
+
+    @property
+    def facts(self) -> Facts:
+        return self.whole.facts
+
+    @property
+    def in_memory(self) -> bool:
+        return self.whole.in_memory
+
+    @property
+    def binning(self) -> Binning | None:
+        return self.whole.binning
+
+    def subset(self, category: Category, values: Collection[int]) -> Self:
+        return replace(self, whole=self.whole.subset(category, values))
+
 
 MOST_STRATA = 32  # of more classes, no single one weighs much in an average
 

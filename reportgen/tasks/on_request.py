@@ -6,9 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reportgen.estimate import Estimate, undefined
-from reportgen.facts import Facts
-from reportgen.fields import AnswerCode, Field
+from reportgen.core.estimate import Estimate, undefined
+from reportgen.core.weights import WeightedCounts
 from reportgen.inference import intervals
 from reportgen.inference.design import SamplingDesign
 from reportgen.inference.from_influence import (
@@ -23,12 +22,13 @@ from reportgen.metrics.on_request import (
     Statistic,
 )
 from reportgen.result.model import Metrics
-from reportgen.sample import GroupedRows, Sample
+from reportgen.sample.facts import Facts
+from reportgen.sample.fields import AnswerCode, Field
+from reportgen.sample.rows import GroupedRows, Sample
 from reportgen.tasks.binary.decision_rule import DecisionRule
+from reportgen.tasks.counts import undefined_for
 from reportgen.tasks.designs import design_of_rows, rows_for_design
-from reportgen.tasks.no_scores import undefined_for
-from reportgen.tasks.settings import Settings
-from reportgen.weights import WeightedCounts
+from reportgen.tasks.task import Settings
 
 
 def requested_estimates(sample: Sample, rule: DecisionRule, settings: Settings) -> Metrics:

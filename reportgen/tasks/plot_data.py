@@ -1,19 +1,28 @@
 """The numbers behind the figures of every task: bounded in size, whatever the number of rows."""
 
 import math
+from functools import partial
 
 import numpy as np
 
+from reportgen.core.weights import Floats, ratio
+from reportgen.inference.design import SamplingDesign
+from reportgen.inference.intervals import proportion
 from reportgen.metrics import curves
+from reportgen.metrics.calibration import bias_p_value, hosmer_lemeshow
+from reportgen.metrics.forecast import Forecast
+from reportgen.metrics.metric import ClassShares, brier_of_shares
 from reportgen.metrics.tally import ScoreCounts, SortedScores, Tally
 from reportgen.result.model import (
     Band,
+    Calibration,
+    CalibrationBin,
     Curve,
     Curves,
     Histogram,
     Metrics,
 )
-from reportgen.weights import Floats
+from reportgen.tasks.task import Settings
 
 HISTOGRAM_BINS = 25
 MOST_MISTAKES = 20
@@ -87,3 +96,62 @@ def histogram_between(tally: Tally, edges: Floats, *, reverse: bool = False) -> 
 
     positives, negatives = map(shares, tally.sides)
     return Histogram(edges=edges.tolist(), positives=positives, negatives=negatives)
+
+
+# The rate of positives in each bin of scores, and the reliability diagram that shows it.
+
+
+def rate_inflation(bins: ScoreCounts, index: int, design: SamplingDesign) -> float:
+    """How many rows are worth one independent row to one bin's rate. `design` is of the bins."""
+    inside = np.arange(len(bins.thresholds)) == index
+    return design.inflation(lambda: _residuals(bins) * np.tile(inside, 2))
+
+
+def _residuals(bins: ScoreCounts) -> Floats:
+    """The label less its bin's rate, for the positives' bins and then the negatives'."""
+    sizes = bins.positives + bins.negatives
+    observed = np.nan_to_num(ratio(bins.positives.weight, sizes.weight))
+    # With half a row more, a bin that has only one class still shows how its clusters vary.
+    rates = (observed * sizes.rows + 0.5) / (sizes.rows + 1)
+    return np.append(1 - rates, -rates)
+
+
+def calibration_of(
+    forecast: Forecast, shares: ClassShares, design: SamplingDesign, settings: Settings
+) -> Calibration:
+    """The reliability diagram, with the test of its gaps. `design` is of the forecast's bins."""
+    counts = forecast.bins
+    inflations = [rate_inflation(counts, index, design) for index in range(len(counts.thresholds))]
+    bins = [
+        CalibrationBin(
+            predicted=forecast.predicted[index],
+            observed=proportion(
+                counts.positives[index].deflated(inflation),
+                counts.negatives[index].deflated(inflation),
+                settings.confidence,
+            ),
+            rows=round(forecast.sizes.rows[index]),
+        )
+        for index, inflation in enumerate(inflations)
+    ]
+    # A cluster's errors in different bins go together, most of all in their sum.
+    inflation = max(design.inflation(partial(_residuals, counts)), float(np.mean(inflations)))
+    tests_total = shares.positive is not None
+    return Calibration(
+        bins=bins[::-1],
+        ece=forecast.mean_gap,
+        p_value=hosmer_lemeshow(forecast, inflation),
+        bias_p_value=bias_p_value(forecast, inflation) if tests_total else None,
+        constant_brier=brier_of_shares(shares),
+    )
+
+
+# How many predictions may disagree with their scores before that is a finding.
+
+LEAST_ROWS = 10
+LEAST_SHARE = 0.2  # ties, overrides and recalibration account for less
+
+
+def if_many(rows: int, *, among: float) -> int | None:
+    """`rows`, if they are at least LEAST_ROWS and LEAST_SHARE of `among`; otherwise None."""
+    return rows if rows >= max(LEAST_ROWS, LEAST_SHARE * among) else None

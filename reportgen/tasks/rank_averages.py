@@ -11,15 +11,15 @@ from functools import cached_property
 
 import numpy as np
 
-from reportgen.estimate import Estimate, Method
-from reportgen.inference.confidence import Confidence
+from reportgen.core.estimate import Estimate, Method
+from reportgen.core.weights import Floats, SampleWeights, WeightedCounts
 from reportgen.inference.design import SamplingDesign, rows_per_cluster
+from reportgen.inference.distributions import Confidence
+from reportgen.inference.from_influence import skew_of_drop
 from reportgen.inference.intervals import conservative, has_spread, logit_interval
-from reportgen.inference.missed_rows import skew_of_drop
 from reportgen.inference.paired import FEW_ROWS, PairedTest
 from reportgen.metrics.ranking import RankingMetric
 from reportgen.metrics.tally import ScoreCounts
-from reportgen.weights import Floats, SampleWeights, WeightedCounts
 
 
 @dataclass

@@ -10,17 +10,51 @@ from numpy.typing import NDArray
 from reportgen.config.gate import Gate
 from reportgen.config.job import Problems
 from reportgen.config.schema import Config
-from reportgen.facts import Facts
-from reportgen.findings import Item
+from reportgen.core.findings import Item
+from reportgen.core.weights import Bools, Floats, WeightedCounts
+from reportgen.inference.distributions import Confidence
 from reportgen.inference.paired import PairedTest
-from reportgen.metrics.metric import Metric
-from reportgen.metrics.no_skill import ClassShares
+from reportgen.metrics.count_formulas import CountMetric, MetricParameters
+from reportgen.metrics.metric import ClassShares, Metric
 from reportgen.metrics.registry import MetricSet, split_name
 from reportgen.result.data import Data
 from reportgen.result.model import Metrics, ModelResult, Shortfall, Threshold
-from reportgen.sample import GroupedRows, Sample, class_sizes
-from reportgen.tasks.settings import Settings
-from reportgen.weights import Bools, Floats, WeightedCounts
+from reportgen.sample.facts import Facts
+from reportgen.sample.rows import GroupedRows, Sample, class_sizes
+
+# The settings that every measurement shares.
+
+
+@dataclass(frozen=True)
+class Settings:
+    config: Config
+    metrics: MetricSet
+    parameters: MetricParameters
+    confidence: Confidence
+
+    @classmethod
+    def of(cls, config: Config) -> "Settings":
+        costs, intervals = config.costs, config.interval_settings
+        parameters = MetricParameters(
+            beta=config.beta,
+            false_positive_cost=costs.false_positive if costs else 0.0,
+            false_negative_cost=costs.false_negative if costs else 0.0,
+        )
+        confidence = Confidence(intervals.level, intervals.seed)
+        return cls(config, config.metric_set, parameters, confidence)
+
+    @property
+    def shows_intervals(self) -> bool:
+        return self.config.intervals != "off"
+
+    @property
+    def count_metrics(self) -> dict[str, CountMetric]:
+        """The metrics of the four counts that this config gives a meaning."""
+        return {
+            name: metric
+            for name, metric in self.metrics.of_kind(CountMetric).items()
+            if self.parameters.has_costs or not metric.needs_costs
+        }
 
 
 @dataclass(frozen=True)

@@ -1,14 +1,15 @@
 """A picture that stands alone, drawn in points from its top left corner, as PNG or SVG."""
 
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import cache
 from io import BytesIO
 from typing import Any
 
 import matplotlib
 from matplotlib.artist import Artist
 from matplotlib.figure import Figure
-from matplotlib.font_manager import FontProperties
+from matplotlib.font_manager import FontProperties, findSystemFonts, fontManager, get_font
 from matplotlib.lines import Line2D
 from matplotlib.patches import Polygon, Rectangle
 from matplotlib.text import Text
@@ -16,10 +17,10 @@ from matplotlib.textpath import text_to_path
 from matplotlib.transforms import Affine2D, Bbox, TransformedBbox
 from numpy.typing import ArrayLike
 
-from reportgen.document.cells import Gauge
-from reportgen.document.chart import Chart
+from reportgen.core.errors import MachineError, quoted
+from reportgen.document.blocks import Gauge
+from reportgen.document.chart import INK, SLATE, Chart, Pen
 from reportgen.document.locale import shortened
-from reportgen.document.palette import INK, SLATE, Pen
 from reportgen.writers.chart_layout import (
     DASHES,
     FONT_SIZE,
@@ -29,7 +30,64 @@ from reportgen.writers.chart_layout import (
     Fill,
     marker_of,
 )
-from reportgen.writers.fonts import families_for
+from reportgen.writers.typesetting import font_package
+
+# The installed fonts that draw a text in a picture, where no viewer can supply them.
+
+PREFERRED = (
+    *("Liberation Sans", "Arial", "DejaVu Sans"),
+    *("Noto Sans CJK SC", "PingFang SC", "Microsoft YaHei"),
+)
+# These have every character as a box, or mathematical signs in the place of letters.
+UNFIT = ("Last Resort", "LastResort", ".", "cm", "STIX")
+
+
+def families_for(text: str) -> list[str]:
+    """Font families that together have all its characters. Raises a MachineError if none do."""
+    wanted = "a" + "".join(each for each in text if each.isprintable() and not _is_selector(each))
+    found = {_family_with(character) for character in set(wanted)}
+    return sorted(found, key=_preference)
+
+
+def _is_selector(character: str) -> bool:
+    return "\ufe00" <= character <= "\ufe0f"
+
+
+def _preference(family: str) -> tuple[int, str]:
+    return PREFERRED.index(family) if family in PREFERRED else len(PREFERRED), family
+
+
+@cache
+def _family_with(character: str) -> str:
+    for family in _families():
+        font = get_font(fontManager.findfont(FontProperties(family=[family])))
+        if font.get_char_index(ord(character)):
+            return family
+    # matplotlib cannot draw the bitmaps of a colour font.
+    package = font_package(character).replace("noto-color-emoji", "symbola")
+    raise MachineError(
+        f"No installed font can draw {quoted(character)} (U+{ord(character):04X}), so a figure "
+        f"would show a box. On Debian or Ubuntu: apt install {package}. Elsewhere, install the "
+        "fonts of that name. These formats work without them: --format html,json,xlsx."
+    )
+
+
+def _families() -> Iterator[str]:
+    yield from _known_families()
+    # matplotlib lists the fonts once, and never learns of those installed later.
+    for path in sorted(set(findSystemFonts()) - {font.fname for font in fontManager.ttflist}):
+        with suppress(OSError, RuntimeError, NotImplementedError):
+            fontManager.addfont(path)
+    yield from _known_families()
+
+
+def _known_families() -> list[str]:
+    regular = (
+        f for f in fontManager.ttflist if f.weight in (400, "normal") and f.style == "normal"
+    )
+    names = {font.name for font in regular if not font.name.startswith(UNFIT)}
+    return sorted(names, key=_preference)
+
 
 DPI = 300
 LINE_HEIGHT = 10.0

@@ -12,8 +12,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from reportgen.document.chart import Area, Axis, Chart, Coordinates, Line
-from reportgen.document.palette import GREY, Pen
+from reportgen.document.chart import GREY, Area, Axis, Chart, Coordinates, Line, Pen
 
 Points = NDArray[np.float64]  # one row of x and y for each; a row with NaN is a gap
 Alignment = Literal["left", "center", "right"]

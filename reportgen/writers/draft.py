@@ -1,12 +1,16 @@
 """What every writer is given. Work that several formats share is done once, on first use."""
 
 from functools import cached_property
+from html import escape
+from io import BytesIO
 from pathlib import Path
 from typing import TYPE_CHECKING
+from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from reportgen.document.blocks import Figure
 from reportgen.document.document import Document
 from reportgen.result.report import Result
+from reportgen.writers.formats import COMMENT_MARK
 
 if TYPE_CHECKING:
     from reportgen.writers.canvas import Canvas
@@ -38,3 +42,35 @@ class Draft:
         if figure.id not in self._pictures:
             self._pictures[figure.id] = picture_of(figure, self.document.say)
         return self._pictures[figure.id]
+
+
+# What the Word and Excel files share: each is a zip archive.
+
+
+def repacked(content: bytes) -> bytes:
+    """The archive with no time of writing, and marked as ours.
+
+    The mark is the archive's comment, which an editor drops on saving: the file is then the user's.
+    """
+    packed = BytesIO()
+    with ZipFile(BytesIO(content)) as source, ZipFile(packed, "w") as target:
+        for name in source.namelist():
+            target.writestr(ZipInfo(name), source.read(name), ZIP_DEFLATED)
+        target.comment = COMMENT_MARK
+    return packed.getvalue()
+
+
+# The report inside a notebook.
+
+
+def inline_html(result: Result, templates: Path | None) -> str:
+    """The HTML report in an `<iframe>`, which keeps its styles and the notebook's apart."""
+    draft = Draft(result, templates)
+    # Without this base, a link to a section would load the notebook itself into the frame.
+    page = draft.page.html("screen")
+    page = page.replace("<head>", '<head><base href="about:srcdoc">', 1)
+    title = escape(draft.document.title)
+    return (
+        f'<iframe title="{title}" sandbox="allow-scripts" srcdoc="{escape(page)}" '
+        'style="width:100%;height:56rem;border:1px solid #dde2e7;background:#fff"></iframe>'
+    )

@@ -1,11 +1,16 @@
 """The document as one self-contained page, for the screen or for paper."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from hashlib import sha256
 from pathlib import Path
 from typing import Literal
+from xml.etree.ElementTree import Element, SubElement, tostring
+
+import numpy as np
+from markupsafe import escape
 
 from reportgen.document.blocks import (
     Block,
@@ -24,13 +29,159 @@ from reportgen.document.blocks import (
     Terms,
     walk,
 )
+from reportgen.document.chart import Chart
 from reportgen.document.document import Document
 from reportgen.document.locale import printable, width_of
 from reportgen.document.outline import SECTIONS
-from reportgen.writers.anchors import with_contents, with_links
-from reportgen.writers.direction import isolated
-from reportgen.writers.svg import svg_of
-from reportgen.writers.templating import common_variables, filler
+from reportgen.writers.chart_layout import (
+    DASHES,
+    FONT_SIZE,
+    TEXT_COLOUR,
+    ChartLayout,
+    Fill,
+    Label,
+    MarkerStyle,
+    Points,
+    Stroke,
+    marker_of,
+)
+from reportgen.writers.templating import common_variables, filler, with_contents, with_links
+
+# Isolates right-to-left text, which would otherwise reorder the numbers and names beside it.
+#
+# The report's own words run left to right, so any such text is a user's.
+
+LETTER = "[\u0590-\u08ff\u200f\ufb1d-\ufdff\ufe70-\ufefc\U00010800-\U00010fff\U0001e800-\U0001efff]"
+RIGHT_TO_LEFT = re.compile(LETTER)
+QUOTED = f"(?<=[“「])(?=[^“”「」]*{LETTER})[^“”「」]+(?=[”」])"
+WORDS = f"{LETTER}(?:[ …_\u200c\u200d-]*{LETTER}|[_-]?[0-9])*"
+# An element that can hold no <bdi>, a tag, or else the text between tags.
+PIECE = re.compile(
+    r"<(style|script|svg|title|option|textarea)\b.*?</\1>|<[^>]*>|([^<]+)", re.DOTALL
+)
+
+
+def isolated(page: str, names: Iterable[str]) -> str:
+    """The page with a <bdi> around each such name, quotation or run of words.
+
+    `names` are kept whole, with any digits and Latin letters in them.
+    """
+    if not RIGHT_TO_LEFT.search(page):
+        return page
+    longest_first = sorted(filter(RIGHT_TO_LEFT.search, names), key=len, reverse=True)
+    whole = [rf"{re.escape(escape(name))}(?![^\W\u2e80-\u9fff])" for name in longest_first]
+    users_text = re.compile("|".join([QUOTED, *whole, WORDS]))
+    return PIECE.sub(
+        lambda piece: users_text.sub(r"<bdi>\g<0></bdi>", piece[2]) if piece[2] else piece[0], page
+    )
+
+
+# A chart as SVG that can be one of many in a page: small, flat, and with ids of its own.
+#
+# Each element costs the PDF as much as a line of text, so all the markers of a line are one path.
+
+# No space after a comma: WeasyPrint would lose the font that follows it.
+FONTS = "Liberation Sans,Arial,Helvetica,Noto Sans CJK SC,PingFang SC,Microsoft YaHei,sans-serif"
+ANCHORS = {"left": "start", "center": "middle", "right": "end"}
+UNSEEN = 0.05  # a point that is no farther than this from the line through its neighbours
+# Where a marker of size 1 starts, and the path from there to the same point a quarter turn on.
+QUARTERS = {
+    "circle": (0.5, "c", [0.276j, -0.224 + 0.5j, -0.5 + 0.5j]),
+    "diamond": (0.707, "l", [-0.707 + 0.707j]),
+    "cross": (0.25, "l", [0.25 + 0.25j, -0.25 + 0.25j, -0.25 - 0.25j]),
+}
+
+
+def svg_of(chart: Chart, name: str, description: str) -> str:
+    """Draws the chart. `name` must be unique in the document: the SVG's ids come from it."""
+    layout = ChartLayout(chart)
+    root = Element("svg", viewBox=f"0 0 {_numbers(*chart.size)}", role="img")
+    root.attrib |= {"font-family": FONTS, "font-size": f"{FONT_SIZE}px", "stroke-linejoin": "round"}
+    SubElement(root, "title").text = description
+    shapes, plot_id = list(layout.shapes()), "f" + sha256(name.encode()).hexdigest()[:8]
+    if any(shape.is_clipped for shape in shapes):
+        edges = f"M{_numbers(layout.left, layout.top)}H{_numbers(layout.right)}"
+        edges += f"V{_numbers(layout.bottom)}H{_numbers(layout.left)}z"
+        SubElement(SubElement(SubElement(root, "defs"), "clipPath", id=plot_id), "path", d=edges)
+    for shape in shapes:
+        clip = {"clip-path": f"url(#{plot_id})"} if shape.is_clipped else {}
+        for path in [_area(shape)] if isinstance(shape, Fill) else _line(shape):
+            if path["d"]:
+                SubElement(root, "path", path | clip)
+    root.extend(map(_text, layout.labels()))
+    return tostring(root, encoding="unicode")
+
+
+def _area(fill: Fill) -> dict[str, str]:
+    return {"d": f"{_path(fill.points)}z", "fill": fill.colour, "fill-opacity": f"{fill.opacity:g}"}
+
+
+def _line(stroke: Stroke) -> Iterator[dict[str, str]]:
+    pen = stroke.pen
+    if pen.dash != "none":
+        line = {"d": _path(stroke.points), "fill": "none", "stroke": pen.colour}
+        if pen.dash in DASHES:
+            line["stroke-dasharray"] = _numbers(*(part * pen.width for part in DASHES[pen.dash]))
+        yield line | {"stroke-width": _numbers(pen.width)}
+    if marker := marker_of(pen):
+        centres = stroke.points[np.isfinite(stroke.points).all(axis=1)]
+        outline = _outline(marker)
+        yield {
+            "d": "".join(f"M{_numbers(*centre)}{outline}" for centre in centres.tolist()),
+            "fill": marker.fill,
+            "stroke": marker.edge,
+            "stroke-width": _numbers(marker.edge_width),
+        }
+
+
+def _outline(marker: MarkerStyle) -> str:
+    """The SVG path commands that draw a marker, starting from its centre."""
+    start, command, quarter = QUARTERS[marker.shape]
+    moves = [move * marker.size * 1j**turn for turn in range(4) for move in quarter]
+    around = " ".join(_numbers(move.real, move.imag) for move in moves)
+    return f"m{_numbers(start * marker.size, 0)}{command}{around}z"
+
+
+def _path(points: Points) -> str:
+    is_gap = ~np.isfinite(points).all(axis=1)
+    runs = (run[np.isfinite(run).all(axis=1)] for run in np.split(points, np.flatnonzero(is_gap)))
+    return "".join(
+        "M" + "L".join(_numbers(*point) for point in _simplified(run).tolist())
+        for run in runs
+        if len(run) > 1
+    )
+
+
+def _simplified(points: Points) -> Points:
+    """The line without the points that make no visible change (Douglas and Peucker, 1973)."""
+    places = points[:, 0] + 1j * points[:, 1]
+    kept, spans = {0, len(points) - 1}, [(0, len(points) - 1)]
+    while spans:
+        first, last = spans.pop()
+        if last - first < 2:
+            continue
+        offsets, chord = places[first:last] - places[first], places[last] - places[first]
+        along = (offsets / chord).real.clip(0, 1) if chord else 0
+        distances = np.abs(offsets - along * chord)
+        farthest = int(distances.argmax())
+        if distances[farthest] > UNSEEN:
+            kept.add(first + farthest)
+            spans += [(first, first + farthest), (first + farthest, last)]
+    return points[sorted(kept)]
+
+
+def _text(label: Label) -> Element:
+    text = Element("text", {"text-anchor": ANCHORS[label.align], "fill": TEXT_COLOUR})
+    text.attrib |= {"x": _numbers(label.x), "y": _numbers(label.y)}
+    if label.reads_upwards:
+        text.set("transform", f"rotate(-90 {_numbers(label.x, label.y)})")
+    text.text = label.text
+    return text
+
+
+def _numbers(*values: float) -> str:
+    return " ".join(f"{value:.2f}".rstrip("0").rstrip(".") for value in values)
+
 
 # With no gates and no more text than this, page 1 can afford more space between its parts.
 ROOMY_UP_TO = 1300

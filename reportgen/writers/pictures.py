@@ -3,11 +3,9 @@
 from collections.abc import Sequence
 from math import ceil
 
-from reportgen.document.blocks import Figure, Table
-from reportgen.document.cells import Cell, Gauge, Matrix
-from reportgen.document.chart import shared_legend
+from reportgen.document.blocks import Cell, Figure, Gauge, Matrix, Table
+from reportgen.document.chart import GREY, INK, SLATE, Pen, shared_legend
 from reportgen.document.locale import Locale
-from reportgen.document.palette import GREY, INK, SLATE, Pen
 from reportgen.writers.canvas import KEY_WIDTH, LINE_HEIGHT, Canvas, own_style, text_width, wrapped
 from reportgen.writers.chart_layout import GRID_COLOUR
 

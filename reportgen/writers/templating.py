@@ -9,27 +9,76 @@ from datetime import date
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from jinja2 import (
-    BaseLoader,
-    Environment,
-    StrictUndefined,
-    TemplateNotFound,
-    TemplateSyntaxError,
-)
+from jinja2 import BaseLoader, Environment, StrictUndefined, TemplateNotFound, TemplateSyntaxError
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 from markupsafe import Markup, escape
 
-from reportgen.config.document import DocumentSettings
-from reportgen.document.cells import SYMBOLS
+from reportgen.config.schema import DocumentSettings
+from reportgen.core.errors import InputError, quoted, suggestion
+from reportgen.document.blocks import SYMBOLS, Link
+from reportgen.document.chart import BLUE, legible
 from reportgen.document.document import Document
-from reportgen.document.links import Link
 from reportgen.document.locale import Locale, OwnWords, Sentences, printable
 from reportgen.document.outline import BLOCKS, SECTIONS
-from reportgen.document.palette import BLUE, legible
-from reportgen.errors import InputError, quoted, suggestion
-from reportgen.writers.anchors import unsettled
-from reportgen.writers.prose import markdown_parser
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+
+
+# The contents and the links to evidence, resolved on the finished page.
+#
+# Only the page can tell which sections there are, since a user's template may add and remove them.
+
+CONTENTS = "<!-- contents -->"
+HEADING = re.compile(r'<section id="([\w-]+)">\s*<h2>(.*?)</h2>', re.DOTALL)
+EXPLORER = re.compile(r'<div id="(explorer)" hidden>\s*<h3>(.*?)</h3>')
+ID = re.compile(r' id="([\w-]+)"')
+UNSETTLED = re.compile(r'<a data-targets="([^"]*)">(.*?)</a>', re.DOTALL)
+
+
+def unsettled(link: Link, content: Markup) -> Markup:
+    """An `<a>` that lists all the link's targets, for `with_links` to choose one from."""
+    return Markup('<a data-targets="{}">{}</a>').format(" ".join(link.targets), content)
+
+
+def with_links(page: str) -> str:
+    """The page with each link pointed at the first of its targets that exists, or made text."""
+    ids = set(ID.findall(page))
+
+    def resolved(link: re.Match[str]) -> str:
+        target = next((id for id in link[1].split() if id in ids), None)
+        return f'<a class="evidence" href="#{target}">{link[2]}</a>' if target else link[2]
+
+    return UNSETTLED.sub(resolved, page)
+
+
+def with_contents(page: str) -> str:
+    """The page with its table of contents filled in from its headings.
+
+    The explorer gets no number, so that the HTML and the PDF number their sections alike.
+    """
+    entries = []
+    for heading in sorted([*HEADING.finditer(page), *EXPLORER.finditer(page)], key=re.Match.start):
+        look = ' class="unnumbered"' if heading.re is EXPLORER else ""
+        entries.append(f'<li{look}><a href="#{heading[1]}">{heading[2]}</a></li>')
+    half = (len(entries) + 1) // 2
+    columns = (f"<ol>{''.join(part)}</ol>" for part in (entries[:half], entries[half:]) if part)
+    return page.replace(CONTENTS, "".join(columns))
+
+
+# The Markdown that an author may write.
+
+
+def markdown_parser() -> "MarkdownIt":
+    """CommonMark with tables, with no raw HTML and no images, and links only to the web or mail."""
+    from markdown_it import MarkdownIt  # most reports have no prose
+
+    parser = MarkdownIt("commonmark", {"html": False}).enable("table").disable("image")
+    parser.validateLink = lambda url: url.lower().startswith(("https:", "http:", "mailto:"))  # type: ignore[method-assign]
+    return parser
+
 
 BUILT_IN = Path(str(files("reportgen.templates") / "report.html.j2")).parent
 PREFIX = "reportgen/"

@@ -15,7 +15,7 @@ from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from typing import ParamSpec, TypeVar
 
-from reportgen.errors import MachineError, ReportgenError
+from reportgen.core.errors import MachineError, ReportgenError
 
 P = ParamSpec("P")
 T = TypeVar("T")

@@ -4,6 +4,7 @@ It takes and gives plain data, and imports little, so that it can run in a secon
 """
 
 import logging
+import sys
 import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
@@ -13,8 +14,39 @@ from hashlib import sha256
 from io import BytesIO, StringIO
 from typing import Any
 
-from reportgen.errors import InputError, MachineError
-from reportgen.writers.pango import missing_pango
+from reportgen.core.errors import InputError, MachineError
+
+# What to do when Pango is missing, after "First Steps" in WeasyPrint's manual.
+
+ON_LINUX = (
+    "On Debian or Ubuntu: apt install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0. "
+    "Elsewhere, install the package pango."
+)
+STEPS = {
+    # A Python that Homebrew did not install does not look among Homebrew's libraries.
+    "darwin": (
+        "Install it with Homebrew, and tell Python where it is, in this shell and in ~/.zshrc:\n"
+        "  brew install pango\n"
+        '  export DYLD_FALLBACK_LIBRARY_PATH="$(brew --prefix)/lib:$DYLD_FALLBACK_LIBRARY_PATH"'
+    ),
+    "win32": (
+        "Install MSYS2 from msys2.org, and run this in its UCRT64 shell:\n"
+        "  pacman -S mingw-w64-ucrt-x86_64-pango\n"
+        "Then run this in PowerShell or cmd, with your own folder if MSYS2 is elsewhere, "
+        "and open a new terminal:\n"
+        "  setx WEASYPRINT_DLL_DIRECTORIES C:\\msys64\\ucrt64\\bin"
+    ),
+}
+
+
+def missing_pango(platform: str = sys.platform) -> str:
+    """The message, with the steps for this system."""
+    return (
+        "A PDF needs the Pango library, which was not found and which pip cannot install. "
+        f"{STEPS.get(platform, ON_LINUX)}\n"
+        "The other formats work without it: --format html,json."
+    )
+
 
 FRONT_END = "front-end"  # the id of the element that ends page 1
 VARIANT = {"pdf_variant": "pdf/a-3a", "pdf_tags": True}

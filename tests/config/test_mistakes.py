@@ -3,7 +3,7 @@ import random
 import pytest
 
 from reportgen.config.load import job_from_file
-from reportgen.errors import InputError
+from reportgen.core.errors import InputError
 from tests.helpers import cli
 
 START = "labels: {file: a.csv, column: y}\nmodels:\n  m: {score: s}\n"

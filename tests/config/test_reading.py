@@ -5,7 +5,7 @@ import pytest
 import yaml
 
 from reportgen.config.load import job_from_file
-from reportgen.errors import InputError
+from reportgen.core.errors import InputError
 from tests.helpers import ROOT, cli
 
 START = "labels: {file: a.csv, column: y}\nmodels:\n  2.10: {score: s}\n"

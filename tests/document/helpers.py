@@ -6,7 +6,7 @@ from io import BytesIO
 
 from pypdf import PdfReader
 
-from reportgen import pipeline
+from reportgen.app import pipeline
 from reportgen.config.load import job_from_dict
 from reportgen.writers.formats import render
 from tests.helpers import blurred, config_for, simulated

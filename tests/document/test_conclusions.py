@@ -5,8 +5,8 @@ import re
 
 import pytest
 
-from reportgen.errors import InputError
-from reportgen.saved import open_result
+from reportgen.app.saved import open_result
+from reportgen.core.errors import InputError
 from tests.document.helpers import result_of, text_in, three_models
 
 PREDICTED = {"m": {"prediction": "p"}}

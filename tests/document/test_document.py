@@ -7,13 +7,13 @@ import sys
 
 import pytest
 
+from reportgen.app.saved import open_result
 from reportgen.document.blocks import Figure, Table, block_id, walk
 from reportgen.document.document import Document
 from reportgen.document.locale import texts
 from reportgen.document.outline import SECTIONS
 from reportgen.metrics.count_formulas import COUNT_METRICS
 from reportgen.metrics.registry import AVERAGES
-from reportgen.saved import open_result
 from tests.document.helpers import text_in
 from tests.helpers import ROOT
 
@@ -71,8 +71,9 @@ def test_formats_without_charts_load_no_drawing_library():
     script = f"""
 import sys, pathlib
 from reportgen.document.document import Document
-from reportgen.saved import open_result
-from reportgen.writers import formats, terminal
+from reportgen.app.saved import open_result
+from reportgen.cli import terminal
+from reportgen.writers import formats
 result = open_result(pathlib.Path({str(STORED / "two.json")!r}))
 formats.render(result, ["md", "junit", "json"])
 terminal.print_summary(result, [])

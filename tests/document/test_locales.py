@@ -7,14 +7,13 @@ from typing import get_args
 import pytest
 
 from reportgen.checks.registry import CHECKS
-from reportgen.config.metric_names import built_in_names
+from reportgen.config.names import built_in_names
 from reportgen.config.schema import Language, TaskName
 from reportgen.config.threshold import Rule
-from reportgen.document.explain import explain
-from reportgen.document.finding_words import words_for
+from reportgen.core.estimate import Method, Reason
+from reportgen.core.findings import CHECKLIST
+from reportgen.document.finding_words import explain, words_for
 from reportgen.document.locale import NUMBER_FORMATS, Locale, texts
-from reportgen.estimate import Method, Reason
-from reportgen.findings import CHECKLIST
 from reportgen.result.judgement import Finding, Status
 from reportgen.result.model import NoThresholdReason, RuleInUse
 from reportgen.result.monitoring import AlertKind, BlindSpot

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 import pytest
 
-from reportgen import pipeline
+from reportgen.app import pipeline
 from reportgen.config.load import job_from_dict
 from tests.document.helpers import Parsed, pages_of, pdf_of, text_in
 from tests.monitoring.helpers import monday, name, unlabelled

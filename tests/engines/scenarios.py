@@ -10,7 +10,8 @@ import polars as pl
 import pytest
 from sklearn import metrics
 
-from reportgen import Report, pipeline
+from reportgen import Report
+from reportgen.app import pipeline
 from reportgen.config.load import job_from_dict
 
 ROWS = 900

@@ -5,7 +5,7 @@ import pytest
 from scipy import special
 from sklearn import metrics
 
-from reportgen.engines import embedded, group_budget, score_bins
+from reportgen.engines import bins, counting, embedded
 from reportgen.sources import limits
 from tests.engines.scenarios import SCENARIOS, assert_same_report, assert_within_bounds, report
 from tests.helpers import blurred, refusal, review, review_classes, simulated, simulated_classes
@@ -27,8 +27,8 @@ SHAPES = {
 def counted(monkeypatch):
     """Scales the limits down, so that these few rows are batched and binned as billions are."""
     monkeypatch.setattr(limits, "MAX_ROWS_IN_MEMORY", 10)
-    monkeypatch.setattr(score_bins, "MAX_EXACT_VALUES", 1000)
-    monkeypatch.setattr(group_budget, "MAX_GROUPS", 500_000)
+    monkeypatch.setattr(bins, "MAX_EXACT_VALUES", 1000)
+    monkeypatch.setattr(counting, "MAX_GROUPS", 500_000)
     monkeypatch.setattr(embedded, "BATCH_CELLS", 300_000)
 
 

@@ -4,11 +4,11 @@ import numpy as np
 import polars as pl
 import pytest
 
+from reportgen.app.pipeline import review
 from reportgen.config.load import job_from_file
-from reportgen.engines import embedded, memory
+from reportgen.engines import embedded
 from reportgen.engines.embedded import CountingEngine, InMemoryEngine, SpoolingEngine
-from reportgen.pipeline import review
-from reportgen.prepare import engine_choice
+from reportgen.prepare import load
 from reportgen.prepare.load import open_inputs
 from tests.helpers import cli
 
@@ -36,8 +36,8 @@ def folder(tmp_path_factory):
 
 
 def leave_room(monkeypatch, megabytes):
-    allowed = (engine_choice.AT_START + megabytes * MEGABYTE) / engine_choice.USABLE_SHARE
-    monkeypatch.setattr(memory, "allowed_bytes", lambda: allowed)
+    allowed = (load.AT_START + megabytes * MEGABYTE) / load.USABLE_SHARE
+    monkeypatch.setattr(embedded, "allowed_bytes", lambda: allowed)
 
 
 # The 288,000 scores take 6 MB, and the rest of the evaluation 7 MB.
@@ -50,7 +50,7 @@ def test_the_engine_follows_the_memory(folder, monkeypatch, megabytes, engine):
 
 
 def test_many_scores_stay_on_disk_however_large_the_machine(folder, monkeypatch):
-    monkeypatch.setattr(engine_choice, "MOST_FOR_CLASS_SCORES", 5 * MEGABYTE)
+    monkeypatch.setattr(load, "MOST_FOR_CLASS_SCORES", 5 * MEGABYTE)
     assert type(open_inputs(job_from_file(folder / "c.yaml"))[1]) is SpoolingEngine
 
 
@@ -97,6 +97,6 @@ def test_a_container_s_limit_is_found(tmp_path, monkeypatch, own, files):
     for name, text in (files | {"own": own}).items():
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text(text + "\n")
-    monkeypatch.setattr(memory, "OWN_CGROUPS", tmp_path / "own")
-    monkeypatch.setattr(memory, "CGROUPS", tmp_path)
-    assert memory.allowed_bytes() == 5_000_000
+    monkeypatch.setattr(embedded, "OWN_CGROUPS", tmp_path / "own")
+    monkeypatch.setattr(embedded, "CGROUPS", tmp_path)
+    assert embedded.allowed_bytes() == 5_000_000

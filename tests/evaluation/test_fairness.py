@@ -7,7 +7,7 @@ from sklearn.metrics import precision_score, recall_score
 from statsmodels.stats.proportion import confint_proportions_2indep
 
 import reportgen
-from reportgen.engines import score_bins
+from reportgen.engines import bins
 from reportgen.sources import limits
 from tests.helpers import (
     config_for,
@@ -169,7 +169,7 @@ def test_past_memory_the_numbers_are_the_same(labels, monkeypatch):
     settings = {"labels": labels, "fairness": {"groups": [["g", "h"]]}, "slices": ["grade"]}
     exact = groups_of(review(rows, **settings), "g × h")
     monkeypatch.setattr(limits, "MAX_ROWS_IN_MEMORY", 10)
-    monkeypatch.setattr(score_bins, "MAX_EXACT_VALUES", 100)
+    monkeypatch.setattr(bins, "MAX_EXACT_VALUES", 100)
     counted = review(rows, **settings)
     for name, group in groups_of(counted, "g × h").items():
         for metric in DISPARITIES:

@@ -3,7 +3,7 @@ import pytest
 from scipy import optimize, stats
 from statsmodels.stats.rates import confint_poisson
 
-from reportgen.inference.rao import RaoTest
+from reportgen.inference.paired import RaoTest
 
 Z = stats.norm.ppf(0.975)
 

@@ -5,11 +5,11 @@ import sys
 
 import numpy as np
 
+from reportgen.core.weights import SampleWeights
 from reportgen.metrics.count_formulas import ConfusionCounts, MetricParameters
 from reportgen.metrics.forecast import Forecast
 from reportgen.metrics.on_request import Answers
 from reportgen.metrics.tally import Tally
-from reportgen.weights import SampleWeights
 from tests.helpers import ROOT
 
 

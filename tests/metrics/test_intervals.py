@@ -6,7 +6,7 @@ from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.proportion import proportion_confint
 
 from reportgen.inference.distributions import chi_square_tail
-from reportgen.inference.significance import holm
+from reportgen.inference.unpaired import holm
 from tests.helpers import from_counts, metrics_of, review, review_classes, simulated
 from tests.oracles.textbook import delong
 

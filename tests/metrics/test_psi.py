@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from reportgen.inference.confidence import Confidence
+from reportgen.core.weights import WeightedCounts
+from reportgen.inference.distributions import Confidence
 from reportgen.metrics.psi import BinnedRows, psi, psi_estimate
-from reportgen.weights import WeightedCounts
 
 
 def counted(*rows):

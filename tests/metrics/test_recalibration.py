@@ -6,12 +6,11 @@ import statsmodels.api as sm
 from scipy import special, stats
 from scipy.interpolate import CubicSpline
 
-from reportgen.evaluation.miscalibration import FALSE_ALARM_RATE
+from reportgen.core.weights import SampleWeights
+from reportgen.evaluation.summary import FALSE_ALARM_RATE
 from reportgen.metrics.calibration import bias_p_value, hosmer_lemeshow
-from reportgen.metrics.forecast import Forecast
-from reportgen.metrics.logistic import FINE_BINS
+from reportgen.metrics.forecast import FINE_BINS, Forecast
 from reportgen.metrics.tally import Tally
-from reportgen.weights import SampleWeights
 from tests.helpers import review, simulated, values
 
 NAMES = ("observed_expected", "calibration_slope", "calibration_intercept")

@@ -6,13 +6,13 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from reportgen.estimate import Estimate
+from reportgen.core.estimate import Estimate
+from reportgen.core.weights import WeightedCounts
 from reportgen.metrics.registry import built_in_metrics
+from reportgen.monitoring.alerts import shape_of
 from reportgen.monitoring.control_limits import Observation, Scale, Series
 from reportgen.monitoring.drift import DriftSeries
-from reportgen.monitoring.performance import shape_of
 from reportgen.tasks.registry import TASKS
-from reportgen.weights import WeightedCounts
 
 
 def day(number):

@@ -4,7 +4,7 @@ from unittest.mock import Mock
 
 import pytest
 
-from reportgen.errors import InputError
+from reportgen.core.errors import InputError
 from tests.helpers import cli, contents, run, start
 from tests.monitoring.helpers import (
     WITH_HISTORY,

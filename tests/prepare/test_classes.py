@@ -1,6 +1,6 @@
 import pytest
 
-from reportgen.fields import Prediction, Score, ScoreSummary, TopClass
+from reportgen.sample.fields import Prediction, Score, ScoreSummary, TopClass
 from tests.sources.helpers import CLEAN, read, refusal, rows_of, values_of
 
 PREDICTED = {"model": {"prediction": "p"}, "positive_label": None}

@@ -8,11 +8,11 @@ import pytest
 from sklearn import metrics
 
 from reportgen.config.load import job_from_dict
-from reportgen.engines import embedded, group_budget
-from reportgen.errors import InputError
-from reportgen.fields import Cluster, Fold, SampleName, Score, ScoreSummary, SliceValue
+from reportgen.core.errors import InputError
+from reportgen.engines import counting, embedded
 from reportgen.prepare.load import read_sample
-from reportgen.sample import reported_rows, tuning_rows
+from reportgen.sample.fields import Cluster, Fold, SampleName, Score, ScoreSummary, SliceValue
+from reportgen.sample.rows import reported_rows, tuning_rows
 from reportgen.sources import limits
 from tests.helpers import blurred, simulated, simulated_classes
 
@@ -128,7 +128,7 @@ def test_each_value_of_a_numeric_column_can_be_a_slice(read, each, slices, range
 @pytest.fixture
 def many_clusters(monkeypatch):
     monkeypatch.setattr(limits, "MAX_ROWS_IN_MEMORY", 1)
-    monkeypatch.setattr(group_budget, "MAX_GROUPS", 40_000)
+    monkeypatch.setattr(counting, "MAX_GROUPS", 40_000)
     monkeypatch.setattr(embedded, "IDS_AT_ONCE", 20_000)
     return {"who": np.arange(100_000) % 3_000, "half": np.arange(100_000) % 2}
 

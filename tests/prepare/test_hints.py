@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from reportgen.prepare import hint_columns, hints
+from reportgen.prepare import hints
 from reportgen.sources import limits
 from tests.helpers import review, simulated
 from tests.sources.helpers import read, refusal
@@ -82,10 +82,10 @@ def test_sound_rows_raise_nothing(columns, settings):
 
 
 def test_a_long_files_ids_are_read_only_if_its_first_rows_repeat(monkeypatch):
-    monkeypatch.setattr(hint_columns, "MAX_LINES_FOR_IDS", 100)
+    monkeypatch.setattr(hints, "MAX_LINES_FOR_IDS", 100)
     assert found(FRESH | {"patient": ROW // 2})
     assert found(FRESH | {"patient": ROW % 1000})
-    monkeypatch.setattr(hint_columns, "IDS_SEEN", 1000)
+    monkeypatch.setattr(hints, "IDS_SEEN", 1000)
     assert not found(FRESH | {"patient": ROW % 1000})
 
 

@@ -9,7 +9,7 @@ import pytest
 import yaml
 
 import reportgen
-from reportgen.sources.lists import names_in
+from reportgen.sources.spelling import names_in
 from tests.helpers import cli
 
 TRUE = [["a", "b"], ["a"], [], ["c", "b"], ["b"], ["c"], []]

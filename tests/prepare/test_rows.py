@@ -3,10 +3,10 @@
 import polars as pl
 import pytest
 
+from reportgen.core.weights import SampleWeights
 from reportgen.engines import embedded
-from reportgen.fields import SliceValue
-from reportgen.sample import reported_rows, tuning_rows
-from reportgen.weights import SampleWeights
+from reportgen.sample.fields import SliceValue
+from reportgen.sample.rows import reported_rows, tuning_rows
 from tests.sources.helpers import CLEAN, read, refusal, rows_of, values_of
 
 JOINED = {"labels": {"id": "id"}, "model": {"file": "m.csv", "score": "s"}}

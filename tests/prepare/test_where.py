@@ -2,7 +2,7 @@
 
 import pytest
 
-from reportgen.fields import Score
+from reportgen.sample.fields import Score
 from reportgen.sources import limits
 from tests.sources.helpers import read, refusal, rows_of, values_of
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import polars as pl
 import pytest
 
-from reportgen.monitoring import history_postgres
+from reportgen.monitoring.history.postgres import TABLE, _lock, engine_for
 from tests.helpers import cli, contents, run, start
 from tests.monitoring.helpers import (
     CONFIG,
@@ -105,9 +105,9 @@ def test_monitors_share_a_database_and_never_a_history(postgres, stored):
 @pytest.mark.parametrize("names", [("a", "a"), ("a", "b")])
 def test_two_first_runs_at_once_keep_each_other_s_periods(postgres, names):
     postgres.run(f"ALTER ROLE {postgres.user} SET default_transaction_isolation = serializable")
-    engine = history_postgres.engine_for(postgres.url, Path())
+    engine = engine_for(postgres.url, Path())
     with engine.connect() as gate:  # holds both back until they have started
-        history_postgres._lock(gate, history_postgres.TABLE)
+        _lock(gate, TABLE)
         runs = []
         for number, monitor_name in enumerate(names):
             week(number).write_csv(f"{number}.csv")

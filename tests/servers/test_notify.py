@@ -14,9 +14,8 @@ from socketserver import StreamRequestHandler, TCPServer
 import pytest
 
 import reportgen
-from reportgen import pipeline
-from reportgen.notify import notifier
-from reportgen.writers.notification import inert
+from reportgen.app import notify, pipeline
+from reportgen.app.notify import inert
 from tests.helpers import cli, contents
 from tests.monitoring.helpers import (
     CONFIG,
@@ -75,7 +74,7 @@ def hook(tmp_path, monkeypatch):
     (tmp_path / "m.yaml").write_text(CONFIG.replace("4}", '4, notify: ["${HOOK}"]}'))
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("no_proxy", "127.0.0.1")
-    monkeypatch.setattr(notifier, "render", lambda *_: {"pdf": b"%PDF, which is slow to make"})
+    monkeypatch.setattr(notify, "render", lambda *_: {"pdf": b"%PDF, which is slow to make"})
     save([*weeks(5), week(5, noise=3), *weeks(6, 8)])
     with serving(HTTPServer, Webhook) as server:
         monkeypatch.setenv("HOOK", f"json://127.0.0.1:{server.port}/{TOKEN}")

@@ -6,7 +6,7 @@ import json
 import polars as pl
 import pytest
 
-from reportgen.errors import MachineError
+from reportgen.core.errors import MachineError
 from reportgen.sources import object_store
 from tests.helpers import cli
 from tests.sources.helpers import CLEAN, ROWS, read, refusal, rows_of

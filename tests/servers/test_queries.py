@@ -9,7 +9,7 @@ import pytest
 
 import reportgen
 from reportgen.config.load import job_from_dict
-from reportgen.errors import InputError, MachineError
+from reportgen.core.errors import InputError, MachineError
 from reportgen.prepare.load import read_sample
 from reportgen.sources import database
 from tests.helpers import cli

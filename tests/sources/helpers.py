@@ -7,10 +7,10 @@ from typing import Any
 import pytest
 
 from reportgen.config.load import job_from_dict
-from reportgen.errors import InputError
-from reportgen.fields import Field, Score
+from reportgen.core.errors import InputError
 from reportgen.prepare.load import read_sample
-from reportgen.sample import Sample
+from reportgen.sample.fields import Field, Score
+from reportgen.sample.rows import Sample
 
 CLEAN = "y,s\nyes,0.9\nno,0.7\nyes,0.625\nno,0.3\n"
 ROWS = [("yes", 0.9), ("no", 0.7), ("yes", 0.625), ("no", 0.3)]

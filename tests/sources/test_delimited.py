@@ -2,7 +2,7 @@ import gzip
 
 import pytest
 
-from reportgen.fields import Score
+from reportgen.sample.fields import Score
 from tests.sources.helpers import CLEAN, ROWS, read, refusal, rows_of, values_of
 
 SAME_AS_CLEAN = {

@@ -3,7 +3,7 @@ import gzip
 import openpyxl
 import polars as pl
 
-from reportgen.fields import TopClass
+from reportgen.sample.fields import TopClass
 from reportgen.sources import limits
 from tests.sources.helpers import CLEAN, read, refusal, values_of
 

@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from reportgen.errors import InputError
-from reportgen.starter import quick_job
+from reportgen.app.starter.quick import quick_job
+from reportgen.core.errors import InputError
 from tests.sources.helpers import read, rows_of
 
 ROUNDS = int(os.environ.get("REPORTGEN_TEST_ROUNDS", "1"))

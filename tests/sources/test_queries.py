@@ -5,10 +5,10 @@ from contextlib import closing
 import pytest
 
 from reportgen.config.load import job_from_dict
-from reportgen.errors import InputError, MachineError
+from reportgen.core.errors import InputError, MachineError
 from reportgen.sources import database
-from reportgen.sources.row_batches import RowSpool
-from reportgen.sources.temp_files import TempFiles
+from reportgen.sources.database import RowSpool
+from reportgen.sources.formats.part import TempFiles
 from tests.helpers import cli
 from tests.sources.helpers import ROWS, read, refusal, rows_of
 

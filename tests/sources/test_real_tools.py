@@ -10,13 +10,13 @@ import pyarrow.parquet as pq
 import pytest
 from deltalake import DeltaTable, write_deltalake
 
-from reportgen.fields import PeriodStart
+from reportgen.sample.fields import PeriodStart
 from reportgen.sources import limits
-from reportgen.sources.formats.parquet import SPARK_SCHEMA
-from reportgen.sources.formats.quotes import with_doubled_quotes
+from reportgen.sources.formats.part import TempFiles
+from reportgen.sources.formats.text import with_doubled_quotes
+from reportgen.sources.formats.typed import SPARK_SCHEMA
 from reportgen.sources.local_table import LocalTable
 from reportgen.sources.paths import shown_path
-from reportgen.sources.temp_files import TempFiles
 from tests.sources.helpers import CLEAN, ROWS, read, refusal, rows_of, values_of
 
 FRAME = pl.DataFrame(ROWS, schema=["y", "s"], orient="row")

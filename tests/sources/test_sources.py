@@ -14,7 +14,7 @@ import polars as pl
 import pyarrow as pa
 import pytest
 
-from reportgen.fields import PeriodStart, Score, SliceValue
+from reportgen.sample.fields import PeriodStart, Score, SliceValue
 from reportgen.sources.paths import shown_path
 from tests.sources.helpers import CLEAN, ROWS, read, refusal, rows_of, values_of
 

@@ -3,7 +3,7 @@ from datetime import UTC, date, datetime, timedelta
 import polars as pl
 import pytest
 
-from reportgen.fields import IsLabelled, PeriodStart
+from reportgen.sample.fields import IsLabelled, PeriodStart
 from tests.sources.helpers import read, refusal, rows_of, values_of
 
 DAILY = {"time": "t", "every": "day"}

@@ -5,7 +5,7 @@ from datetime import date
 import pytest
 from deltalake import write_deltalake
 
-from reportgen.fields import PeriodStart
+from reportgen.sample.fields import PeriodStart
 from tests.sources.helpers import CLEAN, ROWS, read, refusal, rows_of, values_of
 from tests.sources.test_queries import query, stored
 from tests.sources.test_real_tools import FRAME

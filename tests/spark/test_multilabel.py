@@ -3,8 +3,8 @@
 import polars as pl
 import pytest
 
-from tests.evaluation.test_multilabel import NAMES, review, table
 from tests.helpers import values
+from tests.tasks.test_multilabel import NAMES, review, table
 
 pytestmark = [pytest.mark.spark, pytest.mark.usefixtures("spark")]
 

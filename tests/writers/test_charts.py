@@ -5,10 +5,9 @@ import numpy as np
 import pytest
 from matplotlib.ticker import MaxNLocator
 
-from reportgen.document.chart import Area, Axis, Chart, Line
-from reportgen.document.palette import Pen
+from reportgen.document.chart import Area, Axis, Chart, Line, Pen
 from reportgen.writers.chart_layout import ChartLayout
-from reportgen.writers.svg import svg_of
+from reportgen.writers.page import svg_of
 
 RED = "#ff0000"
 # With no ticks and no labels, the plot is 104 points each way, and its axes take 100 of them.

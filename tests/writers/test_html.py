@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from reportgen.writers.notebook import inline_html
+from reportgen.writers.draft import inline_html
 from scripts import gallery
 from tests.document.helpers import Parsed, text_in, three_models
 

@@ -5,8 +5,8 @@ import re
 import numpy as np
 import pytest
 
+from reportgen.core.errors import InputError
 from reportgen.document.outline import SECTIONS
-from reportgen.errors import InputError
 from tests.document.helpers import Parsed, pages_of, pdf_of, result_of, text_in
 from tests.helpers import simulated
 

@@ -6,9 +6,9 @@ from dataclasses import replace
 import pytest
 from PIL import Image
 
+from reportgen.app.saved import open_result
+from reportgen.core.errors import InputError
 from reportgen.document.outline import BLOCKS, SECTIONS
-from reportgen.errors import InputError
-from reportgen.saved import open_result
 from reportgen.writers.draft import Draft
 from tests.document.helpers import Parsed, pages_of, pdf_of, result_of, text_in
 from tests.helpers import ROOT

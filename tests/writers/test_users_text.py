@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from markdown_it import MarkdownIt
 
-from reportgen.writers.terminal import print_summary
+from reportgen.cli.terminal import print_summary
 from tests.document.helpers import Parsed, pages_of, pdf_of, result_of, text_in
 from tests.helpers import from_counts, simulated
 

@@ -3,14 +3,11 @@
 from collections.abc import Mapping
 
 from reportgen.document import numbers
-from reportgen.document.blocks import Section, Table, block_id, lead_in, present
-from reportgen.document.cells import Cell, Column
-from reportgen.document.chart import Area, Axis, Chart, Line, span_of
+from reportgen.document.blocks import Cell, Column, Section, Table, block_id, lead_in, present
+from reportgen.document.chart import Area, Axis, Chart, Line, Pen, span_of
 from reportgen.document.context import Context
-from reportgen.document.figures.captioned import figure
-from reportgen.document.palette import Pen
-from reportgen.document.tables.common import estimate_cell
-from reportgen.result.abstention import AbstentionPoint
+from reportgen.document.exhibits import estimate_cell, figure
+from reportgen.result.breakdowns import AbstentionPoint
 from reportgen.sources.spelling import class_key
 
 PLACE = 160

@@ -4,10 +4,13 @@ from collections.abc import Iterable, Mapping
 
 import yaml
 
+from reportgen.core.estimate import Estimate
 from reportgen.document import numbers
 from reportgen.document.blocks import (
     Block,
+    Cell,
     Code,
+    Column,
     Group,
     Heading,
     Paragraph,
@@ -15,12 +18,10 @@ from reportgen.document.blocks import (
     Table,
     Terms,
     lead_in,
+    text_column,
 )
-from reportgen.document.cells import Cell, Column, text_column
-from reportgen.document.context import Context
+from reportgen.document.context import Context, is_informative
 from reportgen.document.locale import shortened
-from reportgen.document.shown_metrics import is_informative
-from reportgen.estimate import Estimate
 from reportgen.metrics.registry import split_name
 from reportgen.result.data import Input
 

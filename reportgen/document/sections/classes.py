@@ -1,12 +1,19 @@
 """Each class against the rest, for a task of many classes."""
 
 from reportgen.document import numbers
-from reportgen.document.blocks import Section, Table, block_id, lead_in, present
-from reportgen.document.cells import Cell, Column, text_column
-from reportgen.document.context import Context
-from reportgen.document.lineup import MOST_CLASSES, WEAKEST_CLASSES
+from reportgen.document.blocks import (
+    Cell,
+    Column,
+    Section,
+    Table,
+    block_id,
+    lead_in,
+    present,
+    text_column,
+)
+from reportgen.document.context import MOST_CLASSES, WEAKEST_CLASSES, Context
+from reportgen.document.exhibits import estimate_cell, rows_column
 from reportgen.document.locale import shortened
-from reportgen.document.tables.common import estimate_cell, rows_column
 
 PLACE = 90
 METRICS = ("precision", "recall", "f1", "roc_auc", "average_precision")

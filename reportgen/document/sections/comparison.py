@@ -4,17 +4,27 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from reportgen.document import numbers
-from reportgen.document.blocks import Figure, Section, Table, block_id, lead_in, present
-from reportgen.document.cells import Cell, Column, text_column
+from reportgen.document.blocks import (
+    Cell,
+    Column,
+    Figure,
+    Section,
+    Table,
+    block_id,
+    lead_in,
+    present,
+    text_column,
+)
 from reportgen.document.context import Context
-from reportgen.document.tables.common import (
+from reportgen.document.exhibits import (
     dash_cell,
+    difference_gauge,
     estimate_cell,
+    farthest_from_zero,
     model_cell,
     model_column,
     status_cell,
 )
-from reportgen.document.tables.gauges import difference_gauge, farthest_from_zero
 from reportgen.result.comparison import Comparison
 
 PLACE = 120

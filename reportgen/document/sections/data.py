@@ -1,12 +1,22 @@
 """What was evaluated: the classes' balance, and what became of every row."""
 
 from reportgen.document import numbers
-from reportgen.document.blocks import Figure, Section, SideBySide, Table, lead_in, present
-from reportgen.document.cells import Cell, Column, Gauge, text_column
+from reportgen.document.blocks import (
+    Cell,
+    Column,
+    Figure,
+    Gauge,
+    Section,
+    SideBySide,
+    Table,
+    lead_in,
+    present,
+    text_column,
+)
+from reportgen.document.chart import BLUE, GREY
 from reportgen.document.context import Context
+from reportgen.document.exhibits import rows_column
 from reportgen.document.locale import shortened
-from reportgen.document.palette import BLUE, GREY
-from reportgen.document.tables.common import rows_column
 
 PLACE = 70
 MOST_CLASSES = 12

@@ -1,13 +1,12 @@
 """Monitoring: the latest scores and features against the reference's."""
 
-from reportgen.conclusions.monitoring import references_in_force
+from reportgen.checks.conclusions import references_in_force
 from reportgen.document.blocks import FigureRow, Heading, Section, block_id, lead_in, present
 from reportgen.document.context import Context
-from reportgen.document.figures import trends
-from reportgen.document.figures.captioned import figure
-from reportgen.document.tables.latest_period import MOST_MODELS
-from reportgen.document.tables.monitoring import features_table
-from reportgen.document.urgency import models_by_urgency
+from reportgen.document.exhibits import figure
+from reportgen.document.monitor.figures import distributions
+from reportgen.document.monitor.tables import MOST_MODELS, features_table
+from reportgen.document.monitor.watched import models_by_urgency
 
 PLACE = 40
 
@@ -23,7 +22,7 @@ def section(context: Context) -> Section | None:
         for name in models_by_urgency(context)[:MOST_MODELS]:
             now, reference = period.models.get(name), references.get(name)
             if now and reference and len(now.score_shares) == len(reference.score_shares) > 0:
-                chart = trends.distributions(context, name, reference, label, now.score_shares)
+                chart = distributions(context, name, reference, label, now.score_shares)
                 title = context.phrases.titled(say("monitor.drift.figure", period=label), name)
                 caption = say("monitor.drift.caption", psi=now.psi)
                 figures.append(figure(block_id("drift-scores", name), chart, title, caption))

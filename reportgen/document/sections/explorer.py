@@ -1,9 +1,8 @@
 """What the threshold explorer's script needs. It is in the HTML only."""
 
 from reportgen.document.blocks import Explorer, ExplorerModel, Section
-from reportgen.document.context import Context
+from reportgen.document.context import Context, f_metric
 from reportgen.document.locale import shortened
-from reportgen.document.shown_metrics import f_metric
 from reportgen.document.task_wording import FLAGS
 from reportgen.result.model import ModelResult, Sweep
 

@@ -1,9 +1,11 @@
 """Each group's rates, and its ratio and gaps against the reference group."""
 
-from reportgen.config.metric_names import DISPARITIES
+from reportgen.config.names import DISPARITIES
 from reportgen.document import numbers
 from reportgen.document.blocks import (
     Block,
+    Cell,
+    Column,
     Figure,
     Paragraph,
     Section,
@@ -11,16 +13,14 @@ from reportgen.document.blocks import (
     Terms,
     block_id,
     lead_in,
+    text_column,
 )
-from reportgen.document.cells import Cell, Column, text_column
-from reportgen.document.context import Context
+from reportgen.document.chart import GREY, RED
+from reportgen.document.context import Context, in_own_order
+from reportgen.document.exhibits import SharedAxis, estimate_cell, rows_column
 from reportgen.document.locale import shortened
-from reportgen.document.palette import GREY, RED
-from reportgen.document.slice_order import in_own_order
-from reportgen.document.tables.common import estimate_cell, rows_column
-from reportgen.document.tables.gauges import SharedAxis
 from reportgen.evaluation.fairness import FOUR_FIFTHS, favourable_class
-from reportgen.result.fairness import GroupFairness, Groups, groups_that_are, reference_of
+from reportgen.result.breakdowns import GroupFairness, Groups, groups_that_are, reference_of
 
 PLACE = 230
 MOST_GROUPS = 15

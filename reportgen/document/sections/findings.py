@@ -1,14 +1,12 @@
 """The findings in full. Those of one kind share their reason and their fix."""
 
 from reportgen.checks.registry import CHECKS
-from reportgen.document.blocks import FindingCard, Section
-from reportgen.document.context import Context
+from reportgen.core.findings import CHECKLIST
+from reportgen.document.blocks import FindingCard, Section, linked
+from reportgen.document.context import MOST_SHOWN, Context
 from reportgen.document.evidence import finding_id
+from reportgen.document.exhibits import status_cell
 from reportgen.document.finding_words import words_for
-from reportgen.document.lineup import MOST_SHOWN
-from reportgen.document.links import linked
-from reportgen.document.tables.common import status_cell
-from reportgen.findings import CHECKLIST
 from reportgen.result.judgement import Finding
 
 PLACE = 60

@@ -2,18 +2,24 @@
 
 from collections.abc import Mapping
 
+from reportgen.core.estimate import Estimate
 from reportgen.document import numbers
-from reportgen.document.blocks import Figure, Heading, Section, Table, lead_in, present
-from reportgen.document.cells import Cell, Column, text_column
-from reportgen.document.chart import SMALL, Axis, Chart, Line, span_of
-from reportgen.document.context import Context
-from reportgen.document.figures.captioned import panels
+from reportgen.document.blocks import (
+    Cell,
+    Column,
+    Figure,
+    Heading,
+    Section,
+    Table,
+    lead_in,
+    present,
+    text_column,
+)
+from reportgen.document.chart import SMALL, Axis, Chart, Line, Pen, span_of
+from reportgen.document.context import Context, reported_metrics
+from reportgen.document.exhibits import estimate_cell, panels
 from reportgen.document.locale import mid_sentence, shortened
-from reportgen.document.palette import Pen
-from reportgen.document.shown_metrics import reported_metrics
-from reportgen.document.tables.common import estimate_cell
-from reportgen.estimate import Estimate
-from reportgen.result.folds import Folds, FoldSpread
+from reportgen.result.breakdowns import Folds, FoldSpread
 
 PLACE = 110
 MOST_PANELS = 3
@@ -130,3 +136,26 @@ def _left_out(context: Context, folds: Mapping[str, Folds], metrics: list[str]) 
         )
         for (name, count, reason), what in alike.items()
     ]
+
+
+# What page 1 says of a cross-validation.
+
+
+def fold_notes(context: Context) -> list[str]:
+    """How the lead metric varies over the folds, and what intervals leave out. Empty with none."""
+    if not context.models or not (folds := context.models[context.lineup.focus].folds):
+        return []
+    say, metric = context.say, context.summary.lead_metric
+    spread = folds.metrics[metric]
+    ranges = say(
+        "folds.ranges",
+        metric=context.names.metric(metric),
+        low=context.format.number(metric, spread.min),
+        high=context.format.number(metric, spread.max),
+    )
+    note = say.joined(
+        say("folds.pooled_over", count=folds.count),
+        context.phrases.about(context.lineup.focus, ranges) if spread.sd is not None else None,
+        say("folds.no_retraining"),
+    )
+    return [note]

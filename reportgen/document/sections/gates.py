@@ -2,8 +2,8 @@
 
 from reportgen.document.blocks import Heading, Section, lead_in, present
 from reportgen.document.context import Context
+from reportgen.document.gates import gates_table, skipped_slices_table
 from reportgen.document.overview import MOST_GATES
-from reportgen.document.tables.gates import gates_table, skipped_slices_table
 
 PLACE = 50
 MOST_ROWS = 60

@@ -2,6 +2,8 @@
 
 from reportgen.document.blocks import (
     Block,
+    Cell,
+    Column,
     Heading,
     Paragraph,
     Section,
@@ -11,12 +13,10 @@ from reportgen.document.blocks import (
     lead_in,
     present,
 )
-from reportgen.document.cells import Cell, Column
-from reportgen.document.context import Context
-from reportgen.document.sentences import model_summary
-from reportgen.document.shown_metrics import is_informative, reported_metrics
-from reportgen.document.tables.common import estimate_cell, model_column
-from reportgen.document.tables.key_results import (
+from reportgen.document.context import Context, is_informative, reported_metrics
+from reportgen.document.exhibits import estimate_cell, model_column
+from reportgen.document.key_results import (
+    averages_sentence,
     first_column,
     metric_cell,
     no_skill_cell,
@@ -87,7 +87,7 @@ def _averages(context: Context) -> list[Block]:
     ]
     return [
         Heading(say("performance.averages.title")),
-        lead_in(model_summary.averages(context), id="metrics-why-averages-differ"),
+        lead_in(averages_sentence(context), id="metrics-why-averages-differ"),
         *(_averages_table(context, name) for name in context.lineup.detailed),
         Terms(meanings, look="small", id="metrics-meanings"),
         Paragraph(say("performance.averages.undefined"), "note"),

@@ -1,7 +1,6 @@
 """A line to sign for each role."""
 
-from reportgen.document.blocks import Heading, Section, Table
-from reportgen.document.cells import Cell, text_column
+from reportgen.document.blocks import Cell, Heading, Section, Table, text_column
 from reportgen.document.context import Context
 
 PLACE = 250

@@ -1,14 +1,21 @@
 """The metrics by slice: for each column, one table of all models that is also the plot."""
 
 from reportgen.document import numbers
-from reportgen.document.blocks import Figure, Section, Table, block_id, lead_in, present
-from reportgen.document.cells import Cell, Column, text_column
-from reportgen.document.context import Context
+from reportgen.document.blocks import (
+    Cell,
+    Column,
+    Figure,
+    Section,
+    Table,
+    block_id,
+    lead_in,
+    present,
+    text_column,
+)
+from reportgen.document.chart import GREY, RED
+from reportgen.document.context import Context, in_own_order
+from reportgen.document.exhibits import SharedAxis, estimate_cell, model_cell
 from reportgen.document.locale import shortened
-from reportgen.document.palette import GREY, RED
-from reportgen.document.slice_order import in_own_order
-from reportgen.document.tables.common import estimate_cell, model_cell
-from reportgen.document.tables.gauges import SharedAxis
 from reportgen.result.model import Slice
 
 PLACE = 220

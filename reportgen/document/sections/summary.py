@@ -2,17 +2,39 @@
 
 from dataclasses import replace
 
-from reportgen.document.blocks import Block, Figure, FigureRow, Masthead, Section, Table, Terms
-from reportgen.document.cells import Cell, Column, Gauge, text_column
+from reportgen.document.blocks import (
+    Block,
+    Cell,
+    Column,
+    Figure,
+    FigureRow,
+    Gauge,
+    Masthead,
+    Section,
+    Table,
+    Terms,
+    text_column,
+)
 from reportgen.document.context import Context
-from reportgen.document.figures import matrix, ranking, trends
-from reportgen.document.figures.captioned import figure, panels
-from reportgen.document.figures.causes import cause_figure
+from reportgen.document.exhibits import figure, panels
 from reportgen.document.locale import shortened
+from reportgen.document.monitor.figures import cause_figure, trend
+from reportgen.document.monitor.watched import (
+    lead_cause,
+    metrics_by_urgency,
+    models_by_urgency,
+    quantity_name,
+)
 from reportgen.document.overview import overview
-from reportgen.document.sentences.quantities import quantity_name
-from reportgen.document.tables.errors import mistakes_figure
-from reportgen.document.urgency import lead_cause, metrics_by_urgency, models_by_urgency
+from reportgen.document.sections.curves import curves_in_order, curves_of_models
+from reportgen.document.sections.errors import (
+    HALF,
+    THIRD,
+    Room,
+    heads_fit,
+    matrix_figure,
+    mistakes_figure,
+)
 from reportgen.result.monitoring import Monitoring
 
 PLACE = 0
@@ -54,18 +76,18 @@ def _of_positive_class(context: Context) -> list[Figure]:
         figures = [
             figure(
                 f"summary-{kind}",
-                ranking.of_models(context, kind, small=True),
+                curves_of_models(context, kind, small=True),
                 say(f"curves.{kind}.short_title"),
                 say(f"curves.{kind}.short_caption"),
             )
-            for kind in ranking.in_order(context)
+            for kind in curves_in_order(context)
         ]
     # The table above them has the models' keys.
-    return [*(replace(each, legend=()) for each in figures), _confusion(context, matrix.THIRD)]
+    return [*(replace(each, legend=()) for each in figures), _confusion(context, THIRD)]
 
 
-def _confusion(context: Context, room: matrix.Room) -> Figure:
-    return matrix.figure(
+def _confusion(context: Context, room: Room) -> Figure:
+    return matrix_figure(
         context,
         "summary-matrix",
         context.lineup.focus,
@@ -79,11 +101,11 @@ def _of_all_classes(context: Context) -> list[Figure]:
     model, most = context.models[name], MOST_LINES if context.result.gates else MOST_LINES + 2
     labels = [context.names.answer(label) for label in model.confusion.labels]
     has_matrix = len(labels) <= MOST_LINES or (
-        len(labels) <= MOST_IN_MATRIX and matrix.heads_fit(labels, matrix.HALF)
+        len(labels) <= MOST_IN_MATRIX and heads_fit(labels, HALF)
     )
     figures = [_weakest_classes(context, name, most)]
     if labels and has_matrix:
-        figures.append(_confusion(context, matrix.HALF))
+        figures.append(_confusion(context, HALF))
     elif model.mistakes:
         figures.append(mistakes_figure(context, name, most, small=True))
     return figures
@@ -116,7 +138,7 @@ def _trends(context: Context, monitor: Monitoring) -> Figure:
     name = models_by_urgency(context)[0]
     watched = [*((name, metric) for metric in metrics_by_urgency(monitor, name)[:1]), (name, "psi")]
     charts = {
-        context.phrases.labelled(model, quantity_name(context, what), 24): trends.trend(
+        context.phrases.labelled(model, quantity_name(context, what), 24): trend(
             context, monitor, model, what
         )
         for model, what in [*watched, (None, "rows")]

@@ -2,6 +2,8 @@
 
 from reportgen.document import numbers
 from reportgen.document.blocks import (
+    Cell,
+    Column,
     Figure,
     FigureRow,
     Group,
@@ -12,15 +14,174 @@ from reportgen.document.blocks import (
     block_id,
     lead_in,
     present,
+    text_column,
 )
-from reportgen.document.cells import Cell, Column, text_column
-from reportgen.document.context import Context
-from reportgen.document.figures import thresholds
-from reportgen.document.figures.captioned import figure
-from reportgen.document.sentences import threshold
-from reportgen.document.shown_metrics import f_metric
-from reportgen.document.tables.common import count_width
-from reportgen.result.model import RuleOutcome
+from reportgen.document.chart import (
+    BLUE,
+    GREEN,
+    INK,
+    ORANGE,
+    Area,
+    Axis,
+    Chart,
+    Line,
+    Pen,
+    bar_outline,
+    span_of,
+)
+from reportgen.document.context import Context, f_metric
+from reportgen.document.exhibits import count_width, figure
+from reportgen.document.locale import shortened
+from reportgen.result.model import Histogram, ModelResult, RuleOutcome, Sweep
+
+# Charts along the score: its distribution, and what each threshold would give.
+
+RIGHT_AND_WRONG = ("errors.histogram.right", "errors.histogram.wrong")
+
+
+def is_logarithmic(bins: Histogram | None) -> bool:
+    """Whether the bins widen by a constant factor, after a first one that starts at 0."""
+    if bins is None:
+        return False
+    return bins.edges[-1] - bins.edges[-2] > 2 * (bins.edges[1] - bins.edges[0])
+
+
+def score_histogram(context: Context, model: ModelResult, bins: Histogram) -> Chart:
+    say = context.say
+    names = (
+        (context.names.positive, context.names.negative)
+        if context.data.positive_label
+        else map(say, RIGHT_AND_WRONG)
+    )
+    edges, log, threshold = list(bins.edges), is_logarithmic(bins), model.threshold.value
+    if log:  # 0 has no place on the axis, so the first bin is drawn as wide as the second
+        edges[0] = edges[1] ** 2 / edges[2]
+    lines, areas = [], []
+    pens = (Pen(BLUE, width=1.1), Pen(ORANGE, "dashed", width=1.1))
+    for shares, pen, name in zip((bins.positives, bins.negatives), pens, names, strict=True):
+        x, outline = bar_outline(edges, shares)
+        lines.append(Line(x, outline, pen, shortened(name)))
+        areas.append(Area(x, [0.0] * len(x), outline, pen.colour))
+    _, top = span_of([*bins.positives, *bins.negatives], floor=0)
+    if not log or (threshold or 0) > 0:
+        lines += _in_use(context, model, top)
+        edges += [] if threshold is None else [threshold]
+    across = Axis(
+        say("errors.histogram.log_axis" if log else "errors.histogram.axis"),
+        *span_of(edges),
+        log=log,
+    )
+    return Chart(across, Axis(say("errors.histogram.share"), 0, top, "percent"), lines, areas)
+
+
+def trade_off_chart(context: Context, name: str, sweep: Sweep) -> Chart:
+    model = context.models[name]
+    series = (
+        ("precision", sweep.precision, Pen(BLUE)),
+        ("recall", sweep.recall, Pen(ORANGE, "dashed")),
+        (f_metric(context), sweep.f_beta, Pen(GREEN, "dotted")),
+    )
+    lines = [
+        Line(sweep.cuts, y, pen, context.names.metric(metric), steps=True)
+        for metric, y, pen in series
+    ]
+    return Chart(
+        _threshold_axis(context, name, sweep), Axis(), [*lines, *_in_use(context, model, 1)]
+    )
+
+
+def cost_chart(context: Context, name: str, sweep: Sweep, costs: list[float]) -> Chart:
+    model = context.models[name]
+    # Flagging everything can cost so much that the valley would be lost at the foot of the chart.
+    in_use = context.result.estimate(name, "cost").value or 0.0
+    ceiling = max(4 * min(costs), 1.3 * min(costs[0], costs[-1]), 1.3 * in_use)
+    _, top = span_of([min(max(costs), ceiling)], floor=0)
+    lines = [
+        Line(sweep.cuts, costs, context.lineup.pens[name], steps=True),
+        *_in_use(context, model, top),
+    ]
+    return Chart(
+        _threshold_axis(context, name, sweep), Axis(context.names.metric("cost"), 0, top), lines
+    )
+
+
+def _threshold_axis(context: Context, name: str, sweep: Sweep) -> Axis:
+    """The axis of thresholds, logarithmic when those that matter are crowded near 0."""
+    model, cheapest = context.models[name], context.conclusions.models[name].cheapest
+    in_use = model.threshold.value
+    low, high = span_of([*sweep.cuts, in_use])
+    recalls = list(zip(sweep.cuts, sweep.recall, strict=True))
+    middle, nearly_all = (
+        next((threshold for threshold, recall in recalls if (recall or 0) >= share), high)
+        for share in (0.5, 0.99)
+    )
+    is_crowded = middle < high / 20 or is_logarithmic(model.histogram)
+    if low >= 0 and middle > 0 and is_crowded and in_use != 0:
+        # Once nearly every positive is caught, looser thresholds show nothing new.
+        start = max(low, middle / 1000, min(nearly_all, high / 100))
+        low = min(start, in_use or high, (cheapest.threshold if cheapest else 0) or high)
+        return Axis(context.say("threshold.sweep.log_axis"), low, high, log=True)
+    return Axis(context.say("threshold.sweep.axis"), low, high)
+
+
+def _in_use(context: Context, model: ModelResult, top: float) -> list[Line]:
+    threshold = model.threshold.value
+    if threshold is None:
+        return []
+    return [
+        Line(
+            [threshold, threshold],
+            [0, top],
+            Pen(INK, width=0.7),
+            context.say("threshold.sweep.in_use"),
+        )
+    ]
+
+
+# How a model's threshold was chosen.
+
+
+def threshold_reason(context: Context, model: ModelResult, longest: int = 2000) -> str | None:
+    given = model.threshold.reason
+    return context.say("threshold.how.reason", reason=shortened(given, longest)) if given else None
+
+
+def threshold_explanation(context: Context, name: str) -> str:
+    """The threshold, its rule, the rows that tuned it, its interval and the author's reason."""
+    say, model = context.say, context.models[name]
+    threshold = model.threshold
+    by_rule = threshold.rule not in ("default", "fixed", "prediction")
+    return say.joined(
+        context.wording.threshold_choice(name),
+        say("threshold.how.of_difference") if threshold.of_difference else None,
+        say("threshold.how.unstated") if by_rule and not threshold.stated else None,
+        say(f"threshold.how.{threshold.tuned_on}") if threshold.tuned_on else None,
+        None
+        if threshold.low == threshold.high  # none, or one that would claim certainty
+        else say(
+            "threshold.how.interval",
+            low=threshold.low,
+            high=threshold.high,
+            level=context.format.level,
+        ),
+        _implied(context, model),
+        threshold_reason(context, model),
+    )
+
+
+def _implied(context: Context, model: ModelResult) -> str | None:
+    implied = model.implied_cut
+    if implied is None:
+        return None
+    if implied.follows_half:
+        return context.say("threshold.implied.half")
+    if implied.value is None:
+        return context.say("threshold.implied.none")
+    key = "nearest" if implied.disagreeing_rows else "exact"
+    return context.say(
+        f"threshold.implied.{key}", value=implied.value, rows=implied.disagreeing_rows
+    )
+
 
 PLACE = 170
 WIDTHS = {"precision": 9.5, "cost": 11.0}
@@ -30,7 +191,7 @@ def section(context: Context) -> Section | None:
     if context.result.monitor or not any(model.sweep for model in context.models.values()):
         return None
     say, costs = context.say, context.config.costs
-    explanations = {name: threshold.explanation(context, name) for name in context.lineup.detailed}
+    explanations = {name: threshold_explanation(context, name) for name in context.lineup.detailed}
     alike = len(set(explanations.values())) == 1 and all(
         m.sweep for m in context.lineup.detailed.values()
     )
@@ -136,7 +297,7 @@ def _figures(context: Context, name: str) -> list[Figure]:
     title = context.phrases.titled(
         say("threshold.sweep.title", f=context.names.metric(f_metric(context))), name
     )
-    chart = thresholds.trade_off(context, name, sweep)
+    chart = trade_off_chart(context, name, sweep)
     figures = [
         figure(block_id("threshold-trade-off", name), chart, title, say("threshold.sweep.caption"))
     ]
@@ -145,7 +306,7 @@ def _figures(context: Context, name: str) -> list[Figure]:
         figures.append(
             figure(
                 block_id("threshold-cost", name),
-                thresholds.cost(context, name, sweep, sweep.cost),
+                cost_chart(context, name, sweep, sweep.cost),
                 context.phrases.titled(say("threshold.cost.title"), name),
                 say("threshold.cost.caption", cut=cheapest.threshold, cost=cost),
             )

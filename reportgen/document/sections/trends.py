@@ -1,18 +1,31 @@
 """Monitoring: each watched quantity over the periods, and the recent periods as a table."""
 
 from reportgen.document import numbers
-from reportgen.document.blocks import Figure, Heading, Paragraph, Section, Table, block_id, present
-from reportgen.document.cells import Cell, Column, text_column
+from reportgen.document.blocks import (
+    Cell,
+    Column,
+    Figure,
+    Heading,
+    Paragraph,
+    Section,
+    Table,
+    block_id,
+    present,
+    text_column,
+)
 from reportgen.document.context import Context
-from reportgen.document.figures import trends
-from reportgen.document.figures.captioned import panels
-from reportgen.document.figures.causes import slice_trend
-from reportgen.document.sentences.quantities import quantity_name, slice_name
-from reportgen.document.tables.common import dash_cell
-from reportgen.document.tables.latest_period import MOST_MODELS, period_cell
-from reportgen.document.tables.monitoring import slices_table, versions_table
-from reportgen.document.urgency import current_alerts, models_by_urgency, slices_by_urgency
-from reportgen.document.watched import estimated, measured
+from reportgen.document.exhibits import dash_cell, panels
+from reportgen.document.monitor.figures import slice_trend, trend
+from reportgen.document.monitor.tables import MOST_MODELS, period_cell, slices_table, versions_table
+from reportgen.document.monitor.watched import (
+    current_alerts,
+    estimated,
+    measured,
+    models_by_urgency,
+    quantity_name,
+    slice_name,
+    slices_by_urgency,
+)
 from reportgen.result.monitoring import Monitoring
 
 PLACE = 30
@@ -60,7 +73,7 @@ def section(context: Context) -> Section | None:
 def _panels(context: Context, monitor: Monitoring, name: str | None, watched: list[str]) -> Figure:
     say = context.say
     charts = {
-        quantity_name(context, what): trends.trend(context, monitor, name, what)
+        quantity_name(context, what): trend(context, monitor, name, what)
         for what in watched
         if any(measured(period, name, what) for period in monitor.periods.values())
     }

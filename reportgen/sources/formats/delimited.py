@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from reportgen.errors import InputError, quoted
+from reportgen.core.errors import InputError, quoted
 from reportgen.sources import limits
 from reportgen.sources.formats import layout
 from reportgen.sources.formats.part import HEAD_ROWS, PATH, SourceRequest, TablePart

@@ -3,13 +3,13 @@
 import re
 from pathlib import Path
 
-from reportgen.errors import InputError
+from reportgen.core.errors import InputError
 from reportgen.sources.formats import text, typed
 from reportgen.sources.formats.delimited import DelimitedFile
 from reportgen.sources.formats.json_text import read_json
-from reportgen.sources.formats.parquet import ParquetFile
 from reportgen.sources.formats.part import SourceRequest, TablePart
-from reportgen.sources.formats.quotes import with_doubled_quotes
+from reportgen.sources.formats.text import with_doubled_quotes
+from reportgen.sources.formats.typed import ParquetFile
 from reportgen.sources.paths import SourceFile
 
 JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")

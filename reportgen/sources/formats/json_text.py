@@ -8,8 +8,8 @@ from typing import Any
 
 import polars as pl
 
-from reportgen.engines.failures import UNREADABLE
-from reportgen.errors import InputError
+from reportgen.core.errors import InputError
+from reportgen.engines.engine import UNREADABLE
 from reportgen.sources import limits
 from reportgen.sources.formats.part import SourceRequest, TablePart, numbered
 from reportgen.sources.formats.text import decoding, lines_of

@@ -4,16 +4,38 @@ import hashlib
 from collections.abc import Collection, Hashable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from os import close
 from pathlib import Path
+from tempfile import TemporaryDirectory, mkstemp
 
 import polars as pl
 
+from reportgen.config.inputs import Source
 from reportgen.config.job import Job, KeyPath
-from reportgen.config.source import Source
-from reportgen.engines.failures import UNREADABLE
+from reportgen.engines.engine import UNREADABLE
 from reportgen.result.data import Input
-from reportgen.sources.temp_files import TempFiles
-from reportgen.sources.wording import setting
+from reportgen.sources.limits import setting
+
+# Temporary files: unpacked or re-encoded inputs, and rows spooled to disk.
+
+
+class TempFiles:
+    """A temporary folder, made on first use and removed when this object is collected."""
+
+    def __init__(self) -> None:
+        self._folder: TemporaryDirectory[str] | None = None
+
+    def new_file(self) -> Path:
+        """The path of a new, empty file."""
+        self._folder = self._folder or TemporaryDirectory(prefix="reportgen-")
+        handle, name = mkstemp(dir=self._folder.name)
+        close(handle)
+        return Path(name)
+
+    def __del__(self) -> None:
+        if self._folder:
+            self._folder.cleanup()
+
 
 HEAD_ROWS = 1_000
 PATH = "reportgen: path"  # the column that tells the files of one scan apart

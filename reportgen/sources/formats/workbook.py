@@ -9,8 +9,8 @@ from pathlib import Path
 import fastexcel
 import polars as pl
 
-from reportgen.engines.failures import UNREADABLE, first_line
-from reportgen.errors import InputError, listing, quoted, suggestion
+from reportgen.core.errors import InputError, listing, quoted, suggestion
+from reportgen.engines.engine import UNREADABLE, first_line
 from reportgen.sources import limits
 from reportgen.sources.formats import layout
 from reportgen.sources.formats.part import SourceRequest, TablePart

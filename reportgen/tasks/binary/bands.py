@@ -6,21 +6,21 @@ from itertools import pairwise
 
 import numpy as np
 
-from reportgen.fields import SliceValue
+from reportgen.core.weights import Floats, WeightedCounts
 from reportgen.inference.design import SamplingDesign
 from reportgen.inference.distributions import normal_tail
 from reportgen.inference.intervals import proportion, rows_of_proportion
-from reportgen.inference.significance import rate_gap_z
+from reportgen.inference.unpaired import rate_gap_z
 from reportgen.metrics.calibration import jeffreys_p_value
-from reportgen.metrics.rounding import shortest_decimal
 from reportgen.metrics.tally import ScoreCounts, Tally
-from reportgen.result.bands import ScoreBand
-from reportgen.sample import class_sizes
-from reportgen.subsets import Partition
-from reportgen.tasks.bin_rates import rate_inflation
+from reportgen.metrics.thresholds import shortest_decimal
+from reportgen.result.breakdowns import ScoreBand
+from reportgen.sample.fields import SliceValue
+from reportgen.sample.partition import Partition
+from reportgen.sample.rows import class_sizes
 from reportgen.tasks.binary.decision_rule import oriented, tally_of
 from reportgen.tasks.binary.estimates import BinaryEstimates
-from reportgen.weights import Floats, WeightedCounts
+from reportgen.tasks.plot_data import rate_inflation
 
 USUAL_BANDS = 10
 

@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from reportgen.facts import ModelOutput
-from reportgen.fields import Field, Prediction, Score
+from reportgen.core.weights import Bools
 from reportgen.metrics.tally import Tally
 from reportgen.metrics.thresholds import FLAG_NOTHING
 from reportgen.result.model import Threshold
-from reportgen.sample import GroupedRows, Sample
-from reportgen.weights import Bools
+from reportgen.sample.facts import ModelOutput
+from reportgen.sample.fields import Field, Prediction, Score
+from reportgen.sample.rows import GroupedRows, Sample
 
 CLASSES = 2
 BY_PREDICTION = Threshold(value=None, rule="prediction")

@@ -1,30 +1,167 @@
 """The Measurement of a model of two classes."""
 
-from collections.abc import Collection, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 
+import numpy as np
+from numpy.typing import NDArray
+
+from reportgen.core.weights import Floats, WeightedCounts
+from reportgen.inference.design import SamplingDesign, bessel_factor, rows_per_cluster
+from reportgen.inference.from_influence import skew_of_drop
 from reportgen.inference.paired import PairedTest
 from reportgen.metrics.count_formulas import ProportionMetric
-from reportgen.metrics.prevalence import precision_at
+from reportgen.metrics.curves import precision_at
+from reportgen.metrics.forecast import ProbabilityMetric
+from reportgen.metrics.ranking import RankingMetric, WorstRows
 from reportgen.metrics.tally import Tally
 from reportgen.result.model import Metrics, ModelResult, Shortfall, Threshold
-from reportgen.sample import Sample
+from reportgen.sample.facts import Facts
+from reportgen.sample.fields import Field, Prediction, Score
+from reportgen.sample.rows import GroupedRows, Sample
 from reportgen.tasks.binary.decision_rule import BY_PREDICTION, DecisionRule
 from reportgen.tasks.binary.details import with_details
 from reportgen.tasks.binary.estimates import BinaryEstimates, flagged_rows
-from reportgen.tasks.binary.one_against_rest import OneAgainstRest
-from reportgen.tasks.binary.own_tuning import (
+from reportgen.tasks.binary.thresholds import (
     OwnTuning,
     allowing_for_tuning,
     errors_of_differences,
     widened_for_tuning,
 )
-from reportgen.tasks.binary.pairing import joint_table, pair
-from reportgen.tasks.counts import confusion_of
-from reportgen.tasks.settings import Settings
-from reportgen.tasks.shortfalls import rate_shortfall
-from reportgen.tasks.task import Measurement, Pairing
+from reportgen.tasks.counts import answer_tests, confusion_of, rate_shortfall
+from reportgen.tasks.designs import SampleView, design_of_rows, design_of_table, rows_for_design
+from reportgen.tasks.on_request import requested_tests
+from reportgen.tasks.task import Measurement, Pairing, Settings
+
+# The paired tests of two models of two classes.
+
+# In the joint table, the positives' and the negatives' cell that only one model gets right.
+ONLY_SECOND_RIGHT, ONLY_FIRST_RIGHT = np.array([2, 5]), np.array([1, 6])
+
+
+def joint_table(
+    first: BinaryEstimates, second: BinaryEstimates
+) -> tuple[WeightedCounts, SamplingDesign]:
+    """The flat table of actual × first × second model's answer, and its sampling design."""
+    settings, positive = first.settings, first.sample.facts.positive
+    fields = (first.rule.field, second.rule.field)
+
+    def cells(rows: GroupedRows) -> NDArray[np.int8]:
+        cell: NDArray[np.int8] = (rows.label != positive) * np.int8(4)
+        cell += ~first.rule.flags(rows, positive) * np.int8(2)
+        cell += ~second.rule.flags(rows, positive)
+        return cell
+
+    rows = first.sample.grouped_rows(*fields)
+    joint = rows.weights.by(cells(rows), 8)
+    return joint, design_of_table(first.sample, settings, fields, cells)
+
+
+def pair(first: BinaryEstimates, second: BinaryEstimates) -> Pairing:
+    """The tests of the second model minus the first, and the rows that it fixes and breaks."""
+    settings, positive = first.settings, first.sample.facts.positive
+    joint, design = joint_table(first, second)
+    tests = {
+        name: metric.paired_test(joint, settings.parameters, design, settings.confidence)
+        for name, metric in settings.count_metrics.items()
+    }
+    tests |= answer_tests(first.sample, first.rule.model, second.rule.model, joint.sum(), settings)
+    tests |= requested_tests(first.sample, first.rule, second.rule, settings)
+    if first.output.can_rank and second.output.can_rank:
+        tests |= _score_tests(first, second)
+    order = [1, 0] if positive else [0, 1]
+    return Pairing(tests, joint[ONLY_SECOND_RIGHT[order]], joint[ONLY_FIRST_RIGHT[order]])
+
+
+def _score_tests(first: BinaryEstimates, second: BinaryEstimates) -> dict[str, PairedTest]:
+    """Tests the metrics of the scores, from each row's difference of influence between models."""
+    both = rows_for_design(first.sample, first.rule.score, second.rule.score)
+    is_positive = both.label == first.sample.facts.positive
+    sides = {positive: both.take(is_positive == positive) for positive in (True, False)}
+    bins = {
+        (model.rule.model, positive): model.tally.steps.locate(rows[model.rule.score])
+        for model in (first, second)
+        for positive, rows in sides.items()
+    }
+
+    def influence(model: BinaryEstimates, name: str, *, positive: bool) -> Floats:
+        if ranked := model.rank_statistics.get(name):
+            by_bin = ranked.on_positives if positive else ranked.on_negatives
+            unbiasing = bessel_factor(first.tally.sides[not positive].total) ** 0.5
+            return np.take(by_bin * unbiasing, bins[model.rule.model, positive])
+        scores = sides[positive][model.rule.score]
+        return model.forecast_statistics[name].on_rows(scores, positive=positive)
+
+    def change(name: str, *, positive: bool) -> Floats:
+        return influence(second, name, positive=positive) - influence(
+            first, name, positive=positive
+        )
+
+    def is_defined(model: BinaryEstimates, name: str) -> bool:
+        return bool(model.rank_statistics.get(name) or model.forecast_statistics.get(name))
+
+    tests, settings = {}, first.settings
+    design = design_of_rows(first.sample, settings, *sides.values())
+    scarcer_rows = design.independent_rows(first.tally.steps.scarcer_rows)
+    missed_rows = rows_per_cluster(design, first.tally.steps.scarcer_rows)
+    metrics = settings.metrics.of_kind(RankingMetric) | settings.metrics.of_kind(ProbabilityMetric)
+    for name, metric in metrics.items():
+        if not (is_defined(first, name) and is_defined(second, name)):
+            continue
+        changes = [(rows.weights, change(name, positive=side)) for side, rows in sides.items()]
+        variance = design.variance(changes)
+        test = metric.paired_test(variance.value, scarcer_rows, settings.confidence)
+        tests[name] = replace(test, degrees=variance.degrees)
+        if (old := first.rank_statistics.get(name)) and (new := second.rank_statistics[name]):
+            tests[name] = replace(
+                tests[name],
+                worst_row=max(WorstRows.of(old, new)) * missed_rows,
+                skew=skew_of_drop(changes) * variance.design_effect,
+            )
+    return tests
+
+
+# Any task's rows, seen as two classes: one class, and all the rest.
+
+
+@dataclass(frozen=True)
+class OneAgainstRest(SampleView):
+    """A Sample in which the class `index` is the positive one."""
+
+    index: int
+    rules: Mapping[str, DecisionRule] = field(default_factory=dict)  # if `whole` has two classes
+
+    @property
+    def facts(self) -> Facts:
+        # Only the ranking matters here, so no score is taken for a probability.
+        outputs = {
+            name: replace(output, scores="ranks") if output.scores == "probabilities" else output
+            for name, output in self.whole.facts.outputs.items()
+        }
+        return replace(self.whole.facts, positive=self.index, outputs=outputs, invalid_answers={})
+
+    def grouped_rows(self, *fields: Field) -> GroupedRows:
+        sources = {wanted: self._source(wanted) for wanted in fields}
+        rows, positive = self.whole.grouped_rows(*sources.values()), self.whole.facts.positive
+        values = {wanted: rows[source] for wanted, source in sources.items()}
+        for wanted in fields:
+            if isinstance(wanted, Prediction) and not self.rules:
+                # Among many classes, an invalid answer is a false alarm for none of them.
+                values[wanted] = np.where(values[wanted] == self.index, self.index, -1)
+            elif isinstance(wanted, Prediction):
+                flags = self.rules[wanted.model].flags(rows, positive)
+                values[wanted] = np.where(flags == (self.index == positive), self.index, -1)
+            elif isinstance(wanted, Score) and self.rules and self.index != positive:
+                values[wanted] = -values[wanted]
+        return GroupedRows(rows.label, values, rows.weights)
+
+    def _source(self, wanted: Field) -> Field:
+        if isinstance(wanted, Prediction) and self.rules:
+            return self.rules[wanted.model].field
+        if isinstance(wanted, Score) and not self.rules:
+            return Score(wanted.model, self.index)
+        return wanted
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -7,20 +7,18 @@ from numpy.typing import NDArray
 from reportgen.config.gate import Gate
 from reportgen.config.job import Problems
 from reportgen.config.schema import Config
-from reportgen.facts import Facts
-from reportgen.findings import Item
+from reportgen.core.findings import Item
+from reportgen.core.weights import Bools, Floats
 from reportgen.metrics.registry import MetricSet, split_name
 from reportgen.metrics.thresholds import TuningGoal
 from reportgen.result.model import Threshold
-from reportgen.sample import GroupedRows, Sample
+from reportgen.sample.facts import Facts
+from reportgen.sample.rows import GroupedRows, Sample
 from reportgen.tasks.binary.decision_rule import DecisionRule, tally_of
 from reportgen.tasks.binary.estimates import BinaryEstimates, metric_names
 from reportgen.tasks.binary.measurement import BinaryMeasurement
-from reportgen.tasks.binary.own_tuning import OwnTuning
-from reportgen.tasks.binary.thresholds import given_threshold, tuned_threshold
-from reportgen.tasks.settings import Settings
-from reportgen.tasks.task import Task
-from reportgen.weights import Bools, Floats
+from reportgen.tasks.binary.thresholds import OwnTuning, given_threshold, tuned_threshold
+from reportgen.tasks.task import Settings, Task
 
 
 class BinaryTask(Task):

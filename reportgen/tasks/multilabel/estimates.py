@@ -1,36 +1,154 @@
 """One model's metrics on some rows that may each have any number of classes."""
 
 import math
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 
 import numpy as np
 
-from reportgen.estimate import Estimate, undefined
-from reportgen.facts import ModelOutput
-from reportgen.fields import Field, PredictedClasses, TrueClasses
+from reportgen.core.estimate import Estimate, undefined
+from reportgen.core.weights import Floats, Ints
 from reportgen.inference import intervals
-from reportgen.inference.design import SamplingDesign
-from reportgen.metrics.answers import AnswerMetric
-from reportgen.metrics.label_sets import LabelSetMetric
-from reportgen.metrics.ranking import RankingMetric
-from reportgen.metrics.registry import (
-    MetricSet,
-    average_names,
-    split_name,
-)
+from reportgen.inference.design import IndependentRows, SamplingDesign
+from reportgen.metrics.losses import AnswerMetric, LabelSetMetric
+from reportgen.metrics.ranking import RankingMetric, RankStatistic
+from reportgen.metrics.registry import MetricSet, average_names, split_name
+from reportgen.metrics.tally import ScoreCounts
 from reportgen.result.model import Metrics, Threshold
-from reportgen.sample import GroupedRows, Sample
-from reportgen.tasks.answers import answer_estimates
+from reportgen.sample.facts import Facts, ModelOutput
+from reportgen.sample.fields import Field, PredictedClasses, Prediction, TrueClasses
+from reportgen.sample.rows import GroupedRows, Sample
+from reportgen.sources.spelling import class_key
+from reportgen.tasks.binary.decision_rule import DecisionRule
+from reportgen.tasks.binary.estimates import BinaryEstimates
 from reportgen.tasks.binary.measurement import BinaryMeasurement
-from reportgen.tasks.counts import estimate_counts
+from reportgen.tasks.counts import answer_estimates, completed, estimate_counts
 from reportgen.tasks.designs import design_of_rows, rows_for_design
 from reportgen.tasks.multilabel.outcomes import Outcomes, RowStatistic
-from reportgen.tasks.multilabel.ranking import rank_averages
-from reportgen.tasks.multilabel.thresholds import answer_fields, combined, predicted_classes
-from reportgen.tasks.no_scores import completed
-from reportgen.tasks.rank_averages import RankAverage
-from reportgen.tasks.settings import Settings
+from reportgen.tasks.rank_averages import RankAverage, pooled_bins
+from reportgen.tasks.task import Settings
+
+# Multilabel: the averages over the classes of each metric of the ranking.
+
+
+def rank_averages(classes: Sequence[BinaryEstimates]) -> dict[str, RankAverage]:
+    """Each average that is defined. Macro and weighted are over the classes that have a value."""
+    sizes = np.array([float(each.tally.positives.total.weight) for each in classes])
+    if not sizes.any():
+        return {}
+    metrics = classes[0].settings.metrics.averaged_of_kind(RankingMetric)
+    pooled = pooled_bins(
+        [each.tally.positives.scores for each in classes],
+        ([(side.scores, side.weights) for side in each.tally.sides] for each in classes),
+    )
+    micro = {name: found for name, each in metrics.items() if (found := each.formula(pooled))}
+    averages = {f"{name}_micro": RankAverage(each.value) for name, each in micro.items()}
+    shares: dict[str, Floats] = {}
+    for name, metric in metrics.items():
+        found_by_class = [metric.formula(each.tally.steps) for each in classes]
+        values = np.array([each.value if each else 0.0 for each in found_by_class])
+        is_defined = np.array([each is not None for each in found_by_class])
+        for average, weights in (("macro", is_defined * 1.0), ("weighted", is_defined * sizes)):
+            if weights.any():
+                share = shares[f"{name}_{average}"] = weights / weights.sum()
+                averages[f"{name}_{average}"] = RankAverage(
+                    min(float(values @ share), metric.highest)
+                )
+    for index, measured in enumerate(classes):
+        own = _ClassRows.of(measured, measured.tally.steps)
+        among_all = _ClassRows.of(measured, pooled)
+        for name, metric in metrics.items():
+            if name in micro:
+                among_all.add(averages[f"{name}_micro"], micro[name], 1.0)
+            if statistic := metric.formula(measured.tally.steps):
+                own.add(averages[f"{name}_macro"], statistic, shares[f"{name}_macro"][index])
+                weighted, share = averages[f"{name}_weighted"], shares[f"{name}_weighted"][index]
+                # One more positive also gives its class a larger share.
+                pull = (statistic.value - weighted.value) / sizes[index]
+                own.add(weighted, statistic, share, pull)
+    return averages
+
+
+@dataclass(frozen=True)
+class _ClassRows:
+    """One class's grouped rows, placed in some bins of its scores."""
+
+    measured: BinaryEstimates
+    rows: GroupedRows
+    bin_of_row: Ints
+    design: SamplingDesign
+
+    @classmethod
+    def of(cls, measured: BinaryEstimates, bins: ScoreCounts) -> "_ClassRows":
+        sample, score = measured.sample, measured.rule.score
+        rows = rows_for_design(sample, score)
+        design = (
+            IndependentRows()
+            if sample.in_memory
+            else design_of_rows(sample, measured.settings, rows)
+        )
+        return cls(measured, rows, bins.locate(rows[score]), design)
+
+    def add(
+        self, average: RankAverage, statistic: RankStatistic, share: float, pull: float = 0.0
+    ) -> None:
+        """Adds `share` of the statistic's influence, and of `pull` on each positive."""
+        is_positive = self.rows.label == 1
+        influence = share * (statistic.on_rows(self.bin_of_row, is_positive) + pull * is_positive)
+        if self.measured.sample.in_memory:
+            average.add_influence(influence)
+        else:
+            variance = self.design.variance([(self.rows.weights, influence)])
+            average.se_bound += variance.widened_se(self.measured.settings.confidence)
+
+
+# A threshold for each class, and the one Threshold that holds them all.
+
+
+def stated_thresholds(model: str, facts: Facts, settings: Settings) -> list[Threshold | None]:
+    """Each class's entry in the config's `per_class`; None where it has none."""
+    stated = settings.config.threshold_of(model)
+    if not (stated and stated.per_class):
+        return [None] * len(facts.classes)
+    values = {facts.named[name]: value for name, value in stated.per_class.items()}
+    fixed = Threshold(value=None, rule="fixed", stated=True, reason=stated.reason)
+    return [
+        fixed.replacing(value=values[index]) if index in values else None
+        for index in range(len(facts.classes))
+    ]
+
+
+def combined(by_class: Mapping[str, Threshold]) -> Threshold:
+    """The classes' thresholds as one. It has a value only if they share one, not tuned."""
+    first, *others = by_class.values()
+    if first.tuned_on is None and all(each == first for each in others):
+        return first
+    return first.replacing(value=None, no_cut=None, low=None, high=None, per_class=dict(by_class))
+
+
+def of_each_class(threshold: Threshold, facts: Facts) -> list[Threshold]:
+    """The inverse of `combined`. A class that came after the tuning is never predicted."""
+    if threshold.per_class is None:
+        return [threshold] * len(facts.classes)
+    by_key = {class_key(name): each for name, each in threshold.per_class.items()}
+    untuned = threshold.replacing(per_class=None, no_cut="one-class")
+    return [
+        threshold.per_class.get(name) or by_key.get(class_key(name), untuned)
+        for name in facts.classes
+    ]
+
+
+def predicted_classes(model: str, threshold: Threshold, facts: Facts) -> PredictedClasses:
+    """The field that holds the classes that the model predicts at this threshold."""
+    values = [DecisionRule.of(model, each).threshold for each in of_each_class(threshold, facts)]
+    return PredictedClasses(model, tuple(value for value in values if value is not None) or None)
+
+
+def answer_fields(predicted: PredictedClasses, facts: Facts) -> tuple[Field, ...]:
+    """The predicted classes and, if the model is judged by answers that may list more, its mark."""
+    is_marked = predicted.thresholds is None and predicted.model in facts.invalid_answers
+    return (predicted, Prediction(predicted.model)) if is_marked else (predicted,)
 
 
 def metric_names(metrics: MetricSet) -> list[str]:

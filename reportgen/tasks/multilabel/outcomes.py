@@ -10,8 +10,7 @@ from functools import cached_property
 
 import numpy as np
 
-from reportgen.fields import PredictedClasses, Prediction, TrueClasses
-from reportgen.metrics.answers import is_invalid
+from reportgen.core.weights import Bools, Floats, Ints, SampleWeights, WeightedCounts, ratio
 from reportgen.metrics.count_formulas import (
     FN,
     FP,
@@ -21,10 +20,10 @@ from reportgen.metrics.count_formulas import (
     CountMetric,
     MetricParameters,
 )
-from reportgen.metrics.label_sets import LabelSetMetric, is_exact
+from reportgen.metrics.losses import LabelSetMetric, is_exact, is_invalid
 from reportgen.metrics.registry import AVERAGES, MetricSet
-from reportgen.sample import GroupedRows
-from reportgen.weights import Bools, Floats, Ints, SampleWeights, WeightedCounts, ratio
+from reportgen.sample.fields import PredictedClasses, Prediction, TrueClasses
+from reportgen.sample.rows import GroupedRows
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,8 @@
 """The task in which a row may have any number of classes."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -9,28 +11,230 @@ from numpy.typing import NDArray
 from reportgen.config.gate import Gate
 from reportgen.config.job import Problems
 from reportgen.config.schema import Config
-from reportgen.errors import listing
-from reportgen.facts import Facts
-from reportgen.fields import ScoreSummary, TopClassIsTrue, TrueClasses
-from reportgen.findings import Item
-from reportgen.metrics.label_sets import LabelSetMetric
+from reportgen.core.errors import listing
+from reportgen.core.findings import Item
+from reportgen.core.weights import Bools, Floats, WeightedCounts
+from reportgen.inference.design import SamplingDesign
+from reportgen.inference.intervals import has_spread
+from reportgen.inference.paired import PairedTest, TuningError, rate_test
+from reportgen.metrics.losses import LabelSetMetric
 from reportgen.metrics.metric import Metric
-from reportgen.metrics.registry import MetricSet
+from reportgen.metrics.registry import MetricSet, split_name
 from reportgen.result.data import Data
-from reportgen.result.model import ModelResult, Threshold
-from reportgen.sample import GroupedRows, Sample, class_sizes, total_size
+from reportgen.result.model import Confusion, Metrics, Mistake, ModelResult, Shortfall, Threshold
+from reportgen.sample.facts import Facts
+from reportgen.sample.fields import (
+    Field,
+    HasClass,
+    Prediction,
+    PredictsClass,
+    Score,
+    ScoreSummary,
+    TopClassIsTrue,
+    TrueClasses,
+)
+from reportgen.sample.rows import GroupedRows, Sample, class_sizes, total_size
 from reportgen.tasks.binary.task import BinaryTask
-from reportgen.tasks.multilabel.estimates import metric_names
-from reportgen.tasks.multilabel.measurement import MultilabelMeasurement
-from reportgen.tasks.multilabel.one_class import OneClass
-from reportgen.tasks.multilabel.thresholds import (
+from reportgen.tasks.counts import StandardisedRecalls, answer_tests, confusion_of
+from reportgen.tasks.designs import SampleView, design_of_rows, rows_for_design
+from reportgen.tasks.multilabel.estimates import (
+    MultilabelEstimates,
+    metric_names,
     of_each_class,
     predicted_classes,
     stated_thresholds,
 )
-from reportgen.tasks.settings import Settings
-from reportgen.tasks.task import ClassMix, Task, no_skill_of_each
-from reportgen.weights import Bools, Floats
+from reportgen.tasks.multilabel.outcomes import Outcomes
+from reportgen.tasks.plot_data import MOST_MISTAKES, class_curves
+from reportgen.tasks.rank_averages import PairedRows
+from reportgen.tasks.task import ClassMix, Measurement, Pairing, Settings, Task, no_skill_of_each
+
+# What a report shows of a multilabel model besides its metrics.
+
+ROWS_AT_ONCE = 10_000
+
+
+def with_details(result: ModelResult, measured: MultilabelEstimates) -> ModelResult:
+    """Adds the commonest mistakes and the classes' curves."""
+    classes, outcomes = measured.sample.facts.classes, measured.outcomes
+    ranked = (
+        np.flatnonzero(outcomes.class_sizes.weight).tolist() if measured.output.can_rank else []
+    )
+    steps = {classes[index]: measured.classes[index].tally.steps for index in ranked}
+    return result.replacing(
+        mistakes=_mistakes(outcomes, classes), class_curves=class_curves(steps, result.per_class)
+    )
+
+
+def _mistakes(outcomes: Outcomes, classes: tuple[str, ...]) -> list[Mistake]:
+    """Which class is wrongly predicted in the rows in which another is missed."""
+    both = np.flatnonzero((outcomes.of_rows.fn > 0) & (outcomes.of_rows.fp > 0))
+    weight = outcomes.weights.counts(len(outcomes.true)).weight
+    pairs = np.zeros((len(classes), len(classes)))
+    for start in range(0, len(both), ROWS_AT_ONCE):
+        rows = both[start : start + ROWS_AT_ONCE]
+        true, predicted = outcomes.true[rows], outcomes.predicted[rows]
+        pairs += (true & ~predicted).T @ ((predicted & ~true) * weight[rows, None])
+    commonest = np.argsort(-pairs, axis=None, kind="stable")[:MOST_MISTAKES]
+    return [
+        Mistake(
+            actual=classes[missed],
+            predicted=classes[instead],
+            weight=pairs[missed, instead],
+            share=pairs[missed, instead] / outcomes.class_sizes.weight[missed],
+        )
+        for missed, instead in zip(*np.unravel_index(commonest, pairs.shape), strict=True)
+        if pairs[missed, instead]
+    ]
+
+
+# Multilabel rows, seen as two classes: those that have one class, and those that lack it.
+
+
+@dataclass(frozen=True)
+class OneClass(SampleView):
+    """A Sample of two classes, of which `index` is the positive one."""
+
+    index: int
+
+    @cached_property
+    def facts(self) -> Facts:
+        return self.whole.facts.of_one_class(self.index)
+
+    def grouped_rows(self, *fields: Field) -> GroupedRows:
+        sources = {wanted: self._source(wanted) for wanted in fields}
+        rows = self.whole.grouped_rows(HasClass(self.index), *sources.values())
+        values = {wanted: rows[source] for wanted, source in sources.items()}
+        return GroupedRows(rows[HasClass(self.index)], values, rows.weights)
+
+    def _source(self, wanted: Field) -> Field:
+        if isinstance(wanted, Prediction):
+            return PredictsClass(wanted.model, self.index)
+        return replace(wanted, of_class=self.index) if isinstance(wanted, Score) else wanted
+
+
+# The paired tests of two multilabel models.
+
+
+def pair(first: MultilabelEstimates, second: MultilabelEstimates) -> Pairing:
+    """The tests of the second model minus the first, and the rows that it fixes and breaks."""
+    rows = rows_for_design(first.sample, TrueClasses(), *first.answer_fields, *second.answer_fields)
+    design = design_of_rows(first.sample, first.settings, rows)
+    before, after = first.outcomes_in(rows), second.outcomes_in(rows)
+    tests = _delta_tests(first, second, before, after, design)
+    was_right, is_right = (each.is_right for each in (before, after))
+    kinds = np.where(was_right == is_right, 2, was_right)
+    changes = rows.weights.by(kinds, 3)  # fixed, broken, and neither
+    effects = np.array([1.0, -1, 0]) - (changes.weight[0] - changes.weight[1]) / before.total.weight
+    inflation = design.inflation(lambda: effects[kinds])
+    se = tests["subset_accuracy"].se
+    tests["subset_accuracy"] = rate_test(changes.deflated(inflation), se, first.settings.confidence)
+    for name in before.statistics:
+        tests[name] = _allowing_for_tuning(tests[name], name, first, second)
+    tests |= answer_tests(first.sample, first.model, second.model, before.total, first.settings)
+    fixed, broken = (_by_class(before, kinds == kind) for kind in (0, 1))
+    return Pairing(tests, fixed, broken, changed_rows=changes[:2])
+
+
+def _delta_tests(
+    first: MultilabelEstimates,
+    second: MultilabelEstimates,
+    before: Outcomes,
+    after: Outcomes,
+    design: SamplingDesign,
+) -> dict[str, PairedTest]:
+    """Tests each metric from the rows' change of influence between the two models' outcomes."""
+    paired = PairedRows(before.weights, design, before.total.effective_rows, len(first.classes))
+    tests, worst_rows = {}, {}
+    for name, old in before.statistics.items():
+        tests[name] = paired.test(after.statistics[name].influence - old.influence)
+        worst_rows[name] = old.worst_row
+    for name, old_ranking in first.ranking.items():
+        if new_ranking := second.ranking.get(name):
+            tests[name] = paired.test_of_ranking(old_ranking, new_ranking)
+            # A row that falls to the bottom costs a ranking at most what it costs the recall.
+            worst_rows[name] = worst_rows[f"recall_{split_name(name)[1]}"]
+    for name, worst_row in worst_rows.items():
+        if first.settings.metrics[name].higher_is_better:
+            tests[name] = paired.with_worst_row(tests[name], worst_row)
+    return tests
+
+
+def _allowing_for_tuning(
+    test: PairedTest, name: str, first: MultilabelEstimates, second: MultilabelEstimates
+) -> PairedTest:
+    """Each end moves by the second model's allowance, and by the first's on the other side."""
+    (old_below, old_above), (below, above) = (m.tuning_allowance(name) for m in (first, second))
+    if not (old_below or old_above or below or above):
+        return test
+    margin = first.settings.confidence.t(test.degrees) * test.se
+    error = TuningError(below=margin + below + old_above, above=margin + above + old_below)
+    return replace(test, tuning_error=error)
+
+
+def _by_class(outcomes: Outcomes, which: Bools) -> WeightedCounts:
+    row, index = np.nonzero(outcomes.true & which[:, None])
+    return outcomes.weights.take(row).by(index, outcomes.true.shape[1])
+
+
+# The Measurement of a multilabel model.
+
+
+class MultilabelMeasurement(MultilabelEstimates):
+    def per_class(self, wanted: Collection[int] | None = None) -> dict[str, Metrics]:
+        classes = self.sample.facts.classes
+        return {classes[index]: self.of_class(index) for index in wanted or range(len(classes))}
+
+    def result(self) -> ModelResult:
+        tables = self.outcomes.counts.weight.T.reshape(-1, 2, 2)
+        return ModelResult(
+            scores=self.output.scores,
+            threshold=self.threshold,
+            confusion=Confusion(labels=[], matrix=[]),
+            class_confusion={
+                name: confusion_of((name, f"not {name}"), table)
+                for name, table in zip(self.sample.facts.classes, tables, strict=True)
+            },
+            metrics=self.metrics,
+            per_class=self.per_class(),
+        )
+
+    def detailed_result(self) -> ModelResult:
+        return with_details(self.result(), self)
+
+    def on(self, subset: Sample) -> "MultilabelMeasurement":
+        classes = tuple(each.on(OneClass(subset, index)) for index, each in enumerate(self.classes))
+        return replace(self, sample=subset, classes=classes)
+
+    def pair(self, other: "MultilabelMeasurement") -> Pairing:
+        return pair(self, other)
+
+    def class_tests(self, other: "MultilabelMeasurement") -> Iterator[tuple[str, str, PairedTest]]:
+        """Of F1: with several classes a row, a false alarm lowers no recall."""
+        labels = self.sample.facts.classes
+        for label, first, second in zip(labels, self.classes, other.classes, strict=True):
+            yield label, "f1", first.count_test(second, "f1")
+
+    def both_for_class(
+        self, other: "MultilabelMeasurement", index: int
+    ) -> tuple[Measurement, Measurement]:
+        return self.classes[index], other.classes[index]
+
+    def shortfalls(self, whole: "MultilabelMeasurement") -> Iterator[Shortfall]:
+        """The slice's micro recall, against that of the other rows at the same mix of classes."""
+        if recalls := StandardisedRecalls.of(self.outcomes.counts, whole.outcomes.counts):
+            inflation = whole._recall_inflation()
+            own_inflation = max(self._recall_inflation(), inflation)
+            yield recalls.shortfall("recall_micro", own_inflation, inflation)
+
+    def _recall_inflation(self) -> float:
+        """How many true classes are worth one independent draw to the micro recall."""
+        recall, sizes = self.outcomes.statistics["recall_micro"], self.outcomes.class_sizes
+        variance = self.design.variance([(self.rows.weights, recall.influence)])
+        if not has_spread(recall.value, variance.se):
+            return max(sizes.effective_rows / self._independent_rows("recall_micro"), 1.0)
+        independent = recall.value * (1 - recall.value) / sizes.effective_rows
+        return max(variance.widened_se(self.settings.confidence) ** 2 / independent, 1.0)
 
 
 class MultilabelTask(Task):

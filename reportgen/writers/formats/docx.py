@@ -1,8 +1,7 @@
 """report.docx: the whole report, to be edited in Word. Its parts are in writers/word/."""
 
-from reportgen.writers.draft import Draft
+from reportgen.writers.draft import Draft, repacked
 from reportgen.writers.formats import COMMENT_MARK, OutputFormat
-from reportgen.writers.office_file import repacked
 
 FORMAT = OutputFormat("report.docx", COMMENT_MARK, extra="office", is_editable=True)
 

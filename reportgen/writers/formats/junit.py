@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterator
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
+from reportgen.document.document import CaseOutcome
 from reportgen.document.locale import printable
-from reportgen.document.test_suites import CaseOutcome
 from reportgen.writers.draft import Draft
 from reportgen.writers.formats import COMMENT_MARK, OutputFormat
 

@@ -2,8 +2,7 @@
 
 import re
 
-from reportgen.document.blocks import FindingCard, Heading, Prose, Table
-from reportgen.document.cells import Cell
+from reportgen.document.blocks import Cell, FindingCard, Heading, Prose, Table
 from reportgen.document.document import Document
 from reportgen.document.locale import Locale, OwnWords, Sentences, printable, shortened
 from reportgen.writers.draft import Draft

@@ -1,11 +1,38 @@
 """report.pdf: the page as it is laid out for paper, with report.json attached."""
 
-from reportgen.errors import InputError, MachineError, quoted
+import logging
+from pathlib import Path
+
+from reportgen.core.errors import InputError, MachineError, quoted
 from reportgen.writers.draft import Draft
 from reportgen.writers.formats import JSON_MARK, OutputFormat
-from reportgen.writers.pdf_attachment import ATTACHMENT_NAME
 from reportgen.writers.typesetter import call
 from reportgen.writers.typesetting import Attachment, Typeset, font_package, front_fits, typeset
+
+# Reads back the result that is attached to a PDF report.
+
+ATTACHMENT_NAME = "report.json"
+
+
+def attached_result(path: Path) -> bytes:
+    """The bytes of the report.json that is attached to the PDF."""
+    from pypdf import PdfReader
+
+    logging.getLogger("pypdf").addHandler(logging.NullHandler())
+    name = quoted(path.name)
+    try:
+        attached = PdfReader(path).attachments.get(ATTACHMENT_NAME)
+    except OSError as error:
+        raise InputError(f"{name} cannot be read: {error.strerror}.") from None
+    except Exception:  # pypdf meets a damaged file with errors of many kinds
+        raise InputError(f"{name} is damaged, or is no PDF. Use the original file.") from None
+    if not attached:
+        raise InputError(
+            f"{name} has no {ATTACHMENT_NAME} attached. Use the PDF as reportgen wrote it: "
+            "printing it to a new PDF drops the attachment."
+        )
+    return attached[0]
+
 
 FORMAT = OutputFormat("report.pdf", JSON_MARK)
 MOST_SQUEEZE = 3

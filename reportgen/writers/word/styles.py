@@ -2,8 +2,8 @@
 
 from docx.oxml.ns import nsdecls
 
-from reportgen.document.cells import STATUS_HUES
-from reportgen.document.palette import GREY, INK, RED, SLATE, legible
+from reportgen.document.blocks import STATUS_HUES
+from reportgen.document.chart import GREY, INK, RED, SLATE, legible
 from reportgen.writers.word.markup import KEEP_WITH_NEXT, aligned, hex_of, twips
 
 GREEN, AMBER = "#17693a", "#8a5a00"

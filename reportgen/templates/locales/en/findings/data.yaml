@@ -50,3 +50,44 @@ slice-underperforms:
   several: "{count:amount} slices of this column fall short."
   why: The overall numbers hide a group that is served worse.
   fix: Look at that slice’s data and errors, then improve the model or state the limitation. To keep watch on it, add a gate with `slice`.
+
+few-clusters:
+  title: There are few clusters
+  when: "`labels.cluster` gives fewer than 20 clusters."
+  evidence: The {rows:# row falls|# rows fall} into only {clusters:# cluster|# clusters}.
+  why: The intervals rest on how the clusters differ. With so few they are wide, and may still be too narrow.
+  fix: Add rows from more clusters. More rows from the same ones add little.
+
+training-rows-included:
+  title: Training rows are among those judged
+  when: A column such as `split` marks some of the judged rows as training rows.
+  evidence: "{rows:# row|# rows} ({share:percent}) {rows:has|have} {value:name} in column {column:name}."
+  why: A model does better on the rows that it was fitted on, so the metrics promise more than new rows will get.
+  fix: Keep only the held-out rows with `labels.where`, or show them beside the training rows with `samples`.
+groups-pooled:
+  title: Several models’ rows were pooled
+  when: A column such as `model_id` shows that the file holds the rows of several models.
+  evidence: "Column {column:name} names {count:amount} models, which were judged as one: {values:names}."
+  why: The metrics are a blend that describes none of them, and each example counts several times.
+  fix: List each under `models` with its own `where`, and give `labels` the `where` of one. If they served different rows, add the column to `slices`.
+rows-repeated:
+  title: Rows are not independent
+  when: There is no `labels.cluster`, yet a column that names a row or a person repeats.
+  evidence: Column {column:name} has only {units:amount} different values in {lines:amount} rows.
+  why: Every row was counted as fresh evidence, so the intervals are too narrow and the p-values too small.
+  fix: Name the column as `labels.cluster`. If the repeats are a mistake, remove them.
+
+overfit:
+  title: The model does worse outside the reference sample
+  when: The lead metric is worse in the judged sample than in the reference sample, significantly and by 0.05 or more.
+  evidence: "{metric} is {before:metric} in {reference:name} and {after:metric} in {judged:name}, which is worse by {fall:metric} ({low:metric}–{high:metric})."
+  why: If the model was trained on the reference sample, it has learnt noise that does not carry over. The population may also have changed.
+  fix: Quote the judged sample’s figures. If PSI and the positive rate are steady, simplify or regularise the model; if not, retrain it on newer rows.
+
+disparate-impact:
+  title: A group gets the favourable outcome far less often
+  when: A group of 30 rows or more has a selection ratio under 0.8, and significantly under 1 (allowing for the number of groups). If no reference was stated, the largest group is also held against each of the others.
+  evidence: "Where {column:name} is {group:name}, {rate:percent} get the favourable outcome, against {reference_rate:percent} for {reference:name}: a ratio of {ratio:metric}."
+  several: "{count:amount} groups of this column are under four fifths."
+  why: A ratio under four fifths is the usual sign of adverse impact, whether or not the base rates explain it.
+  fix: Compare the groups’ base rates and error rates under Fairness. Then change the model or its threshold, or give the reason under `acknowledge`.

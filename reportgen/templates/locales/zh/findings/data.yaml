@@ -50,3 +50,44 @@ slice-underperforms:
   several: 该列共有 {count:amount} 个分组偏弱。
   why: 整体指标掩盖了效果较差的群体。
   fix: 排查该分组的数据和错例，改进模型或注明局限；可用带 `slice` 的门禁持续把关。
+
+few-clusters:
+  title: 群组数量太少
+  when: "`labels.cluster` 划分出的群组不足 20 个。"
+  evidence: "{rows:amount} 条样本只来自 {clusters:amount} 个群组。"
+  why: 置信区间取决于群组之间的差异。群组这么少，区间会很宽，却仍可能低估不确定性。
+  fix: 补充来自更多群组的样本；只在现有群组里增加样本，帮助不大。
+
+training-rows-included:
+  title: 评估样本中混有训练样本
+  when: 某一列（如 `split`）表明，参与评估的样本中有训练样本。
+  evidence: 有 {rows:amount} 条样本（{share:percent}）的{column:name}列为{value:name}。
+  why: 模型在训练过的样本上表现更好，指标会高于它在新样本上的实际效果。
+  fix: 用 `labels.where` 只保留留出样本，或用 `samples` 将其与训练样本并列展示。
+groups-pooled:
+  title: 多个模型的结果被混在一起
+  when: 某一列（如 `model_id`）表明，文件中含有多个模型的结果。
+  evidence: "{column:name}列中有 {count:amount} 个模型，却被当作一个来评估：{values:names}。"
+  why: 混合后的指标不代表其中任何一个模型，同一样本还被重复计算。
+  fix: 在 `models` 中分别列出各模型并配置各自的 `where`，`labels` 沿用其中一个的 `where`。若各模型处理的是不同样本，请把该列加入 `slices`。
+rows-repeated:
+  title: 样本之间并不独立
+  when: 未配置 `labels.cluster`，而标识样本或个人的列有重复值。
+  evidence: "{lines:amount} 条样本中，{column:name}列只有 {units:amount} 个不同的值。"
+  why: 每条样本都被当作独立的证据，因此置信区间过窄，p 值过小。
+  fix: 将该列配置为 `labels.cluster`；若重复是误操作所致，请去重。
+
+overfit:
+  title: 模型在参照集之外表现变差
+  when: 首要指标在评判集上显著差于参照集，且差距达到 0.05。
+  evidence: "{metric}在{reference:name}上为 {before:metric}，在{judged:name}上为 {after:metric}，差了 {fall:metric}（{low:metric}–{high:metric}）。"
+  why: 若模型是用参照集训练的，说明它学到了无法泛化的噪声，即过拟合；也可能是样本总体发生了变化。
+  fix: 引用效果时以评判集为准。若 PSI 和正类占比都稳定，请简化模型或加强正则化；否则请用较新的样本重新训练。
+
+disparate-impact:
+  title: 有群体得到有利结果的比例明显偏低
+  when: 某个不少于 30 条的群体，获选率之比低于 0.8，且显著小于 1（已考虑群体数量）。未指定参照群体时，最大的群体也会与其余各群体比较。
+  evidence: "{column:name}为{group:name}的群体有 {rate:percent} 得到有利结果，{reference:name}为 {reference_rate:percent}，两者之比为 {ratio:metric}。"
+  several: 该列共有 {count:amount} 个群体不足五分之四。
+  why: 比值低于五分之四通常被视为存在不利影响，无论基础率能否解释这一差距。
+  fix: 在「公平性」一节对比各群体的基础率和错误率，再调整模型或阈值，或在 `acknowledge` 中说明理由。

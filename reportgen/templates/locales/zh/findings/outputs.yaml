@@ -1,3 +1,36 @@
+positive-label-assumed:
+  title: 正类是推断得来的
+  when: 标签为 0/1 或 true/false，且配置中没有 `positive_label`。
+  evidence: 配置未指定正类，已按{label:name}处理。
+  why: 精确率、召回率和 PR 曲线都针对正类而言。正类选错，这些指标就答非所问。
+  fix: 在配置中用 `positive_label` 明确指定。
+positive-label-majority:
+  title: 正类是多数类
+  when: 二分类任务中，正类占比达到 75% 或以上。
+  evidence: 正类{label:name}占 {share:percent}，{other:name}才是少数类。
+  why: 对多数类而言，模型即使毫无区分能力，精确率和召回率也会很好看。真正需要识别的通常是少数类。
+  fix: 核对 `positive_label`。若确实无误，请对本条作出说明，并同时关注特异度。
+positive-label-ignored:
+  title: 指定的正类没有生效
+  when: 配置了 `positive_label`，但任务有两个以上的类别。
+  evidence: 虽指定{label:name}为正类，但 {classes:amount} 个类别是同等评估的。
+  why: 主要指标是所有类别的平均值，并非针对该类。
+  fix: "添加 `task: binary`，将该类与其余类别对比；或删除 `positive_label`。"
+scores-inverted:
+  title: 分数方向反了
+  when: ROC AUC 显著低于 0.5。
+  evidence: ROC AUC 为 {auc:metric}（{low:metric}–{high:metric}），低于随机水平：分数本应指向{label:name}，实际却指向{other:name}。
+  without_label: ROC AUC 为 {auc:metric}（{low:metric}–{high:metric}），低于随机水平。
+  without_other: "{label:name}的 ROC AUC 为 {auc:metric}（{low:metric}–{high:metric}），低于随机水平。"
+  why: 这一列很可能是另一类的分数。报告不会自动翻转，所有数字均按原始分数计算。
+  fix: 核对 `positive_label` 和分数列。若高分代表另一类，请用 `score_for` 注明。
+score-columns-swapped:
+  title: 分数列疑似错位
+  when: 多分类任务中，分数列与类别换一种对应方式后，与标签的吻合度明显更高。
+  evidence: 类别{classes:names}依次与{columns:names}的分数列更吻合：调换后平均召回率将从 {before:metric} 升至 {after:metric}。
+  why: 列顺序一旦弄错，好模型也会显得很差，这些类别的指标全部失真。
+  fix: 核对 `scores`；若为向量列，还要核对 `classes` 的顺序。
+
 prediction-not-a-class:
   title: 部分回答不属于任何类别
   when: 模型给出了类别之外的回答；超过样本的 5% 时为错误。
@@ -29,3 +62,30 @@ placeholder-label:
   evidence: 有 {rows:amount} 条样本的标签为{label:name}，而没有模型预测过它。
   why: 这些样本被当作类别已知来评判，各项指标都会受影响。
   fix: 把它列入 `labels.ignore` 即可剔除；若它确是一个类别，请在 `classes` 中列出全部类别。
+
+looks-multilabel:
+  title: 标签像是多个类别的列表
+  when: 任务不是多标签，但 `a|b` 这样的类别其实是其他类别的列表。
+  evidence: "{total:amount} 个类别中有 {lists:amount} 个是其他类别的列表，例如{example:name}，像是多标签（multilabel）任务。"
+  why: 每种组合都被当作单独的类别，部分判对也算全错，各项平均值因此远低于实际。
+  fix: "写明 `task: multilabel`，并用 `labels.split` 指定分隔符。如果每种组合确实是一个类别，请在 `classes` 中列出。"
+
+predictions-inverted:
+  title: 预测结果正负颠倒
+  when: 二分类任务中，预测列的 MCC 显著低于 0。
+  evidence: MCC 为 {mcc:metric}（{low:metric} 至 {high:metric}）：把预测全部反过来，反而与标签更吻合。
+  why: 标签和预测对两个类别的编码很可能相反。报告不会自动翻转，所有数字均按原始预测计算。
+  fix: 核对两列中各取值的含义；若不一致，请用 `map` 转换预测值。
+predictions-permuted:
+  title: 预测的类别编号疑似错位
+  when: 多分类任务中，预测类别与真实类别换一种对应方式后，吻合度明显更高。
+  evidence: 类别{classes:names}大多依次被预测为{answers:names}：调换后平均召回率将从 {before:metric} 升至 {after:metric}。
+  why: 类别编号的顺序一旦弄错，好模型也会显得很差，这些类别的指标全部失真。
+  fix: 核对模型与标签各自的类别表，并用 `map` 转换预测值。
+prediction-contradicts-score:
+  title: 预测与分数相互矛盾
+  when: 至少 10 条预测与任何阈值（或最高分）都不符，且达到较少一类预测（多分类时为全部样本）的五分之一。
+  evidence: 无论{label:name}的分数取什么阈值，都至少有 {rows:amount} 条预测与之矛盾。
+  without_label: 有 {rows:amount} 条样本的预测不是分数最高的类别。
+  why: 曲线和 AUC 来自分数，混淆矩阵来自预测，两者描述的可能不是同一个模型。
+  fix: 确认两者出自同一模型、同一次运行，且逐行对应。若是有意用规则覆盖了分数，请对本条作出说明。

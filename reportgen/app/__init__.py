@@ -1,0 +1,1 @@
+"""A run from start to finish, and what else the commands and the Python interface do."""

@@ -1,0 +1,125 @@
+"""The one way through: config, sample, evaluation, result, files."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import date
+from pathlib import Path
+
+from reportgen.app import output
+from reportgen.app.assemble import assemble, now, today_in
+from reportgen.app.output import stale_files
+from reportgen.config.job import Job, logo_of
+from reportgen.core.errors import InputError
+from reportgen.evaluation.mistakes import Mistakes
+from reportgen.evaluation.review import evaluate_sample
+from reportgen.evaluation.suitability import require_suitable
+from reportgen.prepare.load import load_rows, read_sample
+from reportgen.result.report import Result
+from reportgen.sample.rows import Sample
+from reportgen.writers.formats import MISTAKES, output_format, render
+from reportgen.writers.formats.mistakes import write as mistakes_csv
+
+PASSED_OVER = (
+    "{by} passes over the config's `monitor` section: it pools all periods and raises no alert. "
+    "For trends and alerts, use {instead}."
+)
+
+
+def review(job: Job) -> Result:
+    """Reads the job's files, evaluates its models and judges them."""
+    job = _ready(job)
+    return _reviewed(job, read_sample(job))
+
+
+def review_with_mistakes(job: Job) -> tuple[Result, Mistakes]:
+    """The same result as `review`, and the wrong rows, from one reading of the files."""
+    job = _ready(job)
+    loaded = load_rows(job, for_mistakes=True)
+    result = _reviewed(job, loaded.sample())
+    return result, Mistakes(job, loaded, result)
+
+
+def _ready(job: Job) -> Job:
+    logo_of(job)  # a wrong path is refused before the long work
+    return replace(job, as_of=job.as_of or now().date())
+
+
+def _reviewed(job: Job, sample: Sample) -> Result:
+    require_suitable(job, sample.facts)
+    evaluation = evaluate_sample(sample, job)
+    return assemble(job, evaluation, sample.facts.inputs)
+
+
+def monitor(
+    job: Job, as_of: date | None = None, *, record: bool = True, restate: Sequence[str] = ()
+) -> Result:
+    """Evaluates the periods that ended before `as_of`.
+
+    Without `record`, the history is read but not changed. The stored periods that `restate`
+    names are replaced by what the files hold.
+    """
+    from reportgen.monitoring.run import monitor_settings, run_monitor
+
+    logo_of(job)
+    timezone = monitor_settings(job).timezone
+    day = as_of or today_in(timezone)
+    run = run_monitor(replace(job, as_of=day), day, record=record, restate=restate)
+    return assemble(job, run.evaluation, run.inputs, run.monitoring)
+
+
+def write(
+    result: Result,
+    folder: Path,
+    formats: Sequence[str],
+    templates: Path | None,
+    *,
+    mistakes: Mistakes | None = None,
+    remove_stale: bool = True,
+) -> list[Path]:
+    """Writes the report's files in `folder`, and gives their paths."""
+    documents = {MISTAKES: _mistakes_file(mistakes, folder)} if MISTAKES in formats else {}
+    documents = (
+        render(result, [each for each in formats if each != MISTAKES], templates) | documents
+    )
+    files = output.report_files(folder, documents)
+    with output.writing_in(folder):
+        stale = stale_files(folder, formats) if remove_stale else []
+        output.replace_files(folder, files, stale)
+    return list(files)
+
+
+def _mistakes_file(mistakes: Mistakes | None, folder: Path) -> bytes:
+    if mistakes is None:
+        raise InputError(
+            "A saved report holds no rows, so it cannot list the mistakes. "
+            "Use `reportgen build CONFIG --format mistakes`."
+        )
+    target = folder / output_format(MISTAKES).file_name
+    if target.resolve() in mistakes.input_paths:
+        raise InputError(f"{target} is an input, and would be overwritten. Choose another --out.")
+    return mistakes_csv(mistakes.columns())
+
+
+def refuse_mistakes_in_monitoring(formats: Sequence[str]) -> None:
+    """Raises an InputError if the format `mistakes` is asked for."""
+    if MISTAKES in formats:
+        raise InputError(
+            "Monitoring does not list the mistakes, since its archive keeps no rows. "
+            "Use `reportgen build CONFIG --format mistakes`, with `where` to pick the rows."
+        )
+
+
+def publish(
+    result: Result,
+    folder: Path,
+    formats: Sequence[str],
+    templates: Path | None,
+    mistakes: Mistakes | None = None,
+) -> list[Path]:
+    """Writes a new result. Monitoring also keeps its archive and index."""
+    if result.monitor is None:
+        return write(result, folder, formats, templates, mistakes=mistakes)
+    refuse_mistakes_in_monitoring(formats)
+    from reportgen.app.archive import write_with_archive  # Jinja is slow to import
+
+    return write_with_archive(result, folder, formats, templates)

@@ -1,0 +1,1 @@
+"""The first minute: `reportgen quick` and `reportgen init`."""

@@ -1,0 +1,149 @@
+"""What `quick` and `init` tell the user of the files, and the settings that they advise."""
+
+import re
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from reportgen.app.starter.profile import (
+    OUTPUTS,
+    WEIGHT,
+    ColumnProfile,
+    RawSettings,
+    TableProfile,
+    section,
+)
+from reportgen.config.job import Job, KeyPath
+from reportgen.core.errors import listing, quoted
+from reportgen.sources.limits import dotted
+from reportgen.sources.spelling import sort_key
+
+# Proposes the settings for rows that are not one independent sample.
+
+# A repeat, or the test rows, may start far down the file.
+ROWS_SEEN = 200_000
+MOST_MODELS = 20
+
+# Matched against a name's words, joined by single spaces.
+_NUMBERED = "( ?(id|no|nr|nbr|num|number|index|idx))?$"
+SUBJECT = re.compile(
+    rf"^(patient|subject|participant|person|row){_NUMBERED}|^(患者|病人|受试者)(编号| id)?$"
+)
+OWNER = re.compile(
+    rf"^(user|customer|client|account|member|student|case|speaker){_NUMBERED}"
+    r"|^(id|sample id|(用户|客户)(编号| id)?)$"
+)
+FOLD = re.compile(rf"^(cv |k ?)?(fold|resample|repeat|repetition){_NUMBERED}|^折$")
+MODEL = re.compile(r"^(model|algorithm|classifier|learner|模型)( ?(id|name|version))?$")
+SAMPLE = re.compile(r"\b(split|set|subset|sample|dataset|partition|phase|stage)\b|样本|数据集")
+TRAINING = re.compile(r"train(ing)?|训练集?", re.IGNORECASE)
+# The later in a model's life, the better a sample is to judge by.
+JUDGED = (
+    "oot", "out of time", "holdout", "test", "testing", "测试集", "validation", "valid", "val",
+)  # fmt: skip
+
+
+@dataclass(frozen=True)
+class DesignProposal:
+    key: KeyPath
+    value: Any
+    reason: str
+    is_certain: bool = False
+
+
+def propose_design(profile: TableProfile, used: Collection[str]) -> list[DesignProposal]:
+    """`cluster`, `fold`, `where` and `samples`, from the columns that are not in `used`."""
+    columns = [
+        ColumnProfile(column.name, profile.table.first_values(column.name, ROWS_SEEN))
+        for column in profile.without(*used)
+        if column.name_matches(SUBJECT, OWNER, FOLD, MODEL, SAMPLE)
+        and not (column.is_vector or column.is_fractional)
+    ]
+    varied = [column for column in columns if len(column.values) > 1]
+    stacked = [*_models(varied), *_samples(varied)]
+    # Rows that repeat once for each model need `where`, and no cluster.
+    return [*stacked, *_cluster(varied, may_be_certain=not stacked), *_fold(varied)]
+
+
+def _cluster(columns: list[ColumnProfile], *, may_be_certain: bool) -> Iterator[DesignProposal]:
+    repeating = [column for column in columns if not column.is_unique]
+    subjects = [column for column in repeating if column.name_matches(SUBJECT)]
+    for column in (subjects or [c for c in repeating if c.name_matches(OWNER)])[:1]:
+        # `subject` may be a school subject or an email's, and `patient` a yes or a no.
+        is_numbered = all(re.search(r"\d", value) for value in column.values)
+        is_certain = (
+            may_be_certain and len(subjects) == 1 and is_numbered and len(column.values) > 2
+        )
+        reason = f"{quoted(column.name)} repeats, and rows that share it are not independent"
+        yield DesignProposal(("labels", "cluster"), column.name, reason, is_certain)
+
+
+def _fold(columns: list[ColumnProfile]) -> Iterator[DesignProposal]:
+    if names := [c.name for c in columns if c.name_matches(FOLD) and not c.is_unique]:
+        reason = f"the rows seem to come from cross-validation, by {listing(names)}"
+        yield DesignProposal(("labels", "fold"), names if names[1:] else names[0], reason)
+
+
+def _models(columns: list[ColumnProfile]) -> Iterator[DesignProposal]:
+    named = [c for c in columns if c.name_matches(MODEL) and len(c.values) <= MOST_MODELS]
+    for column in named[:1]:
+        values = sorted(column.values, key=sort_key)
+        reason = f"{quoted(column.name)} may pool the rows of several models: {listing(values)}"
+        yield DesignProposal(("labels", "where"), {column.name: values[0]}, reason)
+
+
+def _samples(columns: list[ColumnProfile]) -> Iterator[DesignProposal]:
+    for column in columns:
+        by_words = {re.sub(r"[_-]", " ", v.casefold()): v for v in sorted(column.values)}
+        training = next(filter(TRAINING.fullmatch, by_words.values()), None)
+        judged = next((by_words[name] for name in JUDGED if name in by_words), None)
+        if training and judged:
+            samples = {"column": column.name, "judge": judged, "reference": training}
+            reason = f"{quoted(column.name)} marks training rows, which flatter a model"
+            yield DesignProposal(("samples",), samples, reason)
+            return
+
+
+# The lines that tell the user what `quick` and `init` took from the files.
+
+MAX_CLASSES_SHOWN = 20
+
+
+def column_notes(job: Job) -> Iterator[str]:
+    labels = job.config.labels
+    joined = f", joined on {listing(labels.id)}" if labels.id else ""
+    is_multilabel = job.config.task == "multilabel"
+    columns = labels.columns.values() if isinstance(labels.columns, dict) else [labels.columns]
+    where = f"columns {listing(columns)}" if labels.columns else f"column {quoted(labels.column)}"
+    split = f", split at {quoted(labels.split)}" if labels.split else ""
+    what = "True classes (multilabel)" if is_multilabel else "True class"
+    yield f"{what}: {where} of {labels.file[0]}{split}{joined}"
+    for name, model in job.config.models.items():
+        roles = ((key, getattr(model, key)) for key in (*OUTPUTS, "score_for"))
+        yield f"Model {quoted(name)}: " + ", ".join(f"{k} {quoted(v)}" for k, v in roles if v)
+
+
+def classes_line(counts: Mapping[str, int]) -> str:
+    shown = [f"{quoted(name)} ({rows:,})" for name, rows in counts.items()][:MAX_CLASSES_SHOWN]
+    more = f" and {len(counts) - len(shown):,} more" if len(counts) > len(shown) else ""
+    return f"Classes (rows): {', '.join(shown)}{more}"
+
+
+def headerless_note(file: Path) -> str:
+    return f"The first row of {file} is data, not a header, so its columns are called 1, 2, …."
+
+
+def design_note(proposal: DesignProposal) -> str:
+    action = "Set" if proposal.is_certain else "Consider"
+    return f"{action} {dotted(proposal.key)}: {proposal.reason}."
+
+
+def unused_weights(profile: TableProfile, stated: RawSettings) -> Iterator[str]:
+    if not section(stated, "labels").keys() & {"weight", "count"}:
+        for column in profile.columns:
+            if column.name_matches(WEIGHT) and column.is_numeric:
+                yield (
+                    f"{quoted(column.name)} is not used. If it weighs or counts rows, name it "
+                    "in labels.weight or labels.count."
+                )

@@ -1,0 +1,365 @@
+"""What page 1 concludes: the ranking, the checklist's evidence and the next step."""
+
+from reportgen.checks.gates import clears
+from reportgen.checks.registry import CHECKS
+from reportgen.core.findings import Item
+from reportgen.evaluation.summary import PR_LEADS_FROM, miscalibrated_models, no_skill_values
+from reportgen.metrics.registry import MetricSet
+from reportgen.result.judgement import (
+    CalibrationStatus,
+    CheapestThreshold,
+    ChecklistEvidence,
+    Conclusions,
+    Finding,
+    GateResult,
+    LabelStatus,
+    LeadStatus,
+    ModelConclusions,
+    MonitoringConclusions,
+    MonitoringStatus,
+    NextStep,
+    OperatingPoint,
+)
+from reportgen.result.model import Sweep
+from reportgen.result.monitoring import Alert, Cause, Monitoring, Period, ReferenceModel, Version
+from reportgen.result.report import Result
+
+# Which findings press most, and what speaks for each item of the checklist.
+
+ABOUT_ONE_MODEL = ("confusion_matrix", "precision_recall", "average", "threshold")
+# These are only notes when the threshold was chosen with the trade in mind.
+ON_PURPOSE = ("accuracy-trap", "precision-recall-gap")
+# Among warnings, harm that the model does comes before how the evaluation was set up.
+HARMS = ("disparate-impact", "overfit", "slice-underperforms", "miscalibrated")
+
+
+def is_actionable(finding: Finding) -> bool:
+    """False for a mild imbalance that blocks nothing: the report already allows for it."""
+    ratio = finding.facts.get("ratio")
+    is_mild = finding.code == "imbalance" and isinstance(ratio, float) and ratio < PR_LEADS_FROM
+    return finding.blocks or not is_mild
+
+
+def most_pressing_first(result: Result, focus: str | None) -> list[int]:
+    """The findings' indices in order: open errors, open warnings, acknowledged ones, notes.
+
+    Within each, those about the data or the `focus` model come first.
+    """
+
+    def place(index: int) -> tuple[int, ...]:
+        finding = result.findings[index]
+        return (
+            finding.severity == "info",
+            finding.acknowledged is not None,
+            finding.severity != "error",
+            not is_actionable(finding),
+            finding.code == "imbalance",
+            finding.model not in (None, focus),
+            HARMS.index(finding.code) if finding.code in HARMS else len(HARMS),
+        )
+
+    return sorted(range(len(result.findings)), key=place)
+
+
+def checklist_evidence(
+    result: Result, order: list[int], focus: str | None, ranking: list[str]
+) -> dict[Item, ChecklistEvidence]:
+    """For each item of the checklist: its findings and notes, and the model to cite.
+
+    `order` holds the findings' indices, the most pressing first.
+    """
+    evidence = {}
+    for item in result.checklist:
+        own = {i: each for i in order if CHECKS[(each := result.findings[i]).code].item == item}
+        raised = [index for index in own if own[index].severity != "info"]
+        notes = [index for index in own if index not in raised]
+        model = own[raised[0]].model if raised else _cited_model(result, item, focus, ranking)
+        evidence[item] = ChecklistEvidence(
+            findings=raised,
+            notes=notes,
+            model=model,
+            on_purpose=any(own[i].code in ON_PURPOSE and own[i].model == model for i in notes),
+            blocks=any(finding.blocks for finding in own.values()),
+        )
+    return evidence
+
+
+def _cited_model(result: Result, item: Item, focus: str | None, ranking: list[str]) -> str | None:
+    if item == "scores" and focus is not None:
+        scored = (name for name in (focus, *ranking) if result.models[name].scores != "none")
+        return next(scored, None)
+    return focus if item in ABOUT_ONE_MODEL else None
+
+
+# Which gate came closest to failing, and what would mend one that failed.
+
+
+def closest_gate(result: Result) -> int | None:
+    """When every gate passes, the position of the one with the least to spare."""
+    if not (result.gates and all(gate.passed for gate in result.gates)):
+        return None
+    metrics = result.config.metric_set
+    margins = [comparable_margin(gate, metrics) for gate in result.gates]
+    return margins.index(min(margins))
+
+
+def comparable_margin(gate: GateResult, metrics: MetricSet) -> float:
+    """What the gate has to spare, on a scale that all metrics share."""
+    margin = gate.margin_of(gate.tested or 0.0, metrics)
+    # Cost is not on the others' scale of 0 to 1, so its margin is taken as a share of its limit.
+    return margin / (abs(gate.limit) or 1) if gate.metric == "cost" else margin
+
+
+def step_after_failure(result: Result, gate: GateResult) -> NextStep:
+    """The smallest step that could pass a failed gate: more rows, a threshold, a better model."""
+    if gate.tested is None or gate.value is None:
+        return NextStep(action="undefined")
+    metrics = result.config.metric_set
+    if gate.bound == "interval" and clears(gate, gate.value, metrics):
+        return NextStep(action="more_rows")
+    if point := _point_that_passes(gate, result.models[gate.model].sweep, metrics):
+        return NextStep(action="other_threshold", operating_point=point)
+    return NextStep(action="improve")
+
+
+def _point_that_passes(
+    gate: GateResult, sweep: Sweep | None, metrics: MetricSet
+) -> OperatingPoint | None:
+    """For a plain gate on recall or precision: the threshold that costs the other one least."""
+    is_plain = (
+        gate.kind == "min"
+        and gate.bound == "value"
+        and not (gate.slice or gate.class_ or gate.sample)
+    )
+    if not (sweep and is_plain and gate.metric in ("recall", "precision")):
+        return None
+    points = zip(sweep.cuts, sweep.precision, sweep.recall, strict=True)
+    passing = [
+        OperatingPoint(threshold=threshold, precision=precision, recall=recall)
+        for threshold, precision, recall in points
+        if precision
+        and recall
+        and clears(gate, recall if gate.metric == "recall" else precision, metrics)
+    ]
+    return passing[0 if gate.metric == "recall" else -1] if passing else None
+
+
+# How the models rank, and what each one's numbers come to.
+
+CALIBRATION_ALPHA = 0.05
+
+
+def ranked_models(result: Result) -> list[str]:
+    """The models by the lead metric, best first."""
+    if (summary := result.summary) is None:
+        return []
+    sign = -1 if result.config.metric_set[summary.lead_metric].higher_is_better else 1
+
+    def place(name: str) -> tuple[bool, bool, float]:
+        value = result.estimate(name, summary.lead_metric).value
+        return name != summary.best_model, value is None, sign * (value or 0)
+
+    return sorted(result.models, key=place)
+
+
+def focus_model(result: Result) -> str | None:
+    """The only model under the gates, else the best one."""
+    if result.summary is None:
+        return None
+    return result.sole_gated_model or result.summary.best_model
+
+
+def lead_status(result: Result) -> LeadStatus | None:
+    """Whether the best model's lead over the runner-up is more than chance."""
+    summary = result.summary
+    if summary is None or summary.runner_up is None:
+        return None
+    best, second = (
+        result.estimate(name, summary.lead_metric).value
+        for name in (summary.best_model, summary.runner_up)
+    )
+    if best == second:
+        return "tie"
+    if summary.lead is None or summary.lead.outcome is None:
+        return "untested"
+    return "real" if summary.lead.outcome == "better" else "unsure"
+
+
+def model_conclusions(result: Result, name: str) -> ModelConclusions:
+    model = result.models[name]
+    matrix, mistakes = model.confusion.matrix, model.mistakes
+    fit, brier = model.calibration, result.estimate(name, "brier").value
+    return ModelConclusions(
+        wrong_weight=sum(sum(row[:i]) + sum(row[i + 1 :]) for i, row in enumerate(matrix)),
+        total_weight=sum(map(sum, matrix)),
+        commonest_mistake_is_tied=len(mistakes) > 1 and mistakes[1].weight == mistakes[0].weight,
+        weakest_classes=_weakest_classes(result, name),
+        calibration=_calibration_status(result, name),
+        beats_constant_forecast=brier < fit.constant_brier if fit and brier is not None else None,
+        cheapest=_cheapest(model.sweep),
+    )
+
+
+def _weakest_classes(result: Result, name: str) -> list[str]:
+    """By F1, with the larger class first in a tie. Empty where one class is the positive one."""
+    if result.data.positive_label is not None:
+        return []
+    per_class = result.models[name].per_class
+
+    def place(label: str) -> tuple[bool, float, int]:
+        f1 = per_class[label]["f1"].value
+        return f1 is None, f1 or 0, -result.data.counts[label]
+
+    return sorted(per_class, key=place)
+
+
+def _calibration_status(result: Result, name: str) -> CalibrationStatus | None:
+    if (fit := result.models[name].calibration) is None:
+        return None
+    if name in miscalibrated_models(result):  # even where a graver finding stands in for it
+        return "off"
+    return "slightly_off" if fit.p_value < CALIBRATION_ALPHA else "consistent"
+
+
+def _cheapest(sweep: Sweep | None) -> CheapestThreshold | None:
+    if not (sweep and sweep.cost):
+        return None
+    cost = min(sweep.cost)
+    return CheapestThreshold(threshold=sweep.cuts[sweep.cost.index(cost)], cost=cost)
+
+
+# Where monitoring stands in the current period.
+
+BY_URGENCY = ("no_data", "performance", "volume", "prevalence", "score_drift")
+
+
+def monitoring_conclusions(result: Result, monitor: Monitoring) -> MonitoringConclusions:
+    """The monitor's status, its current alerts by urgency, and their likeliest cause."""
+    period = monitor.periods[monitor.current]
+    current = {index: alert for index, alert in enumerate(monitor.alerts) if alert.current}
+    lead = _lead_cause(monitor, current)
+    cause = None if lead is None else monitor.causes[lead]
+
+    def urgency(index: int) -> tuple[bool, bool, int, bool, bool]:
+        alert, leads = current[index], cause is not None and index == cause.alert
+        kind, known = BY_URGENCY.index(alert.kind), alert.acknowledged is not None
+        return not alert.fails, known, kind, not leads, alert.slice is not None
+
+    alerts = sorted(current, key=urgency)
+    review_fails = any(not gate.passed for gate in result.gates) or any(
+        finding.blocks for finding in result.findings
+    )
+    in_force = references_in_force(monitor, monitor.current)
+    nearly_blind = [name for name, model in in_force.items() if model.nearly_blind]
+    status: MonitoringStatus = "quiet"
+    if alerts:
+        status = "alerts"
+    elif review_fails:
+        status = "review_fails"
+    elif period.in_reference or not monitor.reference.complete:
+        status = "collecting"
+    elif nearly_blind:
+        status = "nearly_blind"
+    return MonitoringConclusions(
+        status=status,
+        review_fails=review_fails,
+        labels=_label_status(period),
+        current_alerts=alerts,
+        lead_cause=lead,
+        same_story=[index for index in alerts if cause and _may_follow(monitor, index, cause)],
+        nearly_blind=nearly_blind,
+    )
+
+
+def references_in_force(monitor: Monitoring, period: str) -> dict[str, ReferenceModel]:
+    """Each model's reference values for a period.
+
+    They are those of the period's version or, until it has its own, of the version before it.
+    """
+    name = monitor.periods[period].version
+    for version in reversed(monitor.versions):
+        if version.name == name:
+            if version.models and all(own < period for own in version.reference_periods):
+                return version.models
+            name = version.previous
+    return monitor.reference.models
+
+
+def version_behind(monitor: Monitoring, cause: Cause) -> Version | None:
+    """The version in use, if the cause's alerts began as it came in or within a period of that."""
+    places = {name: place for place, name in enumerate(monitor.periods)}
+    in_use = monitor.periods[monitor.alerts[cause.alert].period].version
+    for version in monitor.versions:
+        is_new = version.name == in_use and version.previous is not None
+        if is_new and abs(places[cause.since] - places[version.first]) <= 1:
+            return version
+    return None
+
+
+def _lead_cause(monitor: Monitoring, current: dict[int, Alert]) -> int | None:
+    """The likeliest cause among the alerts that fail the run or, if none does, among all."""
+    pressing = {index for index, alert in current.items() if alert.fails} or set(current)
+    return next((n for n, cause in enumerate(monitor.causes) if cause.alert in pressing), None)
+
+
+def _may_follow(monitor: Monitoring, index: int, cause: Cause) -> bool:
+    """Whether the alert is about rows that the cause touches, and began no earlier."""
+    alert, lead = monitor.alerts[index], monitor.alerts[cause.alert]
+    if index == cause.alert or alert.kind not in ("performance", "score_drift"):
+        return False
+    if alert.fails != lead.fails or lead.model not in (None, alert.model):
+        return False
+    if cause.slice is not None and alert.slice == cause.slice:
+        return alert.slice_value == cause.slice_value
+    return (alert.since or alert.period) >= cause.since
+
+
+def _label_status(period: Period) -> LabelStatus:
+    if not period.rows:
+        return "empty"
+    if period.labelled == period.rows:
+        return "all_labelled"
+    if period.labels_are_due is False:
+        return "not_due"
+    if not period.labelled:
+        return "overdue" if period.labels_are_due else "unlabelled"
+    return "provisional" if period.provisional else "complete"
+
+
+# All of a result's conclusions.
+
+
+def conclusions_of(result: Result) -> Conclusions:
+    """Draws the conclusions from the rest of the result. No rows are needed."""
+    summary, ranking, focus = result.summary, ranked_models(result), focus_model(result)
+    order = most_pressing_first(result, focus)
+    return Conclusions(
+        ranking=ranking,
+        focus=focus,
+        lead=lead_status(result),
+        pr_curve_first=bool(
+            summary and (summary.pr_leads or summary.lead_metric == "average_precision")
+        ),
+        no_skill=no_skill_values(result),
+        models={name: model_conclusions(result, name) for name in result.models},
+        finding_order=order,
+        checklist=checklist_evidence(result, order, focus, ranking),
+        closest_gate=closest_gate(result),
+        next_step=_next_step(result, [result.findings[index] for index in order]),
+        monitoring=monitoring_conclusions(result, result.monitor) if result.monitor else None,
+    )
+
+
+def _next_step(result: Result, ordered: list[Finding]) -> NextStep:
+    """What the reader should do next.
+
+    An error comes first, since it may be why a gate failed.
+    """
+    first_open = next((finding for finding in ordered if finding.is_open), None)
+    if first_open and first_open.severity == "error":
+        return NextStep(action="fix_error")
+    if failed := [gate for gate in result.gates if not gate.passed]:
+        return step_after_failure(result, failed[0])
+    if first_open and is_actionable(first_open):
+        return NextStep(action="fix_warning")
+    return NextStep(action="add_gates" if result.verdict == "none" else "nothing")

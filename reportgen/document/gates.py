@@ -1,0 +1,189 @@
+"""Gates in words and as a table, with the slices that they skipped."""
+
+from reportgen.checks.conclusions import comparable_margin
+from reportgen.config.names import PSI
+from reportgen.document import numbers
+from reportgen.document.blocks import Cell, Column, Table, linked, text_column
+from reportgen.document.context import Context
+from reportgen.document.evidence import to_gate
+from reportgen.document.exhibits import status_cell
+from reportgen.document.locale import shortened
+from reportgen.result.breakdowns import groups_that_are, reference_of
+from reportgen.result.judgement import GateResult
+
+# Gates in words.
+
+
+def _subject(context: Context, gate: GateResult) -> str:
+    """The metric, with the class and the slice that the gate tests."""
+    text = context.say("gates.psi") if gate.metric == PSI else context.names.metric(gate.metric)
+    if gate.class_:
+        text = context.say("gates.of_class", metric=text, label=gate.class_)
+    if gate.sample:
+        return context.say("gates.in_sample", metric=text, sample=gate.sample)
+    if gate.slice and gate.slice_value is None:
+        return context.say("gates.in_every_slice", metric=text, column=gate.slice)
+    if gate.slice:
+        value = gate.slice_value or context.say("common.empty")
+        text = context.say("gates.in_slice", metric=text, column=gate.slice, value=value)
+    return text
+
+
+def _demand(context: Context, gate: GateResult) -> str:
+    limit = abs(gate.limit) if gate.kind == "max_drop" else gate.limit
+    written = numbers.exact(limit)
+    if gate.metric != "cost" and round(limit, numbers.DECIMALS) == limit:
+        written = numbers.decimal(limit)
+    text = context.say(f"gates.demand.{gate.kind}", limit=written, baseline=context.result.baseline)
+    return context.say("gates.whole_interval", demand=text) if gate.bound == "interval" else text
+
+
+def requirement(context: Context, gate: GateResult) -> str:
+    return context.say(
+        "gates.requirement", subject=_subject(context, gate), demand=_demand(context, gate)
+    )
+
+
+def gate_value(context: Context, gate: GateResult, value: float | None) -> str:
+    if value is None:
+        return context.say("common.undefined")
+    whole = not (gate.slice or gate.class_ or gate.sample)
+    text = numbers.decimal(
+        value, context.format.digits(gate.metric) if whole else context.format.gate_digits(gate)
+    )
+    return numbers.with_sign(text, value) if gate.kind == "max_drop" else text
+
+
+def outcome(context: Context, gate: GateResult) -> str:
+    """What was measured and what the gate asks for, in one sentence."""
+    say = context.say
+    what = _subject(context, gate)
+    if gate.tested is None:
+        cause = why_undefined(context, gate)
+        key = "gates.untested" if gate.missing else "gates.undefined"
+        return context.phrases.about(gate.model, say(key, subject=what, cause=cause))
+    bound = gate.bound if gate.interval_end is None else "cautious"
+    measure = "difference" if gate.kind == "max_drop" else "metric"
+    sentence = say(
+        f"gates.outcome.{measure}.{bound}",
+        subject=what,
+        value=gate_value(context, gate, gate.value),
+        tested=gate_value(context, gate, gate.tested),
+        demand=_demand(context, gate),
+        baseline=context.result.baseline,
+    )
+    sentence = context.phrases.about(gate.model, sentence)
+    return say.joined(sentence, blind_spots(context, gate))
+
+
+def blind_spots(context: Context, gate: GateResult) -> str:
+    """What the gate could not have seen."""
+    return context.say.joined(_ranges_note(context, gate), _reference_note(context, gate))
+
+
+def _reference_note(context: Context, gate: GateResult) -> str | None:
+    fairness, model = context.config.fairness, context.models.get(gate.model)
+    if not (fairness and model and gate.slice and gate.metric == "selection_ratio"):
+        return None
+    groups = (model.fairness or {}).get(gate.slice, {})
+    if gate.slice in fairness.reference or not groups_that_are(groups, "favoured"):
+        return None
+    return context.say("gates.worse_reference", group=reference_of(groups))
+
+
+def _ranges_note(context: Context, gate: GateResult) -> str | None:
+    if gate.slice not in context.result.data.ranged_slices:
+        return None
+    say = context.say
+    return say.joined(say("gates.ranges", column=gate.slice), say("gates.ranges_fix"))
+
+
+def why_undefined(context: Context, gate: GateResult) -> str:
+    if missing := gate.missing:
+        key = "slice_emptied" if missing.rows else "class" if missing.label else "slice"
+        return context.say(f"gates.missing.{key}", **missing.model_dump())
+    if gate.every_slice_skipped:
+        return context.say("gates.all_skipped")
+    return context.say(f"common.reasons.{gate.reason or 'no-interval'}")
+
+
+# The gates as a table, and the slices that they skipped.
+
+MOST_SKIPPED = 60
+
+
+def _closest_first(context: Context) -> list[GateResult]:
+    """Those that failed, then the others from the least to spare to the most."""
+    failed = [gate for gate in context.result.gates if not gate.passed]
+    passed = [gate for gate in context.result.gates if gate.passed]
+    return failed + sorted(passed, key=lambda gate: comparable_margin(gate, context.metrics))
+
+
+def gates_table(context: Context, most: int, *, id: str) -> Table:
+    say, gates = context.say, _closest_first(context)
+    # If all gates test one model, the table's heading names it and its rows do not.
+    name = context.result.sole_gated_model
+    rows = [
+        [
+            status_cell(context, "pass" if gate.passed else "fail"),
+            Cell(
+                context.phrases.labelled(
+                    None if name else gate.model, to_gate(requirement(context, gate), gate)
+                )
+            ),
+            _measured(context, gate),
+        ]
+        for gate in gates[:most]
+    ]
+    notes: list[str] = []
+    if rest := gates[most:]:
+        failed = sum(not gate.passed for gate in rest)
+        more = say("gates.more" if failed else "gates.more_passed", count=len(rest), failed=failed)
+        notes.append(linked(more, "gates") if id == "summary-gates" else more)
+    if skipped := len(context.result.skipped_slices):
+        notes.append(linked(say("gates.skipped_count", count=skipped), "gates-skipped"))
+    notes += dict.fromkeys(filter(None, (blind_spots(context, gate) for gate in gates)))
+    if any(gate.interval_end is not None for gate in gates[:most]):
+        notes.append(say("gates.cautious_note"))
+    is_wordy = any(gate.tested is None or gate.bound == "interval" for gate in gates[:most])
+    columns = [
+        text_column(say("gates.result"), 12),
+        text_column(say("gates.gate")),
+        Column(say("gates.measured"), 24 if is_wordy else 14),
+    ]
+    return Table(
+        columns, rows, notes=notes, scope=context.phrases.model_heading(name) if name else "", id=id
+    )
+
+
+def _measured(context: Context, gate: GateResult) -> Cell:
+    text = (
+        context.say("gates.not_tested") if gate.missing else gate_value(context, gate, gate.tested)
+    )
+    if gate.tested is None:
+        return Cell(text, why_undefined(context, gate), muted=True)
+    if gate.bound == "interval":
+        key = "gates.worse_end" if gate.interval_end is None else "gates.cautious_bound"
+        text = context.say(key, tested=text)
+    return Cell(text, strong=not gate.passed)
+
+
+def skipped_slices_table(context: Context) -> Table | None:
+    say, skipped = context.say, context.result.skipped_slices
+    rows = [
+        [
+            Cell(context.phrases.labelled(each.model, context.names.metric(each.metric))),
+            Cell(f"{shortened(each.slice)} = {context.names.group(each.slice_value)}"),
+            Cell(numbers.amount(each.rows)),
+            Cell(numbers.amount(each.min_rows)),
+        ]
+        for each in skipped[:MOST_SKIPPED]
+    ]
+    columns = [
+        text_column(say("gates.gate")),
+        text_column(say("slices.slice")),
+        Column(say("common.row_count"), 12),
+        Column(say("gates.rows_needed"), 16),
+    ]
+    notes = context.caveats.only_first(len(rows), len(skipped))
+    return Table(columns, rows, say("gates.skipped"), notes, id="gates-skipped") if rows else None

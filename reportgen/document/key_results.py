@@ -1,0 +1,213 @@
+"""The headline metrics on page 1: their table, and what they say of the best model."""
+
+from reportgen.document.blocks import Cell, Column, Gauge, Table, text_column
+from reportgen.document.context import Context
+from reportgen.document.exhibits import (
+    dash_cell,
+    estimate_cell,
+    model_cell,
+    model_column,
+    status_cell,
+)
+from reportgen.document.locale import shortened
+from reportgen.metrics.registry import split_name
+
+# The table of headline metrics, for page 1, Markdown and the terminal.
+
+ID = "summary-results"
+
+
+def key_results(context: Context, most_models: int) -> Table:
+    if len(context.models) > 2:
+        return ranking(context, most_models, id=ID)
+    return (
+        _pair(context)
+        if context.lineup.several
+        else of_one_model(context, context.summary.headline, id=ID)
+    )
+
+
+def metric_cell(context: Context, metric: str) -> Cell:
+    return Cell(context.names.metric(metric), context.names.question(metric), strong=True)
+
+
+def no_skill_cell(context: Context, metric: str) -> Cell:
+    value = context.conclusions.no_skill.get(metric)
+    return (
+        dash_cell(context)
+        if value is None
+        else Cell(context.format.number(metric, value), muted=True)
+    )
+
+
+def first_column(context: Context, width: float | None = None) -> Column:
+    key = "summary.with_intervals" if context.format.has_intervals else "common.metric"
+    return text_column(context.say(key, level=context.format.level), width)
+
+
+def of_one_model(context: Context, metrics: list[str], *, id: str) -> Table:
+    say, name = context.say, context.lineup.focus
+    rows = []
+    for metric in metrics:
+        estimate, gauge = context.result.estimate(name, metric), None
+        # The scale runs from 0 to 1. What would not fit on it is left undrawn, never cut short.
+        fits = context.metrics[metric].highest == 1 and (estimate.low or estimate.value or 0) >= 0
+        if estimate.value is not None and fits:
+            gauge = Gauge(
+                estimate.value,
+                estimate.low,
+                estimate.high,
+                context.conclusions.no_skill.get(metric),
+            )
+        value = estimate_cell(context, metric, estimate, strong=True)
+        rows.append(
+            [metric_cell(context, metric), value, no_skill_cell(context, metric), Cell(gauge=gauge)]
+        )
+    columns = [
+        first_column(context),
+        Column(say("summary.value"), 17),
+        Column(say("summary.no_skill"), 11),
+        Column(say("summary.scale"), 25),
+    ]
+    return Table(columns, rows, notes=undefined_notes(context, [name], metrics), id=id)
+
+
+def _pair(context: Context) -> Table:
+    say, baseline = context.say, context.result.baseline
+    other = next(name for name in context.models if name != baseline)
+    rows = []
+    for metric in context.summary.headline:
+        difference = context.result.comparisons.get(other, {}).get(metric)
+        rows.append(
+            [
+                metric_cell(context, metric),
+                *(
+                    estimate_cell(context, metric, context.result.estimate(n, metric), strong=True)
+                    for n in (baseline, other)
+                ),
+                estimate_cell(context, metric, difference, strong=True, signed=True),
+                status_cell(context, difference.outcome if difference else None),
+            ]
+        )
+    columns = [
+        first_column(context, 36),
+        model_column(context, baseline),
+        model_column(context, other),
+        Column(say("comparison.difference"), 17),
+        Column(say("comparison.outcome"), 15.5),
+    ]
+    notes = undefined_notes(context, [baseline, other], context.summary.headline)
+    return Table(columns, rows, notes=notes, id=ID)
+
+
+def ranking(context: Context, most: int, *, id: str) -> Table:
+    """A row for each model, best first."""
+    say, lead, metrics = context.say, context.summary.lead_metric, context.summary.headline
+    chosen = context.lineup.foremost(most)
+    names = [name for name in context.lineup.ranked if name in chosen]
+    rows = []
+    for name in names:
+        difference = context.result.comparisons.get(name, {}).get(lead)
+        rows.append(
+            [
+                model_cell(context, name, with_role=False),
+                *(
+                    estimate_cell(context, m, context.result.estimate(name, m), strong=m == lead)
+                    for m in metrics
+                ),
+                Cell(say("common.baseline"), muted=True)
+                if name == context.result.baseline
+                else status_cell(context, difference.outcome if difference else None),
+            ]
+        )
+    columns = [
+        first_column(context, 22),
+        *(Column(context.names.metric(metric)) for metric in metrics),
+        Column(say("summary.against_baseline"), 15.5, sub=context.names.metric(lead)),
+    ]
+    left_out = len(context.models) - len(names)
+    more = [say("summary.more_models", count=left_out)] if left_out else []
+    return Table(columns, rows, notes=[*more, *undefined_notes(context, names, metrics)], id=id)
+
+
+def undefined_notes(context: Context, names: list[str], metrics: list[str]) -> list[str]:
+    """Notes on why metrics are undefined, each given once for all the models that share it."""
+    models: dict[str, list[str]] = {}
+    for name in names:
+        estimates = ((split_name(m)[0], context.result.estimate(name, m)) for m in metrics)
+        for note in context.caveats.undefined(estimates):
+            models.setdefault(note, []).append(name)
+    return [context.phrases.about_all(alike, note) for note, alike in models.items()]
+
+
+# How good the best model is, whether its lead is real, and why its averages differ.
+
+
+def model_conclusion(context: Context) -> str:
+    """The result in one line: which model leads or, for one model, what it gets right."""
+    say, summary = context.say, context.summary
+    best, metric = summary.best_model, summary.lead_metric
+    if summary.runner_up:
+        lead = "unsure" if context.conclusions.lead == "untested" else context.conclusions.lead
+        names = {"model": shortened(best, 32), "other": shortened(summary.runner_up, 32)}
+        return say(f"summary.conclusion.{lead}", metric=context.names.metric(metric), **names)
+    return context.wording.conclusion(best, metric)
+
+
+def quality_sentence(context: Context) -> str:
+    """The best model's lead metric, against no skill or the runner-up."""
+    say, summary = context.say, context.summary
+    metric, best = summary.lead_metric, summary.best_model
+    estimate = context.result.estimate(best, metric)
+    facts = {
+        "metric": context.names.metric(metric),
+        "value": context.format.with_interval(metric, estimate),
+    }
+    if estimate.value is None:
+        cause = say(f"common.reasons.{estimate.reason or 'no-labels'}")
+        return say("summary.standing.undefined", cause=cause, **facts)
+    if summary.runner_up is None:
+        no_skill = context.conclusions.no_skill.get(metric)
+        if no_skill is None:
+            return say("summary.standing.alone", **facts)
+        return say(
+            "summary.standing.against_chance",
+            chance=context.format.number(metric, no_skill),
+            **facts,
+        )
+    facts |= {"model": best, "other": summary.runner_up}
+    facts["value"] = context.format.number(metric, estimate.value)
+    if context.conclusions.lead == "tie":
+        return say("summary.standing.tie", **facts)
+    return say.joined(say("summary.standing.best", **facts), _lead(context))
+
+
+def _lead(context: Context) -> str | None:
+    say, lead, metric = context.say, context.summary.lead, context.summary.lead_metric
+    if lead is None or lead.value is None:
+        return None
+    facts = {
+        "other": context.summary.runner_up,
+        "lead": context.format.with_interval(metric, lead, signed=True),
+    }
+    if context.conclusions.lead == "real":
+        return say("summary.lead.real", **facts)
+    if context.conclusions.lead == "untested":
+        return say("summary.lead.untested", **facts)
+    needed = lead.rows_within_reach(context.data.rows)
+    settle = say("summary.lead.settle", rows=needed) if needed else None
+    return say.joined(say("summary.lead.unsure", **facts), settle)
+
+
+def averages_sentence(context: Context) -> str:
+    """Why macro, micro and weighted differ, or that they do not."""
+    name = context.summary.best_model
+    cause = context.summary.averages
+    return context.phrases.about(
+        name,
+        context.say.joined(
+            context.wording.f1_averages(name),
+            context.say(f"performance.averages.{cause}") if cause else None,
+            context.wording.other_averages(name),
+        ),
+    )

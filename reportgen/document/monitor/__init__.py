@@ -1,0 +1,1 @@
+"""What the sections of a monitoring report share."""

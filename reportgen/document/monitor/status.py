@@ -1,0 +1,253 @@
+"""The box at the head of a monitoring report, and the monitor's own state."""
+
+from reportgen.checks.conclusions import references_in_force, version_behind
+from reportgen.config.monitor import DateRange
+from reportgen.document.blocks import Callout, linked
+from reportgen.document.context import Context
+from reportgen.document.locale import shortened
+from reportgen.document.monitor.watched import (
+    current_alerts,
+    lead_cause,
+    quantity_name,
+    quantity_value,
+    slice_clause,
+)
+from reportgen.document.sections.alerts import alert_sentence, movement, new_version_name
+from reportgen.document.verdict import remaining_findings, verdict
+from reportgen.result.monitoring import Alert, Monitoring, Version
+
+# The box at the head of a monitoring report.
+
+MOST_TOLD = 3
+
+
+def status_box(context: Context, monitor: Monitoring) -> Callout:
+    """Whether the period needs action, with the numbers that decided it."""
+    say, status = context.say, context.monitor_conclusions.status
+    if status == "alerts":
+        return _with_alerts(context, monitor)
+    quiet = say("monitor.status.quiet", period=monitor.current)
+    if status == "review_fails":
+        review = verdict(context)
+        detail = say.joined(review.detail, quiet + say("common.stop"))
+        return Callout("fail", review.headline, detail)
+    if status == "collecting":
+        detail = say("monitor.status.collecting_detail", period=monitor.current)
+        return Callout("info", say("monitor.status.collecting"), detail)
+    untested = "incomplete" if monitor.periods[monitor.current].labelled else "untested"
+    detail = say.joined(
+        linked(say(f"monitor.status.{status}_detail"), "trends"),
+        say(f"monitor.status.{untested}", period=monitor.current)
+        if monitor.judged != monitor.current
+        else None,
+        say("verdict.gates_met") if context.result.gates else None,
+        remaining_findings(context),
+    )
+    headline = say(f"monitor.status.{status}", period=monitor.current)
+    return Callout("pass" if status == "quiet" else "warning", headline, detail)
+
+
+def told_alerts(context: Context, monitor: Monitoring) -> list[Alert]:
+    """The alerts that the box spells out: one for the lead cause, and the most urgent others."""
+    conclusions = context.monitor_conclusions
+    apart = [i for i in conclusions.current_alerts if i not in conclusions.same_story]
+    told: list[Alert] = []
+    for alert in (monitor.alerts[index] for index in apart):
+        # One answer is given once, however many alerts it covers.
+        if alert.acknowledged is None or all(a.acknowledged != alert.acknowledged for a in told):
+            told.append(alert)
+    return told[:MOST_TOLD]
+
+
+def _with_alerts(context: Context, monitor: Monitoring) -> Callout:
+    say, alerts, conclusions = context.say, current_alerts(context), context.monitor_conclusions
+    cause, told = lead_cause(context, monitor), told_alerts(context, monitor)
+    sentences: list[str] = []
+    untold = len(alerts) - len(told)
+    for alert in told:
+        sentences.append(alert_sentence(context, alert))
+        if cause and alert is monitor.alerts[cause.alert] and conclusions.same_story:
+            sentences.append(say("monitor.status.same_story", count=len(conclusions.same_story)))
+            untold -= len(conclusions.same_story)
+    if untold:
+        sentences.append(say("monitor.status.more", count=untold))
+    sentences = [linked(each, "alerts") for each in sentences]
+    failing = [alert for alert in alerts if alert.fails and context.result.fail_on != "never"]
+    if conclusions.review_fails:
+        review = verdict(context)
+        if not failing:
+            return Callout("fail", review.headline, say.joined(review.detail, *sentences))
+        sentences += [review.headline + say("common.stop"), review.detail]
+    elif still_open := remaining_findings(context):
+        sentences.append(still_open)
+    if failing:
+        what = _diagnosis(context, monitor) or say("monitor.status.count", count=len(failing))
+        return Callout("fail", say("monitor.status.fail", what=what), say.joined(*sentences))
+    unanswered = [alert for alert in alerts if alert.acknowledged is None]
+    if not unanswered:
+        headline = say("monitor.status.acknowledged", count=len(alerts))
+    elif diagnosis := _diagnosis(context, monitor):
+        headline = say("monitor.status.warn_story", what=diagnosis)
+    else:
+        headline = say("monitor.status.warn", count=len(unanswered))
+    if any(not alert.acted_on for alert in unanswered):
+        sentences.append(say("monitor.status.not_acted_on"))
+    return Callout("warning", headline, say.joined(*sentences))
+
+
+def _diagnosis(context: Context, monitor: Monitoring) -> str | None:
+    """The diagnosis in a few words, if it is about the most urgent alert."""
+    say, first, cause = context.say, current_alerts(context)[0], lead_cause(context, monitor)
+    about_performance = monitor.diagnosis in ("model_worse", "mix_moved")
+    kinds = ("performance",) if about_performance else ("score_drift", "prevalence")
+    if monitor.diagnosis is None or first.kind not in kinds:
+        return None
+    if cause and about_performance and (version := version_behind(monitor, cause)):
+        moved = movement(context, monitor.alerts[cause.alert])
+        return say("monitor.story.version", moved=moved, name=new_version_name(version))
+    if monitor.diagnosis == "population_moved" and context.monitor_conclusions.nearly_blind:
+        return say("monitor.story.population_moved_unseen")
+    place = ""
+    if cause and cause.slice is not None and monitor.diagnosis in ("model_worse", "unclear"):
+        alike = [alert for alert in told_alerts(context, monitor) if alert.kind in kinds]
+        rows = slice_clause(context, cause.slice, cause.slice_value)
+        place = say(f"monitor.story.{'place' if len(alike) == 1 else 'chief_place'}", where=rows)
+    what = "scores" if first.kind == "score_drift" else "classes"
+    return say(
+        f"monitor.story.{monitor.diagnosis}",
+        place=place,
+        moved=say(f"monitor.story.{what}"),
+        model=say(
+            "monitor.story.a_model" if len(context.config.models) > 1 else "common.the_model"
+        ),
+    )
+
+
+# The monitor's own state: its labels, sensitivity, versions, slices and history.
+
+NEW_FOR_PERIODS = 13  # how long page 1 speaks of a version that has a reference of its own
+MOST_NAMED = 3
+LONG_WAIT = 4  # periods with no labels to judge
+
+
+def labels(context: Context, monitor: Monitoring) -> str:
+    """How far the labels have come, and so which period the judgement rests on."""
+    say, period = context.say, monitor.periods[monitor.current]
+    facts = {"period": monitor.current, "rows": period.rows, "labelled": period.labelled}
+    judged = None
+    if monitor.judged is None:
+        judged = say("monitor.labels.never")
+    elif monitor.judged != monitor.current:
+        judged = say("monitor.labels.judged", period=monitor.judged)
+    recent = list(monitor.periods)[-LONG_WAIT:]
+    is_long_wait = len(recent) == LONG_WAIT and monitor.judged not in recent and period.rows > 0
+    hint = say("monitor.labels.set_due") if is_long_wait and period.labels_are_due is None else None
+    how = "recalled" if context.models else "outdated"
+    source = (
+        say(f"monitor.labels.{how}", period=monitor.judged) if monitor.judged_from_history else None
+    )
+    return say.joined(
+        say(f"monitor.labels.{context.monitor_conclusions.labels}", **facts), judged, source, hint
+    )
+
+
+def sensitivity(context: Context, monitor: Monitoring, model: str) -> str:
+    """How large a worsening would be seen at once, and which models are nearly blind."""
+    say, blind = context.say, context.monitor_conclusions.nearly_blind
+    if not monitor.reference.complete:
+        return ""
+    name = blind[0] if blind else model
+    reference = references_in_force(monitor, monitor.current).get(name)
+    changes = [
+        say(
+            f"monitor.sight.{_way_of_worsening(context, metric)}",
+            what=quantity_name(context, metric),
+            size=quantity_value(context, metric, size),
+        )
+        for metric, size in (reference.smallest_fall if reference else {}).items()
+    ]
+    seen = say("monitor.sight.seen", changes=say.listed(changes)) if changes else None
+    return say.joined(
+        context.phrases.about_all(blind, say("monitor.sight.blind")) if blind else None,
+        seen and context.phrases.about(name, seen),
+    )
+
+
+def _way_of_worsening(context: Context, metric: str) -> str:
+    return "fall" if context.metrics[metric].higher_is_better else "rise"
+
+
+def new_version(context: Context, monitor: Monitoring, model: str) -> str:
+    """The latest version against the one before it, while that is news."""
+    say, recent = context.say, list(monitor.periods)[-NEW_FOR_PERIODS:]
+    changed = [version for version in monitor.versions if version.previous is not None]
+    if not changed:
+        return ""
+    version = max(reversed(changed), key=lambda each: each.last)
+    if version.first not in recent and (version.reference_periods or version.last not in recent):
+        return ""
+    names = {"name": shortened(version.name, 40), "previous": shortened(version.previous or "", 40)}
+    own = version.reference_periods
+    if version.last != monitor.current:
+        reference = None
+    elif own:
+        reference = say("monitor.version.own_reference", first=own[0], last=own[-1])
+    else:
+        reference = say("monitor.version.old_reference")
+    how = "began" if version.last == monitor.current else "ran"
+    if " + " in version.name:
+        how, reference = "shared", None
+    return say.joined(
+        say(f"monitor.version.{how}", first=version.first, last=version.last, **names),
+        _compared(context, version, model),
+        reference,
+    )
+
+
+def _compared(context: Context, version: Version, model: str) -> str:
+    say = context.say
+    changes = [
+        say(
+            "monitor.version.change",
+            what=quantity_name(context, metric),
+            value=quantity_value(context, metric, change.value),
+            previous=quantity_value(context, metric, change.previous),
+            outcome=say(f"monitor.version.{change.outcome}"),
+        )
+        for metric, change in version.comparison.get(model, {}).items()
+    ]
+    if not changes:
+        return say("monitor.version.no_labels")
+    return context.phrases.about(
+        model, say("monitor.version.compared", changes=say.listed(changes))
+    )
+
+
+def slice_changes(context: Context, monitor: Monitoring, most: int = MOST_NAMED) -> str:
+    """The slices that have appeared or vanished, largest first."""
+    say, sentences = context.say, []
+    for change in ("vanished", "appeared"):
+        found = [each for each in monitor.slice_changes if each.change == change]
+        named = [
+            say(
+                f"monitor.slices.{change}_one",
+                where=slice_clause(context, each.slice, each.slice_value),
+                since=each.since,
+                share=each.share,
+            )
+            for each in sorted(found, key=lambda each: -each.share)
+        ]
+        if named:
+            sentences.append(say(f"monitor.slices.{change}", slices=say.listed(named, most)))
+    return say.joined(*sentences)
+
+
+def new_history(context: Context, monitor: Monitoring) -> str:
+    """A notice that this run started a new history, lest a lost one go unnoticed; else empty."""
+    say, settings, periods = context.say, context.config.monitor, monitor.reference.periods
+    if not (monitor.new_history and settings):
+        return ""
+    if isinstance(settings.reference, DateRange) or not periods:
+        return say("monitor.history.new")
+    counted = say("monitor.history.counted", first=periods[0], last=periods[-1])
+    return say.joined(say("monitor.history.new"), counted, say("monitor.history.use_dates"))

@@ -1,1 +1,0 @@
-"""The conclusions in words. The sentences themselves are in the locale files."""

@@ -1,1 +1,0 @@
-"""The tables that are long to build, or that several sections share."""

@@ -1,0 +1,1 @@
+"""What a monitor keeps from run to run, in SQLite or PostgreSQL."""

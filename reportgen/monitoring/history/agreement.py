@@ -1,0 +1,153 @@
+"""Whether the config and the files agree with the history, and when they replace a period of it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from datetime import date
+
+import numpy as np
+
+from reportgen.config.job import Job
+from reportgen.config.monitor import Monitor
+from reportgen.core.errors import InputError, listing, quoted
+from reportgen.core.weights import Ints
+from reportgen.monitoring import periods
+from reportgen.monitoring.monitored_task import monitored_task
+from reportgen.monitoring.record import UNKNOWN, HistorySchema, PeriodRecord, PeriodSize
+from reportgen.monitoring.timeline import Timeline
+from reportgen.prepare.load import read_sample
+from reportgen.sample.facts import Facts
+from reportgen.sample.fields import PeriodStart
+from reportgen.sample.partition import Partition
+from reportgen.sample.rows import Sample
+from reportgen.sources.spelling import class_key
+from reportgen.tasks.task import Settings
+
+# Checks the config against the history, and aligns the files' classes with the history's.
+
+
+def _refusal(job: Job, key: str, was: object, now: object) -> InputError:
+    return job.refusal(
+        ("monitor", "history"),
+        f"this history was made with {key} {quoted(was)}, and now it is {quoted(now)}. "
+        "Change it back, or name a new history file.",
+    )
+
+
+def require_same_settings(job: Job, monitor: Monitor, schema: HistorySchema) -> None:
+    for key in ("every", "timezone"):
+        if getattr(schema, key) != getattr(monitor, key):
+            raise _refusal(job, key, getattr(schema, key), getattr(monitor, key))
+    stated, was = job.config.positive_label, schema.positive_class
+    if was is not None and stated and class_key(stated) != class_key(was):
+        raise _refusal(job, "positive_label", was, stated)
+
+
+def read_with_known_classes(job: Job, schema: HistorySchema | None, last: date) -> Sample:
+    """Reads the files up to the period `last`, with the history's classes if they lack some."""
+    if schema is None:
+        return read_sample(job, last)
+
+    def with_settings(**changes: object) -> Job:
+        return replace(job, config=job.config.model_copy(update=changes))
+
+    monitored = monitored_task(schema, Settings.of(job.config))
+    task = job.config.task or monitored.read_as
+    known = (schema.classes[0], *schema.pooled) if schema.pooled else tuple(schema.classes)
+    try:
+        sample = read_sample(with_settings(task=task), last)
+    except InputError as error:
+        if job.config.classes:
+            raise
+        try:
+            return read_sample(with_settings(task=task, classes=known), last)
+        except InputError:
+            raise error from None
+    # A class that no label of these files has is still a valid answer.
+    found, keys = sample.facts.pooled or sample.facts.classes, set(map(class_key, known))
+    lacking = keys - set(map(class_key, (*found, *sample.facts.classes)))
+    if job.config.classes or not (lacking and monitored.needs_every_class(sample.facts)):
+        return sample
+    new = (name for name in found if class_key(name) not in keys)
+    return read_sample(with_settings(task=task, classes=(*known, *new)), last)
+
+
+def extended_schema(
+    job: Job, monitor: Monitor, stored: HistorySchema | None, facts: Facts
+) -> HistorySchema:
+    """The history's schema, with any class that is new added at the end."""
+    classes = list(facts.classes)[:: -1 if facts.positive else 1]
+    if stored is None:
+        return HistorySchema(
+            task=facts.task,
+            classes=classes,
+            pooled=list(facts.pooled),
+            every=monitor.every,
+            timezone=monitor.timezone,
+        )
+    require_same_settings(job, monitor, stored)
+    if stored.task != facts.task:
+        raise _refusal(job, "the classes", listing(stored.classes), listing(classes))
+    if (positive := stored.positive_class) is not None:
+        if class_key(classes[0]) != class_key(positive):
+            raise _refusal(job, "positive_label", positive, classes[0])
+        return stored
+    # A class that these files spell as the history does cannot also stand for another spelling.
+    taken = {class_key(name) for name in stored.classes if name in classes}
+    respelt = set(map(class_key, stored.classes)) - taken
+    new = [
+        each for each in classes if each not in stored.classes and class_key(each) not in respelt
+    ]
+    return stored.replacing(classes=[*stored.classes, *new])
+
+
+def class_numbers(schema: HistorySchema, facts: Facts) -> Ints:
+    """The schema's number for each of the sample's classes; index -1 keeps "no label"."""
+    if facts.positive is not None:
+        return np.array([facts.positive, 1 - facts.positive, UNKNOWN])
+    numbers = {class_key(name): n for n, name in enumerate(schema.classes)}
+    exact = {name: n for n, name in enumerate(schema.classes)}
+    return np.array(
+        [*(exact.get(name, numbers[class_key(name)]) for name in facts.classes), UNKNOWN]
+    )
+
+
+# When the files replace a stored period, and when the two disagree.
+
+
+def is_whole(size: PeriodSize, stored: PeriodRecord | None) -> bool:
+    """Whether the files hold at least as many of the period's rows and labels as the history."""
+    return stored is None or (size.rows >= stored.rows and size.labelled >= stored.labelled)
+
+
+def named_periods(
+    names: Sequence[str], in_files: Mapping[date, PeriodSize], monitor: Monitor
+) -> set[date]:
+    """The periods that `--restate` names. Refuses one that the files do not hold."""
+    starts = {periods.name_of(start, monitor.every): start for start in sorted(in_files)}
+    for name in names:
+        if name.strip().upper() not in starts:
+            held = f"They hold {listing(list(starts)[::-1], 6)}." if starts else "They hold none."
+            raise InputError(
+                f"--restate {quoted(name)} names no {monitor.every} that has ended and has rows "
+                f"in the files. {held} The history was left untouched."
+            )
+    return {starts[name.strip().upper()] for name in names}
+
+
+def cut_short(
+    by_period: Partition,
+    in_files: Mapping[date, PeriodSize],
+    overruled: Mapping[date, PeriodSize],
+    timeline: Timeline,
+) -> date | None:
+    """The files' first period, if it looks like the tail of a stored one, as in a rolling log."""
+    if len(in_files) < 2 or (first := min(in_files)) not in overruled:
+        return None
+    part = by_period.subset([PeriodStart.number(first)])
+    numbers = class_numbers(timeline.schema, part.facts)
+    fits = (
+        timeline.task.could_be_part_of(part, model, stored, numbers)
+        for model, stored in timeline.records[first].models.items()
+        if model in timeline.references and not timeline.threshold_differs(stored, model)
+    )
+    return first if all(fits) else None

@@ -1,1 +1,0 @@
-"""Tells the services in `monitor.notify` of a failure, and of its end."""

@@ -1,0 +1,106 @@
+"""A model's bands, folds, abstention curve and fairness groups."""
+
+from typing import Literal
+
+from reportgen.core.estimate import Estimate, Frozen, Reason, omitted_when_none
+
+# Score bands, the table that a validator of a scorecard reads first.
+
+
+class ScoreBand(Frozen):
+    """The rows in one range of scores, or of one grade.
+
+    Bands run from the likeliest positive down, and cumulative values include the band.
+    """
+
+    name: str  # its grade, or its place from 1
+    # Its range on the file's scale: the edges that it lies between, or a grade's own extremes.
+    from_score: float | None  # included; None: open
+    to_score: float | None  # included only for a grade
+    rows: int
+    positives: int | float  # sums of weights
+    negatives: int | float
+    rate: float
+    low: float | None = omitted_when_none()  # the interval of the rate
+    high: float | None = omitted_when_none()
+    mean_score: float
+    mean_probability: float | None  # of the positive class; None if the scores only rank
+    cumulative_recall: float
+    cumulative_fpr: float
+    ks: float  # the absolute gap between those two
+    lift: float
+    cumulative_lift: float
+    p_value: float | None  # Jeffreys', one-sided, that the probability is too low
+    # Set if the rate is above that of the band before: one-sided, before any correction.
+    reversal_p_value: float | None = omitted_when_none()
+
+
+# A model's metrics over the folds of a cross-validation.
+
+
+class FoldSpread(Frozen):
+    """One metric over the folds in which it is defined. Each fold counts once."""
+
+    mean: float | None
+    sd: float | None  # with n - 1; it needs two folds
+    min: float | None
+    max: float | None
+    undefined_folds: int = 0
+    reason: Reason | None = omitted_when_none()  # the commonest among those folds
+    values: list[float | None]  # in the order of `Folds.rows`
+
+
+class Folds(Frozen):
+    count: int
+    rows: dict[str, int]  # by fold
+    metrics: dict[str, FoldSpread]
+
+
+# What a model would cover, and how well, at each limit on its confidence.
+
+
+class AbstentionPoint(Frozen):
+    below: float  # the limit, as `abstain.below` takes it
+    coverage: Estimate
+    selective_accuracy: Estimate
+
+
+# How one model treats each group, beside the reference group.
+
+Standing = Literal[
+    "reference",
+    "disadvantaged",  # its selection ratio is under four fifths, and significantly under 1
+    "favoured",  # the same holds of the reference group against this one
+    "too_small",  # under 30 rows or 10 clusters, in this group or in the reference
+    "uncertain",  # its ratio is past four fifths, either way, but that may be chance
+    "within",
+]
+
+
+class GroupFairness(Frozen):
+    """One group's rates, and how they compare with those of the reference group.
+
+    Among many classes, the favourable class stands for the positive one.
+    """
+
+    rows: int
+    standing: Standing
+    # base_rate, favourable_rate (the share predicted as that class), recall, fpr and precision
+    rates: dict[str, Estimate]
+    selection_ratio: Estimate  # its favourable rate over the reference group's
+    recall_gap: Estimate  # this group's minus the reference's
+    fpr_gap: Estimate
+    precision_gap: Estimate
+
+
+Groups = dict[str, GroupFairness]  # the reference first, then by falling size
+
+
+def reference_of(groups: Groups) -> str | None:
+    """The reference group; None in a monitored period that lacks it."""
+    return next((name for name, each in groups.items() if each.standing == "reference"), None)
+
+
+def groups_that_are(groups: Groups, *standings: Standing) -> list[str]:
+    """The names of the groups that have one of these standings."""
+    return [name for name, each in groups.items() if each.standing in standings]
