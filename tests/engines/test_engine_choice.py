@@ -37,7 +37,7 @@ def folder(tmp_path_factory):
 
 def leave_room(monkeypatch, megabytes):
     allowed = (load.AT_START + megabytes * MEGABYTE) / load.USABLE_SHARE
-    monkeypatch.setattr(embedded, "allowed_bytes", lambda: allowed)
+    monkeypatch.setattr(load, "allowed_bytes", lambda: allowed)
 
 
 # The 288,000 scores take 6 MB, and the rest of the evaluation 7 MB.
