@@ -1,6 +1,6 @@
 """What page 1 concludes: the ranking, the checklist's evidence and the next step."""
 
-from reportgen.checks.gates import clears
+from reportgen.checks.gate_rule import clears
 from reportgen.checks.registry import CHECKS
 from reportgen.core.findings import Item
 from reportgen.evaluation.summary import PR_LEADS_FROM, miscalibrated_models, no_skill_values

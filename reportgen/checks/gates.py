@@ -1,15 +1,15 @@
-"""Gates. A value that is undefined never passes, nor does one whose rows are missing."""
+"""Each gate's models, slices and samples, with the estimate and the rows that the rule is given."""
 
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import get_args
 
+from reportgen.checks.gate_rule import GateRows, Unseen, decide
 from reportgen.checks.registry import ROUNDING, CheckContext
 from reportgen.config.gate import Gate, same_sample
 from reportgen.config.names import PSI
 from reportgen.core.estimate import Estimate, undefined
 from reportgen.core.findings import GRAVE_UNSCORED_SHARE
-from reportgen.metrics.registry import MetricSet
 from reportgen.result.breakdowns import GroupFairness, reference_of
 from reportgen.result.data import RowAccount
 from reportgen.result.judgement import GateKind, GateResult, MissingEvidence, SkippedSlice
@@ -111,11 +111,6 @@ def apply_gates(context: CheckContext) -> tuple[list[GateResult], list[SkippedSl
     return with_skips_marked(results, skipped), skipped
 
 
-def clears(gate: GateResult, value: float, metrics: MetricSet) -> bool:
-    """Whether the value meets the gate's limit, allowing for floating-point rounding."""
-    return gate.margin_of(value, metrics) >= -ROUNDING * max(abs(gate.limit), 1e-3)
-
-
 def with_skips_marked(gates: list[GateResult], skipped: list[SkippedSlice]) -> list[GateResult]:
     """Sets `every_slice_skipped` on the gates that were left with no slice to test."""
     affected = {(each.model, each.metric, each.slice) for each in skipped}
@@ -208,15 +203,19 @@ def _results(
                 "value": None,
                 "tested": None,
                 "limit": limit,
+                "level": gate.level,
+                "outcome": "not_shown",
                 "passed": False,
             }
         )
         estimate = _estimate(context, untested, place)
-        untested = untested.replacing(value=estimate.value)
-        if place.missing:
-            yield untested.replacing(reason="rows-missing", missing=place.missing)
-        else:
-            yield _tested(untested, estimate, context.metrics)
+        rows = GateRows(unseen=_unseen(context, gate, untested, place))
+        yield decide(untested, estimate, rows, context.metrics)
+
+
+def _unseen(context: CheckContext, gate: Gate, limit: GateResult, place: GatedRows) -> list[Unseen]:
+    """The rows that this limit is about and that its estimate leaves out."""
+    return [Unseen("rows-missing", place.missing)] if place.missing else []
 
 
 def _estimate(context: CheckContext, gate: GateResult, place: GatedRows) -> Estimate:
@@ -234,18 +233,6 @@ def _estimate(context: CheckContext, gate: GateResult, place: GatedRows) -> Esti
         return measured.psi or undefined("no-labels")
     metrics = (measured.per_class or {}).get(gate.class_, {}) if gate.class_ else measured.metrics
     return metrics.get(gate.metric, undefined("no-labels"))
-
-
-def _tested(gate: GateResult, estimate: Estimate, metrics: MetricSet) -> GateResult:
-    if gate.bound == "value":
-        tested = estimate.value
-    elif gate.is_floor(metrics) and estimate.cautious_low is not None:
-        tested, gate = estimate.cautious_low, gate.replacing(interval_end=estimate.low)
-    else:
-        tested = estimate.low if gate.is_floor(metrics) else estimate.high
-    if tested is None:
-        return gate.replacing(reason=estimate.reason or "no-interval")
-    return gate.replacing(tested=tested, passed=clears(gate, tested, metrics))
 
 
 def _difference(context: CheckContext, gate: GateResult) -> Estimate:

@@ -49,7 +49,7 @@ def verdict_of(
 ) -> Verdict:
     """`fail` on a failed gate, a blocking finding or a failing alert; `none` if nothing could."""
     alerted = monitor and fail_on != "never" and any(alert.fails for alert in monitor.alerts)
-    if alerted or any(each.blocks for each in findings) or not all(gate.passed for gate in gates):
+    if alerted or any(each.blocks for each in findings) or any(g.fails(fail_on) for g in gates):
         return "fail"
     return "pass" if gates or fail_on != "never" else "none"
 

@@ -24,6 +24,8 @@ class Gate(ConfigSection):
     slice: Text | None = about("Test in every value of this slice column.")
     each: bool = about("Test every value of a numeric slice column, and not ranges.", False)
     min_rows: int | None = about("Skip and list the slices with fewer rows.", ge=1)
+    min_cases: int | None = about("The rows of each class that are evidence enough.", ge=1)
+    level: Literal["error", "warning"] = about("`warning` makes the gate amber.", "error")
     sample: Text | None = about("Test in this one of the `samples`. Default: the judged one.")
 
     @property

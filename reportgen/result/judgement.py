@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from reportgen.core.estimate import Frozen, Reason, omitted_when_none
 from reportgen.core.findings import Item, Severity
@@ -14,6 +14,11 @@ Fact = str | int | float | list[str] | None
 Status = Literal["pass", "warn", "fail", "acknowledged", "not_applicable"]
 Verdict = Literal["pass", "fail", "none"]
 GateKind = Literal["min", "max", "max_drop"]
+GateOutcome = Literal["met", "not_met", "not_shown"]
+GateReason = (
+    Reason
+    | Literal["rows-missing", "too-few-rows", "one-slice", "rows-repeated", "labels-not-random"]
+)
 
 
 class Finding(Frozen):
@@ -52,17 +57,37 @@ class GateResult(Frozen):
     class_: str | None = Field(None, alias="class")
     slice: str | None = None  # the column
     slice_value: str | None = None
+    # In place of `slice_value`: the slices under `min_rows`, which are tested together as one.
+    pooled_slices: list[str] | None = omitted_when_none()
     kind: GateKind
     bound: Literal["value", "interval"]
     value: float | None  # the metric or, for max_drop, the model minus the baseline
     tested: float | None  # what had to clear the limit: the value or its interval's worse end
-    reason: Reason | Literal["rows-missing"] | None = None  # why `tested` is null
     limit: float
-    passed: bool
+    outcome: GateOutcome
+    reason: GateReason | None = None  # why it is not shown
+    passed: bool  # it is met
+    level: Literal["error", "warning"] = "error"
+    low: float | None = omitted_when_none()  # the interval of `value`
+    high: float | None = omitted_when_none()
     every_slice_skipped: bool = False  # all were too small, so the gate has shown nothing
     sample: str | None = omitted_when_none()  # None: the judged rows
-    missing: MissingEvidence | None = omitted_when_none()  # with the reason `rows-missing`
+    missing: MissingEvidence | None = omitted_when_none()  # the rows that could decide it
+    worst: float | None = omitted_when_none()  # `tested`, if those rows fell in the worst way
     interval_end: float | None = omitted_when_none()  # set if `tested` is a more cautious bound
+
+    @model_validator(mode="before")
+    @classmethod
+    def _with_outcome(cls, given: object) -> object:
+        """Reports before 0.3.0 say only whether a gate passed, and whether it was tested."""
+        if not isinstance(given, dict) or "outcome" in given:
+            return given
+        failure = "not_shown" if given.get("tested") is None else "not_met"
+        return given | {"outcome": "met" if given.get("passed") else failure}
+
+    def fails(self, fail_on: str) -> bool:
+        """Whether it fails the verdict. An amber gate does so only under `fail_on: warning`."""
+        return not self.passed and (self.level == "error" or fail_on == "warning")
 
     def is_floor(self, metrics: MetricSet) -> bool:
         """Whether `tested` must stay above the boundary, rather than below it."""
@@ -96,6 +121,11 @@ class Judgement(Frozen):
     checklist: dict[Item, ChecklistItem]
     gates: list[GateResult]
     skipped_slices: list[SkippedSlice] = []
+
+    @property
+    def failing_gates(self) -> list[GateResult]:
+        """The gates that fail the verdict."""
+        return [gate for gate in self.gates if gate.fails(self.fail_on)]
 
     @property
     def sole_gated_model(self) -> str | None:
