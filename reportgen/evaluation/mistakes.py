@@ -25,6 +25,7 @@ from reportgen.result.report import Result
 from reportgen.sample.facts import Facts
 from reportgen.sample.fields import (
     CONFIDENCE_STEPS,
+    UNLABELLED,
     AnswerCode,
     PredictedClasses,
     Prediction,
@@ -275,6 +276,8 @@ def _with_answers(job: Job, plan: ColumnPlan, prepared: PreparedRows, result: Re
     frame, judged = prepared.frame, prepared.facts.judged_sample
     if judged is not None:
         frame = frame.filter(nw.col(prepared.columns[SampleName()]) == judged)
+    if prepared.facts.has_unlabelled:
+        frame = frame.filter(nw.col(LABEL) != UNLABELLED)
     for mark in prepared.tuning.values():
         frame = frame.filter(~nw.col(mark))
     answers = ROW_ANSWERS[prepared.facts.task](prepared)

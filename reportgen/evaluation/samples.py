@@ -22,7 +22,14 @@ from reportgen.result.report import Evaluation, ModelInSample, PsiBins, SampleRe
 from reportgen.sample.facts import Facts
 from reportgen.sample.fields import SampleName
 from reportgen.sample.partition import Partition
-from reportgen.sample.rows import GroupedRows, Sample, class_sizes, total_size, tuning_rows
+from reportgen.sample.rows import (
+    GroupedRows,
+    Sample,
+    class_sizes,
+    labelled_rows,
+    total_size,
+    tuning_rows,
+)
 from reportgen.tasks.designs import WithClusters, design_of_rows
 from reportgen.tasks.plot_data import curves_of
 from reportgen.tasks.registry import TASKS
@@ -117,7 +124,7 @@ def results_by_sample(
 
     The judged sample leaves out the rows that tune a threshold; the others keep them.
     """
-    facts, partition = everything.facts, Partition(everything, SampleName())
+    facts, partition = everything.facts, Partition(labelled_rows(everything), SampleName())
     roles = {facts.reference_sample: "reference", facts.judged_sample: "judged"}
     tuning = {model: _tuning_rows_by_sample(everything, model) for model in judged}
     samples, results = {}, {}

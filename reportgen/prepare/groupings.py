@@ -9,7 +9,7 @@ import polars as pl
 
 from reportgen.config.job import Job
 from reportgen.core.errors import InputError, listing, quoted
-from reportgen.engines.engine import ID, ROWS, Engine, Frame, one_per_row, reduce
+from reportgen.engines.engine import ID, ROW, ROWS, Engine, Frame, one_per_row, reduce
 from reportgen.prepare.plan import ColumnPlan, PlannedColumn, tune_on_key
 from reportgen.prepare.vocabulary import PrepareContext, by_slice_key, count_spellings, is_among
 from reportgen.sample.fields import Cluster, Field, Fold, SampleName
@@ -65,22 +65,27 @@ def encode_samples(context: PrepareContext, frame: Frame) -> tuple[Frame, RowGro
     reference = None if settings.reference is None else slice_key(settings.reference)
     order = sorted(names, key=lambda key: (key != reference, _stage(key), sort_key(names[key])))
     frame = _recoded(context.engine, frame, column, texts, order, SAMPLE)
+    judged = order.index(slice_key(settings.judge))
     return frame, RowGroups(
-        {SampleName(): nw.col(SAMPLE)},
+        {SampleName(): nw.col(SAMPLE).fill_null(judged)},
         tuple(names[key] for key in order),
-        judged=order.index(slice_key(settings.judge)),
+        judged=judged,
         reference=None if reference is None else order.index(reference),
     )
 
 
 def refuse_rows_of_no_sample(context: PrepareContext, frame: Frame) -> None:
-    """Raises an InputError for the first row that `encode_samples` gave no sample."""
+    """Raises an InputError for the first labelled row that `encode_samples` gave no sample."""
     if column := context.plan.sample:
-        refuse_missing(context.engine, frame, column, nw.col(SAMPLE).is_null(), "sample")
+        is_missing = nw.col(SAMPLE).is_null() & nw.col("labelled")
+        refuse_missing(context.engine, frame, column, is_missing, "sample")
 
 
 def encode_folds(context: PrepareContext, frame: Frame) -> tuple[Frame, RowGroups]:
-    """Adds FOLD. With several columns, a fold is a combination of their values."""
+    """Adds FOLD, which means nothing in an unlabelled row.
+
+    With several columns, a fold is a combination of their values.
+    """
     engine, columns = context.engine, context.plan.fold
     if not columns:
         return frame, RowGroups()
@@ -88,19 +93,23 @@ def encode_folds(context: PrepareContext, frame: Frame) -> tuple[Frame, RowGroup
     names: list[tuple[str, ...]] = [()]
     frame = frame.with_columns(nw.lit(0, nw.Int32).alias(FOLD))
     for column in columns:
-        values, texts = _values(context, frame, column, MAX_FOLDS, "folds")
+        values, texts = _values(
+            context, frame.filter(nw.col("evaluated")), column, MAX_FOLDS, "folds"
+        )
         order = sorted(values, key=lambda key: sort_key(values[key]))
         frame = _recoded(engine, frame, column, texts, order, "part")
-        refuse_missing(engine, frame, column, nw.col("part").is_null(), "fold")
+        refuse_missing(engine, frame, column, nw.col("part").is_null() & nw.col("labelled"), "fold")
         pair = (nw.col(FOLD) * len(order) + nw.col("part")).cast(nw.Int32)
         frame = frame.with_columns(pair=pair).drop(FOLD, "part")
-        pairs = reduce(engine, frame, ["pair"], {ROWS: ("sum", nw.col(ROWS))})["pair"]
+        evaluated = frame.filter(nw.col("evaluated"))
+        pairs = reduce(engine, evaluated, ["pair"], {ROWS: ("sum", nw.col(ROWS))})["pair"]
         if len(pairs) > MAX_FOLDS:
             raise _too_many(context, column, MAX_FOLDS, "folds")
         names = [(*names[at // len(order)], values[order[at % len(order)]]) for at in pairs]
         numbers = pl.Series(FOLD, range(len(pairs)), pl.Int32)
         frame = engine.recode(frame, "pair", pairs, numbers).drop("pair")
-    return frame, RowGroups({Fold(): nw.col(FOLD)}, tuple(" × ".join(name) for name in names))
+    fields: dict[Field, nw.Expr] = {Fold(): nw.col(FOLD).fill_null(0)}
+    return frame, RowGroups(fields, tuple(" × ".join(name) for name in names))
 
 
 def refuse_missing(
@@ -184,6 +193,23 @@ def encode_clusters(
     return encode(context, frame.with_columns(is_reported.alias(REPORTED)))
 
 
+def with_clusters_of_their_own(context: PrepareContext, frame: Frame) -> Frame:
+    """Makes each of a review's unlabelled rows that names no cluster a cluster by itself."""
+    own = nw.concat_str(nw.lit("unlabelled row "), nw.col(ROW).fill_null(0).cast(nw.String))
+    return frame.with_columns(
+        nw.when(~nw.col("labelled") & _names_no_cluster(column))
+        .then(own)
+        .otherwise(nw.col(column.alias))
+        .alias(column.alias)
+        for column in context.plan.cluster
+    )
+
+
+def _names_no_cluster(column: PlannedColumn) -> nw.Expr:
+    text = nw.col(column.alias).str.strip_chars(PADDING).str.to_lowercase()
+    return text.fill_null("").is_in(MISSING)
+
+
 def _each_apart(context: PrepareContext, frame: Frame) -> tuple[Frame, Clusters]:
     """Numbers the distinct texts first, so that each is cleaned once and not once a row."""
     engine, columns = context.engine, context.plan.cluster
@@ -244,9 +270,7 @@ def _counted(context: PrepareContext, frame: Frame) -> tuple[Frame, Clusters]:
 
 def _refuse_missing_clusters(context: PrepareContext, frame: Frame) -> None:
     for column in context.plan.cluster:
-        text = nw.col(column.alias).str.strip_chars(PADDING).str.to_lowercase()
-        is_missing = text.fill_null("").is_in(MISSING)
-        refuse_missing(context.engine, frame, column, is_missing, "cluster")
+        refuse_missing(context.engine, frame, column, _names_no_cluster(column), "cluster")
 
 
 # Marks the rows that `tune_on` selects.
@@ -255,16 +279,20 @@ def _refuse_missing_clusters(context: PrepareContext, frame: Frame) -> None:
 def mark_tuning_rows(context: PrepareContext, frame: Frame) -> tuple[Frame, dict[str, str]]:
     """Adds a flag for each model's tuning rows, and `tuning` for any model's.
 
-    Returns the frame and, by model, the name of its flag. Only labelled rows can tune.
+    Returns the frame and, by model, the name of its flag. Only labelled rows can tune. A review's
+    flags also mark the unlabelled rows that `tune_on` selects, which are not reported either.
     """
     tests = _tuning_tests(context.job, context.plan, context.engine, frame)
     flags = {model: f"tuning_{at}" for at, model in enumerate(tests)}
     if not flags:
         return frame.with_columns(tuning=nw.lit(False)), flags
+    labelled = nw.col("labelled")
     frame = frame.with_columns(
-        (test & nw.col("labelled")).alias(flags[model]) for model, test in tests.items()
+        (test & labelled if context.monitoring else test).alias(flags[model])
+        for model, test in tests.items()
     )
-    return frame.with_columns(tuning=nw.any_horizontal(*flags.values(), ignore_nulls=True)), flags
+    is_selected = nw.any_horizontal(*flags.values(), ignore_nulls=True)
+    return frame.with_columns(tuning=is_selected & labelled), flags
 
 
 def _tuning_tests(job: Job, plan: ColumnPlan, engine: Engine, frame: Frame) -> dict[str, nw.Expr]:

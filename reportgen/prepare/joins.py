@@ -146,10 +146,19 @@ class JoinedRows:
     filtered_by_file: dict[str, int] = field(default_factory=dict)
     # By gated slice column that a model's file holds: that file's rows whose id the labels lack.
     unmatched_rows: dict[str, Frame] = field(default_factory=dict)
+    # A review: `frame` also holds the rows whose id the labels lack. Their ROW is null.
+    keeps_unmatched: bool = False
+
+    def of_labels_file(self, frame: Frame) -> Frame:
+        """The frame without the rows that only a model's file holds, which `unmatched` counts."""
+        return frame.filter(~nw.col(ROW).is_null()) if self.keeps_unmatched else frame
 
 
 def join_tables(job: Job, plan: ColumnPlan, engine: Engine) -> JoinedRows:
-    """Loads every table, and joins each to the labels. Counts the rows that match no label."""
+    """Loads every table, and joins each to the labels. Counts the rows that match no label.
+
+    A review keeps those as unlabelled rows.
+    """
     first, *others = plan.tables
     shared_ids = {each: plan_shared_ids(first, each) for each in others}
     shared_labels = {each: plan_shared_label(plan.label, each) for each in others}
@@ -183,17 +192,26 @@ def join_tables(job: Job, plan: ColumnPlan, engine: Engine) -> JoinedRows:
         how: Literal["left", "full"] = "full" if table_plan is timed else "left"
         joined = engine.join(rows.frame, numbered.rename({ROW: MATCH}), how)
         found = (~nw.col(MATCH).is_null()).cast(nw.Int64)
-        matched = reduce(engine, joined, [], {MATCH: ("sum", found)}).item() or 0
+        matched = (
+            reduce(engine, rows.of_labels_file(joined), [], {MATCH: ("sum", found)}).item() or 0
+        )
         if loaded.rows and not matched and timed is None and labels.rows:
             raise _no_shared_id(engine, first, labels, table_plan, loaded)
         if matched < loaded.rows:
             rows.unmatched[name] = loaded.rows - matched
             if gated := _gated_slices_in(job, plan, table_plan):
-                unmatched = engine.without_ids(loaded.frame, rows.frame)
+                unmatched = engine.without_ids(loaded.frame, rows.of_labels_file(rows.frame))
                 rows.unmatched_rows |= dict.fromkeys(gated, unmatched)
+            if timed is None:
+                joined = engine.join(rows.frame, numbered.rename({ROW: MATCH}), how := "full")
+                rows.keeps_unmatched = True
         rows.frame = joined.drop(MATCH)
         if how == "full":
             rows.frame = _fill_missing_weights(engine, rows.frame, plan)
+    if rows.keeps_unmatched:  # a row whose cluster is not known is one of its own
+        clusters = (nw.col(column.alias) for column in plan.cluster)
+        own = nw.when(nw.col(ROW).is_null()).then(nw.col(ID))
+        rows.frame = rows.frame.with_columns(nw.coalesce(each, own) for each in clusters)
     if first.ids:
         rows.frame = rows.frame.drop(ID)
     return rows

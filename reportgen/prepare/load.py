@@ -22,6 +22,7 @@ from reportgen.prepare.groupings import (
     encode_samples,
     mark_tuning_rows,
     refuse_rows_of_no_sample,
+    with_clusters_of_their_own,
 )
 from reportgen.prepare.hints import HintColumns, find_hints, plan_hint_columns
 from reportgen.prepare.joins import JoinedRows, join_tables
@@ -42,6 +43,7 @@ from reportgen.prepare.slices import encode_slices
 from reportgen.prepare.usable_rows import (
     account_for_rows,
     drop_unusable_rows,
+    keeps_unlabelled,
     mark_missing,
     refuse_no_usable_rows,
     with_row_counts,
@@ -141,18 +143,23 @@ def prepare(context: PrepareContext, joined: JoinedRows, hint_columns: HintColum
     spellings = count_class_spellings(context, frame)
     frame = mark_missing(context, frame, spellings)
     frame, tuning = mark_tuning_rows(context, frame)
-    marked, samples = encode_samples(context, frame)
+    frame, samples = encode_samples(context, frame)
+    marked = joined.of_labels_file(frame)
     accounting = account_for_rows(context, marked, joined)
     account, others = judged_account(context, marked, joined, samples, accounting.account())
     judged = judged_rows(marked, samples)
     refuse_no_usable_rows(context, judged, account, tuning)
     account = account.replacing(missing_spellings=missing_spellings(context, spellings))
-    usable, spellings = drop_unusable_rows(context, marked, accounting, spellings)
+    usable, spellings = drop_unusable_rows(context, frame, accounting, spellings)
+    has_unlabelled = keeps_unlabelled(context, usable, accounting.account())
+    is_reported = samples.is_reported & nw.col("evaluated")
     account = with_rows_set_aside(account, joined, others)
 
     refuse_rows_of_no_sample(context, usable)
     usable, folds = encode_folds(context, usable)
-    usable, clusters = encode_clusters(context, usable, samples.is_reported)
+    if has_unlabelled:
+        usable = with_clusters_of_their_own(context, usable)
+    usable, clusters = encode_clusters(context, usable, is_reported)
 
     found = (find_label_sets if plan.label.lists_classes else find_classes)(context, spellings)
     classes, merged = found.classes, list(found.merged)
@@ -188,6 +195,7 @@ def prepare(context: PrepareContext, joined: JoinedRows, hint_columns: HintColum
         placeholders=found.placeholders,
         answer_codes=frozenset(coded.codes),
         named=named,
+        has_unlabelled=has_unlabelled,
         tuned_models=tuple(tuning),
         folds=folds.names,
         samples=samples.names,
@@ -196,7 +204,7 @@ def prepare(context: PrepareContext, joined: JoinedRows, hint_columns: HintColum
         reference_sample=samples.reference,
         clusters=clusters.count,
         cluster_groups=clusters.groups,
-        hints=find_hints(context.engine, frame.filter(samples.is_reported), hint_columns),
+        hints=find_hints(context.engine, frame.filter(is_reported), hint_columns),
         features=feature_rows(context, frame, slices, plan.features, plan.version),
         gaps=accounting.gaps() if plan.time else {},
         period_accounts={start: lost.added_to(each, start) for start, each in periods.items()},
@@ -245,9 +253,9 @@ class LoadedRows:
 def read_sample(job: Job, last: date | None = None) -> Sample:
     """Reads, joins and cleans the job's inputs, on the engine that suits their size.
 
-    The Sample holds every usable row, tuning rows included; its `facts` account for the others.
-    Monitoring gives `last`, the first day of the last period that counts. Rows with no label yet
-    are then kept. Bad input raises an InputError.
+    The Sample holds every usable row, tuning rows and unlabelled rows included; its `facts` account
+    for the others. Monitoring gives `last`, the first day of the last period that counts. Bad input
+    raises an InputError.
     """
     return load_rows(job, last).sample()
 

@@ -219,6 +219,7 @@ def with_numbers(engine: Engine, frame: Frame, column: PlannedColumn) -> Frame:
 def _with_ranges(engine: Engine, frame: Frame, column: PlannedColumn) -> tuple[Frame, list[float]]:
     """Adds RANGE, and gives the edges between the ranges."""
     frame = engine.persist(with_numbers(engine, frame, column))
-    counts = value_counts(engine, frame.filter(nw.col(TEXT).is_null()), NUMBER, ROWS)
+    evaluated = frame.filter(nw.col(TEXT).is_null() & nw.col("evaluated"))
+    counts = value_counts(engine, evaluated, NUMBER, ROWS)
     edges = slice_edges(*counts)
     return engine.bucket(frame, NUMBER, np.array(edges), RANGE).drop(NUMBER), edges

@@ -185,6 +185,8 @@ def refuse_no_usable_rows(
             cause = f"no labelled row has an output from {listing(account.unscored_by)}"
         elif account.unlabelled:
             cause = f"{plan.label} holds no label"
+            if job.config.samples:
+                cause += " in the judged sample. Judge another, and give a gate on psi a `sample`"
         raise InputError(f"{file} has no usable row: {cause}.")
     if usable == account.tuning:
         key = tune_on_key(job.config, next(iter(tuning)))
@@ -193,7 +195,7 @@ def refuse_no_usable_rows(
         raise job.refusal(("labels", "weight"), f"every usable row of {file} has the weight 0.")
     weight = nw.col(plan.weight.alias if plan.weight else ROWS)
     for model, mark in tuning.items():
-        selected = frame.filter(nw.col(mark) & nw.col("scored") & (weight > 0))
+        selected = frame.filter(nw.col(mark) & nw.col("tuning") & nw.col("scored") & (weight > 0))
         if context.engine.collect(selected.select(mark).head(1)).is_empty():
             key = tune_on_key(job.config, model)
             raise job.refusal(key, "this selects no row that has a label, a score and a weight.")
@@ -202,13 +204,27 @@ def refuse_no_usable_rows(
 def drop_unusable_rows(
     context: PrepareContext, frame: Frame, accounting: RowAccounting, spellings: ClassSpellings
 ) -> tuple[Frame, ClassSpellings]:
-    """The usable rows and their spellings. Monitoring keeps the rows that have no label yet."""
-    last, monitoring = context.last_period, context.monitoring
-    has_unlabelled = accounting.account().unlabelled and not monitoring
+    """The usable rows and their spellings. Rows with no label stay, unless a review ignores them.
+
+    It adds the flag `evaluated`, which is false for a review's unlabelled rows.
+    """
+    last, account = context.last_period, accounting.account()
+    frame = frame.with_columns(evaluated=nw.col("labelled") | context.monitoring)
+    has_unlabelled = (account.unlabelled or account.unmatched) and not context.monitoring
+    if has_unlabelled and (ignored := [*filter(context.vocabulary.is_ignored, spellings.labels)]):
+        frame = frame.filter(~is_among(context.plan.label.alias, ignored))
     # A period that has not ended must not change the classes, or the kind of score.
     if last and accounting.straddles(last):
         frame = frame.filter(nw.col(PERIOD) <= PeriodStart.number(last))
     elif accounting.groups["scored"].all() and not has_unlabelled:
         return frame, spellings
-    frame = frame.filter(nw.col("scored") & (nw.col("labelled") | monitoring))
+    frame = frame.filter(nw.col("scored"))
     return frame, replace(count_class_spellings(context, frame), on_any_row=spellings.on_any_row)
+
+
+def keeps_unlabelled(context: PrepareContext, usable: Frame, whole: RowAccount) -> bool:
+    """Whether some of a review's usable rows have no label."""
+    if context.monitoring or not (whole.unlabelled or whole.unmatched):
+        return False
+    unlabelled = usable.filter(~nw.col("labelled")).select("labelled")
+    return not context.engine.collect(unlabelled.head(1)).is_empty()

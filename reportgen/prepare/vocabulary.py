@@ -79,7 +79,11 @@ class ClassVocabulary:
 
     def is_no_label(self, text: str) -> bool:
         """Whether a label is missing, or one of `labels.ignore`."""
-        return self.is_missing(text) or class_key(text) in self._ignored_labels
+        return self.is_missing(text) or self.is_ignored(text)
+
+    def is_ignored(self, label: str) -> bool:
+        """Whether `labels.ignore` lists it, so that its row is meant to be out."""
+        return class_key(label) in self._ignored_labels
 
     def meaning(self, model: str, answer: str) -> str:
         """The answer, or the class that the model's `map` gives for it."""

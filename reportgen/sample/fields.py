@@ -139,7 +139,7 @@ class IsTuningRow:
 
 @dataclass(frozen=True)
 class IsLabelled:
-    """Whether the row has a label. Only monitoring keeps rows that have none."""
+    """Whether the row has a label."""
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,14 @@ from numpy.typing import NDArray
 from reportgen.core.weights import SampleWeights, WeightedCounts
 from reportgen.result.data import Binning
 from reportgen.sample.facts import Facts
-from reportgen.sample.fields import Category, Field, IsTuningRow, SampleName, TrueClasses
+from reportgen.sample.fields import (
+    Category,
+    Field,
+    IsLabelled,
+    IsTuningRow,
+    SampleName,
+    TrueClasses,
+)
 
 
 @dataclass(frozen=True)
@@ -26,7 +33,7 @@ class GroupedRows:
     all the rows that share a label and (binned) values.
     """
 
-    # A class index, or 0 where a row may have several. UNLABELLED only in monitoring.
+    # A class index, or 0 where a row may have several. UNLABELLED if it has no label.
     label: NDArray[np.signedinteger[Any]]
     fields: Mapping[Field, NDArray[Any]]
     weights: SampleWeights
@@ -80,8 +87,18 @@ def total_size(sample: Sample) -> WeightedCounts:
     return rows.weights.by(np.zeros(len(rows.label), np.int8), 1).sum()
 
 
+def labelled_rows(sample: Sample) -> Sample:
+    """A review's rows that have a label. A monitor's stay whole, since it counts them by period."""
+    return sample.subset(IsLabelled(), [True]) if sample.facts.has_unlabelled else sample
+
+
 def reported_rows(sample: Sample) -> Sample:
-    """The rows that the verdict rests on: those of the judged sample that tune no threshold."""
+    """The rows that the metrics rest on: the `labelled_rows` among the `judged_rows`."""
+    return labelled_rows(judged_rows(sample))
+
+
+def judged_rows(sample: Sample) -> Sample:
+    """The rows of the judged sample that tune no threshold, labelled or not."""
     facts = sample.facts
     if facts.judged_sample is not None:
         sample = sample.subset(SampleName(), [facts.judged_sample])
@@ -89,6 +106,6 @@ def reported_rows(sample: Sample) -> Sample:
 
 
 def tuning_rows(sample: Sample, model: str) -> Sample | None:
-    """The rows that the model's `tune_on` selects; None if it has no such setting."""
+    """The labelled rows that the model's `tune_on` selects; None if it has no such setting."""
     is_tuned = model in sample.facts.tuned_models
-    return sample.subset(IsTuningRow(model), [True]) if is_tuned else None
+    return labelled_rows(sample.subset(IsTuningRow(model), [True])) if is_tuned else None
