@@ -66,11 +66,14 @@ def isotonic_curve(reference: PooledCounts) -> IsotonicCurve | None:
     return scores, np.repeat(rates, [span for _, _, span in blocks])
 
 
-def estimated_metrics(record: ModelRecord, curve: IsotonicCurve, task: MonitoredTask) -> Metrics:
-    """Labelled rows count as they are, and each other row as its chance of either outcome."""
+def estimated_metrics(
+    record: ModelRecord, curve: IsotonicCurve, task: MonitoredTask, *, use_labels: bool
+) -> Metrics:
+    """Each row counts as its chance of either outcome or, with `use_labels`, as its label."""
     table = PooledCounts.of([record.binned])
     if (is_labelled := table.outcome != UNKNOWN).all():
         return {}
+    is_labelled &= use_labels
     chance = np.where(is_labelled, table.outcome, np.interp(table.value, *curve))
     positives = WeightedCounts.combine(lambda part: part * chance, table.counts)
     negatives = WeightedCounts.combine(lambda part: part * (1 - chance), table.counts)
@@ -222,6 +225,7 @@ def _period(timeline: Timeline, start: date, curves: IsotonicCurves, *, is_fresh
         labelled=record.labelled if record else 0,
         provisional=bool(record and record.labelled < record.rows and not is_due),
         labels_are_due=is_due,
+        labels_complete=timeline.labels_complete(start),
         version=record.version if record else None,
         in_reference=start in timeline.reference,
         from_history=bool(record) and not is_fresh,
@@ -234,7 +238,9 @@ def _period(timeline: Timeline, start: date, curves: IsotonicCurves, *, is_fresh
         drift = Drift.between(scores.periods[start], scores.reference)
         estimated = {}
         if curve and own.can_rank:
-            estimated = estimated_metrics(own, curve, timeline.task)
+            # If one class is known sooner, the rows that still wait are not as their scores say.
+            is_fair = blank.labels_complete or timeline.labels_look_fair(start)
+            estimated = estimated_metrics(own, curve, timeline.task, use_labels=is_fair)
         models[name] = PeriodModel(
             metrics=own.metrics,
             estimated=estimated,

@@ -15,8 +15,10 @@ from reportgen.inference.intervals import proportion
 from reportgen.monitoring import periods
 from reportgen.monitoring.control_limits import SHARES, Observation, Scale, Series
 from reportgen.monitoring.drift import DriftSeries, reference_edges
+from reportgen.monitoring.maturity import are_alike, complete_periods
 from reportgen.monitoring.monitored_task import MonitoredTask
 from reportgen.monitoring.record import (
+    UNKNOWN,
     HistorySchema,
     ModelRecord,
     PeriodRecord,
@@ -32,7 +34,6 @@ from reportgen.tasks.task import Settings
 
 # AUC from m rows of the rarer class is about as sure as a share of 3m rows. More is a fluke.
 MOST_ROWS_PER_RARE_ROW = 4
-RECENT_PERIODS = 3
 
 
 @dataclass(frozen=True)
@@ -107,36 +108,50 @@ class Timeline:
         return not same_threshold(record.threshold, self.references[model].threshold)
 
     def is_comparable(self, start: date, model: str, metric: str) -> bool:
-        """Whether the period has the model, its labels are due, and its threshold is today's."""
+        """Whether the period has the model, labels that can be tested, and today's threshold."""
         record = self.records[start].models.get(model)
-        if record is None or self.labels_are_due(start) is False:
+        if record is None or start not in self._testable:
             return False
         needs_threshold = self.settings.metrics[metric].needs == "predictions"
         return not (needs_threshold and self.threshold_differs(record, model))
 
+    def labels_complete(self, start: date) -> bool:
+        """Whether the period's labels are due or, without `labels_due`, have nearly all come."""
+        return start in self._complete
+
+    def labels_look_fair(self, start: date) -> bool:
+        """Whether the labelled rows have the usual classes, and the answers of the other rows."""
+        table = pooled_decisions(list(self.records[start].models.values())[:1])
+        answers, answer = np.unique(table.value, return_inverse=True)
+        sides = (table.outcome != UNKNOWN, table.outcome == UNKNOWN)
+        labelled, others = (table.counts[side].by(answer[side], len(answers)) for side in sides)
+        has_usual_classes = are_alike(self.class_sizes[start], self.reference_sizes)
+        return has_usual_classes and are_alike(labelled, others)
+
+    @cached_property
+    def _complete(self) -> set[date]:
+        sizes = {start: record.size for start, record in self.records.items()}
+        return set(complete_periods(sizes, self.labels_are_due, self.labels_look_fair))
+
+    @cached_property
+    def _testable(self) -> set[date]:
+        """Young labels that look like a fair sample can show a fall, though never a recovery."""
+        return self._complete | {
+            start
+            for start, record in self.records.items()
+            if start not in self._complete and record.labelled
+            if self.labels_are_due(start) is not False and self.labels_look_fair(start)
+        }
+
+    @cached_property
+    def judged(self) -> date | None:
+        """The period that findings and gates are about: the latest whose labels are complete."""
+        return max(self._complete, default=None)
+
     @cached_property
     def latest_labelled(self) -> list[date]:
-        """The latest period with labels that are due, and earlier ones, newest first.
-
-        It ends with the first whose labelled share is at least half that of the few before it.
-        """
-        shares = [
-            (start, record.labelled / record.rows)
-            for start, record in self.records.items()
-            if record.labelled and self.labels_are_due(start) is not False
-        ]
-        starts = []
-        while shares:
-            start, share = shares.pop()
-            starts.append(start)
-            if all(share >= earlier / 2 for _, earlier in shares[-RECENT_PERIODS:]):
-                break
-        return starts
-
-    @property
-    def judged(self) -> date | None:
-        """The period that findings and gates are about: the latest with enough labels."""
-        return self.latest_labelled[-1] if self.latest_labelled else None
+        """The judged period and the later ones whose labels can be tested, newest first."""
+        return sorted((s for s in self._testable if s >= (self.judged or date.min)), reverse=True)
 
     @cached_property
     def usually_labelled(self) -> float:

@@ -53,6 +53,7 @@ class Period(Frozen):
     class_shares: dict[str, float] = {}
     models: dict[str, PeriodModel] = {}  # empty if there are no rows
     labels_are_due: bool | None = None  # None without `labels_due`
+    labels_complete: bool = True  # if not, its labels close no incident and pass no gate
     version: str | None = None  # "v1 + v2" where each scored at least 5% of the rows
     features: dict[str, PeriodFeature] = {}
 
@@ -103,7 +104,7 @@ class Alert(Frozen):
     p_value: float | None = None
     cause: BlindSpot | None = None  # a no_data alert about rows that came but cannot be watched
     span: int = 1  # above 1: seen only in the mean of this many periods
-    current: bool = False  # it concerns the last period, or the latest one with labels
+    current: bool = False  # the latest alert about a value that has not recovered
     # The column and the value, if it is about one slice. `value` and `reference` are the slice's.
     # A `volume` alert about a slice says that the slice has vanished.
     slice: str | None = None
@@ -114,11 +115,27 @@ class Alert(Frozen):
     acknowledged: str | None = None  # the config's reason
     acknowledged_until: date | None = None
     acted_on: bool = True  # its kind is in `act_on`
+    recovered: str | None = None  # the period that showed the value to be back
+    untold: bool = False  # it is over, and no earlier run told of it
+    kept: bool = False  # an earlier run raised it, and only the history still does
+
+    @property
+    def is_pressing(self) -> bool:
+        """Whether this run must tell of it."""
+        return self.current or self.untold
 
     @property
     def fails(self) -> bool:
         """Whether it fails the verdict, unless `fail_on` is never."""
-        return self.current and self.acted_on and self.acknowledged is None
+        return self.is_pressing and self.acted_on and self.acknowledged is None
+
+
+class Incident(Frozen):
+    """Alerts that overlap in time, and may have one cause."""
+
+    opened: str  # period
+    closed: str | None  # the period in which the last of its values recovered; None while open
+    alerts: list[int]  # indices into `Monitoring.alerts`, oldest first
 
 
 class SliceSeries(Frozen):
@@ -211,13 +228,14 @@ class Monitoring(Frozen):
     as_of: date
     current: str  # the last period that ended
     previous: str | None
-    # The latest period whose labels are due or, without `labels_due`, have mostly come.
+    # The latest period whose labels are complete.
     # `data`, `models`, findings and gates describe it.
     judged: str | None
     trend_metrics: list[str]
     reference: Reference
     periods: dict[str, Period]  # in order, those with no rows included
     alerts: list[Alert]
+    incidents: list[Incident] = []  # oldest first; every alert is in one
     causes: list[Cause] = []  # of the current alerts, likeliest first
     diagnosis: Diagnosis | None = None  # of the current alerts
     slices: list[WatchedSlice] = []
