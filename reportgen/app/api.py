@@ -4,12 +4,14 @@ import json
 import os
 import warnings
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from datetime import date, datetime
 from pathlib import Path
 from typing import Any
 from zoneinfo import ZoneInfo
 
 from reportgen.app import output, pipeline
+from reportgen.app.owner import Owner
 from reportgen.config.job import Job, templates_of
 from reportgen.config.load import job_from_dict, job_from_file
 from reportgen.core.errors import InputError
@@ -21,9 +23,14 @@ class Report:
     """A finished report, as `evaluate` or `monitor` returns it. In a notebook it shows itself."""
 
     def __init__(
-        self, _result: Result, _templates: Path | None, _mistakes: Mistakes | None = None
+        self,
+        _result: Result,
+        _templates: Path | None,
+        _mistakes: Mistakes | None = None,
+        _owner: Owner | None = None,
     ) -> None:
         self._result, self._templates, self._mistakes = _result, _templates, _mistakes
+        self._owner = _owner
 
     def to_dict(self) -> dict[str, Any]:
         """The content of report.json."""
@@ -40,7 +47,9 @@ class Report:
         A monitoring report also goes into `dir`/archive/ and `dir`/index.html.
         """
         chosen = output.chosen_formats(formats)
-        return pipeline.publish(self._result, Path(dir), chosen, self._templates, self._mistakes)
+        return pipeline.publish(
+            self._result, Path(dir), chosen, self._templates, self._mistakes, owner=self._owner
+        )
 
     def _repr_html_(self) -> str:
         from reportgen.writers.draft import inline_html
@@ -70,7 +79,7 @@ def evaluate(config: str | os.PathLike[str] | Mapping[str, Any]) -> Report:
         note = pipeline.PASSED_OVER.format(by="evaluate()", instead="reportgen.monitor()")
         warnings.warn(note, stacklevel=2)
     result, mistakes = pipeline.review_with_mistakes(job)
-    return Report(result, templates, mistakes)
+    return Report(result, templates, mistakes, Owner(replace(job, frames={})))
 
 
 def monitor(
@@ -96,7 +105,7 @@ def monitor(
     finally:
         for problem in notifier.problems:
             warnings.warn(problem, RuntimeWarning, stacklevel=2)
-    return Report(result, templates)
+    return Report(result, templates, _owner=Owner(replace(job, frames={}), is_monitor=True))
 
 
 def _job_of(config: object, function: str) -> Job:

@@ -5,21 +5,25 @@ from contextlib import suppress
 from pathlib import Path
 
 from reportgen.app import output
-from reportgen.app.output import stale_files
+from reportgen.app.output import INDEX, MODELS_MARK, stale_files
+from reportgen.app.owner import Owner
 from reportgen.app.saved import open_result
 from reportgen.core.errors import InputError
 from reportgen.document.archive_index import ledger_of
 from reportgen.result.ledger import LatestRun, Ledger
 from reportgen.result.report import Result
-from reportgen.writers.archive_index import MODELS_MARK, index_page, ledger_in, models_page
+from reportgen.writers.archive_index import index_page, ledger_in, models_page
 from reportgen.writers.formats import CAPTIONS, FIGURES, render
 
-INDEX = "index.html"
 ARCHIVED = ("report.*", f"{FIGURES}/{CAPTIONS}")  # what the index links to
 
 
 def write_with_archive(
-    result: Result, folder: Path, formats: Sequence[str], templates: Path | None
+    result: Result,
+    folder: Path,
+    formats: Sequence[str],
+    templates: Path | None,
+    owner: Owner | None = None,
 ) -> list[Path]:
     """Writes a monitoring report in `folder` and its archive, and updates the index.
 
@@ -44,7 +48,8 @@ def write_with_archive(
             earlier = earlier.model_copy(update={"latest": ledger.latest, "periods": {}})
         ledger = earlier.followed_by(ledger) if earlier else ledger
         files[folder / INDEX] = index_page(result, ledger, archived)
-        output.replace_files(folder, files, stale)
+        stale = output.sparing_inputs(files, stale, {each.sha256 for each in result.inputs})
+        output.replace_files(folder, (owner.claim(folder) if owner else {}) | files, stale)
     return [*latest, folder / INDEX]
 
 

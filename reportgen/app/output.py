@@ -1,4 +1,4 @@
-"""Puts finished documents in a folder: each whole or not at all, and none left stale."""
+"""Puts finished documents in a folder. It replaces only reportgen's own, and leaves none stale."""
 
 import os
 import shutil
@@ -6,12 +6,17 @@ import signal
 import sys
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
+from hashlib import sha256
 from pathlib import Path
 
 from reportgen.core.errors import InputError, MachineError, quoted, require_extra, suggestion
 from reportgen.writers.formats import CAPTIONS, FIGURES, FORMAT_NAMES, figure_mark, output_format
 
 # Tells the files that an earlier run wrote from everyone else's, by the mark that each holds.
+
+
+INDEX = "index.html"
+MODELS_MARK = b'<table id="models">'  # the index of many monitors, and not of one
 
 
 def stale_files(folder: Path, formats: Iterable[str]) -> list[Path]:
@@ -28,17 +33,37 @@ def dropped_figures(new_files: Collection[Path]) -> list[Path]:
     return [path for each in folders for path in _our_figures(each) if path not in new_files]
 
 
-def refuse_to_overwrite_work(new_files: Iterable[Path]) -> None:
-    """Raises an InputError if a path holds an edited Word or Excel file, or a user's figure."""
-    formats = {name: output_format(name) for name in FORMAT_NAMES}
-    editable = {each.file_name: name for name, each in formats.items() if each.is_editable}
-    for path in new_files:
-        name = FIGURES if is_figure(path) else editable.get(path.name)
-        if name and path.is_file() and not _is_ours(path, name):
+def refuse_to_overwrite_work(new_files: Mapping[Path, bytes]) -> None:
+    """Raises an InputError if a path holds a file that is not reportgen's, or no longer is."""
+    formats = {output_format(name).file_name: name for name in FORMAT_NAMES} | {INDEX: "html"}
+    for path, content in new_files.items():
+        name = FIGURES if is_figure(path) else formats.get(path.name)
+        if not (name and path.is_file() and path.stat().st_size):
+            continue
+        problem = None if _is_ours(path, name) else "was edited, or was not written by reportgen"
+        if path.name == INDEX and MODELS_MARK in path.read_bytes() and MODELS_MARK not in content:
+            problem = "is the page of `reportgen index`"
+        if problem:
             raise InputError(
-                f"{path} was edited, or was not written by reportgen, so nothing was written. "
+                f"{path} {problem}, so nothing was written. "
                 "Rename or delete it, or choose another folder with --out."
             )
+
+
+def sparing_inputs(
+    new_files: Iterable[Path], stale: Iterable[Path], hashes: Collection[str | None]
+) -> list[Path]:
+    """The stale files that are no input. Raises an InputError if a new file would replace one.
+
+    An input is known by its SHA-256, whatever path or link it was read through.
+    """
+
+    def is_input(path: Path) -> bool:
+        return path.is_file() and sha256(path.read_bytes()).hexdigest() in hashes
+
+    if path := next(filter(is_input, new_files), None):
+        raise InputError(f"{path} is an input, and would be overwritten. Choose another --out.")
+    return [path for path in stale if not is_input(path)]
 
 
 def is_figure(path: Path) -> bool:
@@ -58,10 +83,10 @@ def _is_ours(path: Path, format_name: str) -> bool:
         return path.read_bytes().endswith(mark)
     if format_name != "pdf":
         return mark in path.read_bytes()
-    from reportgen.writers.formats.pdf import attached_result  # pypdf is slow to import
+    from reportgen.writers.formats.pdf import annotated_pages, attached_result  # slow
 
     try:
-        return mark in attached_result(path)
+        return mark in attached_result(path) and not annotated_pages(path)
     except InputError:
         return False
 
@@ -70,8 +95,8 @@ DEFAULT_FORMATS = ("html", "pdf", "json")
 
 
 def chosen_formats(formats: str | Iterable[str]) -> list[str]:
-    """The formats in a list or a comma-separated text, each once. An unknown one is refused."""
-    names = formats.split(",") if isinstance(formats, str) else formats
+    """The formats in one comma-separated text or several, each once. An unknown one is refused."""
+    names = (formats if isinstance(formats, str) else ",".join(formats)).split(",")
     chosen = list(dict.fromkeys(name.strip().lower() for name in names if name.strip()))
     for name in chosen or [""]:
         if name not in FORMAT_NAMES:
@@ -117,10 +142,10 @@ def writing_in(folder: Path) -> Iterator[None]:
 
 
 def replace_files(folder: Path, files: Mapping[Path, bytes], stale: Iterable[Path] = ()) -> None:
-    """Writes `files` and removes `stale`, in or below `folder`: all of it, or nothing.
+    """Writes `files` and removes `stale`, in or below `folder`. Call it inside `writing_in`.
 
     No file changes until every new one is on the disk. If one cannot be put in place, the old ones
-    are restored. Call it inside `writing_in(folder)`.
+    are restored. A kill that cannot be caught may leave some missing, but never a mix of two runs.
     """
     refuse_to_overwrite_work(files)
     stale = [*stale, *dropped_figures(files)]
@@ -144,7 +169,7 @@ def replace_files(folder: Path, files: Mapping[Path, bytes], stale: Iterable[Pat
         for path in files:
             path.parent.mkdir(parents=True, exist_ok=True)
         with _uninterrupted():
-            _swap(dict.fromkeys(stale) | drafts, backups)
+            _swap(drafts, backups)
     finally:
         for temporary in (*drafts.values(), *backups.values()):
             with suppress(OSError):  # Windows keeps the copy of a read-only file
@@ -154,14 +179,19 @@ def replace_files(folder: Path, files: Mapping[Path, bytes], stale: Iterable[Pat
             emptied.rmdir()
 
 
-def _swap(drafts: Mapping[Path, Path | None], backups: Mapping[Path, Path]) -> None:
-    """Puts each draft at its path, or removes the file where there is none; or undoes it all."""
-    changed = []
+def _swap(drafts: Mapping[Path, Path], backups: Mapping[Path, Path]) -> None:
+    """Removes the old files, then puts each draft at its path; or undoes it all.
+
+    The last draft replaces its old file in one step between the two, so that file is never absent.
+    """
+    last = next(reversed(list(drafts)))
+    removals = [(path, None) for path in backups if path != last]
+    changed = set()
     try:
-        for path, draft in drafts.items():
+        for path, draft in (*removals, *reversed(list(drafts.items()))):
             with _naming(path):
                 _put(draft, path)
-            changed.append(path)
+            changed.add(path)
     except (MachineError, OSError):
         for path in changed:
             _put(backups.get(path), path)

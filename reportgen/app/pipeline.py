@@ -1,6 +1,7 @@
 """The one way through: config, sample, evaluation, result, files."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
@@ -8,6 +9,8 @@ from pathlib import Path
 from reportgen.app import output
 from reportgen.app.assemble import assemble, now, today_in
 from reportgen.app.output import stale_files
+from reportgen.app.owner import Owner
+from reportgen.app.saved import open_result
 from reportgen.config.job import Job, logo_of
 from reportgen.core.errors import InputError
 from reportgen.evaluation.mistakes import Mistakes
@@ -16,7 +19,7 @@ from reportgen.evaluation.suitability import require_suitable
 from reportgen.prepare.load import load_rows, read_sample
 from reportgen.result.report import Result
 from reportgen.sample.rows import Sample
-from reportgen.writers.formats import MISTAKES, output_format, render
+from reportgen.writers.formats import FIGURES, MISTAKES, output_format, render
 from reportgen.writers.formats.mistakes import write as mistakes_csv
 
 PASSED_OVER = (
@@ -67,6 +70,14 @@ def monitor(
     return assemble(job, run.evaluation, run.inputs, run.monitoring)
 
 
+def require_room(folder: Path, formats: Sequence[str], owner: Owner) -> None:
+    """Refuses another's folder or files before the long work, and before a history changes."""
+    names = [name for name in formats if name != FIGURES] + [output.INDEX] * owner.is_monitor
+    with suppress(OSError):  # writing will name it
+        owner.claim(folder)
+        output.refuse_to_overwrite_work(output.report_files(folder, dict.fromkeys(names, b"")))
+
+
 def write(
     result: Result,
     folder: Path,
@@ -74,29 +85,55 @@ def write(
     templates: Path | None,
     *,
     mistakes: Mistakes | None = None,
+    owner: Owner | None = None,
     remove_stale: bool = True,
 ) -> list[Path]:
     """Writes the report's files in `folder`, and gives their paths."""
-    documents = {MISTAKES: _mistakes_file(mistakes, folder)} if MISTAKES in formats else {}
+    documents = {MISTAKES: _mistakes_file(mistakes)} if MISTAKES in formats else {}
     documents = (
         render(result, [each for each in formats if each != MISTAKES], templates) | documents
     )
     files = output.report_files(folder, documents)
     with output.writing_in(folder):
         stale = stale_files(folder, formats) if remove_stale else []
-        output.replace_files(folder, files, stale)
+        stale = output.sparing_inputs(files, stale, {each.sha256 for each in result.inputs})
+        output.replace_files(folder, (owner.claim(folder) if owner else {}) | files, stale)
     return list(files)
 
 
-def _mistakes_file(mistakes: Mistakes | None, folder: Path) -> bytes:
+def write_again(
+    result: Result, saved: Path, folder: Path, formats: Sequence[str], templates: Path | None
+) -> list[Path]:
+    """Writes the result that was opened from `saved`, and removes no other format."""
+    beside = folder / output_format("json").file_name
+    for name in formats:
+        path = folder / output_format(name).file_name
+        if path.is_file() and path.samefile(saved) and path.read_bytes() != result.to_json():
+            raise InputError(
+                f"{path} is the input, and would be overwritten. "
+                f"Choose another --out, or leave {name} out of --format."
+            )
+    if "json" not in formats and _holds_another_result(beside, result):
+        raise InputError(f"{beside} is another report. Choose another folder with --out.")
+    return write(result, folder, formats, templates, remove_stale=False)
+
+
+def _holds_another_result(path: Path, result: Result) -> bool:
+    try:
+        other = open_result(path)
+    except InputError:
+        return False
+    return any(
+        getattr(other, key) != getattr(result, key) for key in ("verdict", "inputs", "provenance")
+    )
+
+
+def _mistakes_file(mistakes: Mistakes | None) -> bytes:
     if mistakes is None:
         raise InputError(
             "A saved report holds no rows, so it cannot list the mistakes. "
             "Use `reportgen build CONFIG --format mistakes`."
         )
-    target = folder / output_format(MISTAKES).file_name
-    if target.resolve() in mistakes.input_paths:
-        raise InputError(f"{target} is an input, and would be overwritten. Choose another --out.")
     return mistakes_csv(mistakes.columns())
 
 
@@ -115,11 +152,13 @@ def publish(
     formats: Sequence[str],
     templates: Path | None,
     mistakes: Mistakes | None = None,
+    *,
+    owner: Owner | None = None,
 ) -> list[Path]:
     """Writes a new result. Monitoring also keeps its archive and index."""
     if result.monitor is None:
-        return write(result, folder, formats, templates, mistakes=mistakes)
+        return write(result, folder, formats, templates, mistakes=mistakes, owner=owner)
     refuse_mistakes_in_monitoring(formats)
     from reportgen.app.archive import write_with_archive  # Jinja is slow to import
 
-    return write_with_archive(result, folder, formats, templates)
+    return write_with_archive(result, folder, formats, templates, owner)

@@ -8,6 +8,7 @@ import typer
 
 from reportgen.cli.exits import BROKEN, FAILED, say
 from reportgen.cli.running import (
+    USUAL_FORMATS,
     ConfigFile,
     FormatsOption,
     Out,
@@ -41,7 +42,7 @@ def monitor(
         ),
     ] = None,
     out: Out = None,
-    formats: FormatsOption = "html,pdf,json",
+    formats: FormatsOption = USUAL_FORMATS,
     overrides: Overrides = None,
 ) -> None:
     """Report on the last day, week or month, with trends and alerts."""
@@ -63,8 +64,10 @@ def monitor(
             result, written = run_and_write(
                 job,
                 lambda job: (pipeline.monitor(job, day, restate=restate or ()), None),
-                out or Path("reports", config.stem),
+                out,
                 formats,
+                source=config,
+                is_monitor=True,
             )
         notifier.tell(result, next((path for path in written if path.suffix == ".pdf"), None))
     finally:
@@ -83,7 +86,8 @@ def index(
     ],
 ) -> None:
     """Put many monitored models on one page, worst first."""
-    from reportgen.app.archive import INDEX, write_models_index
+    from reportgen.app.archive import write_models_index
+    from reportgen.app.output import INDEX
     from reportgen.document.archive_index import indexed_models
 
     lines = indexed_models(write_models_index(folder))

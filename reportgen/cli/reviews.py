@@ -8,6 +8,7 @@ import typer
 
 from reportgen.cli.exits import say
 from reportgen.cli.running import (
+    USUAL_FORMATS,
     ConfigFile,
     FormatsOption,
     Out,
@@ -22,7 +23,7 @@ def build(
     context: typer.Context,
     config: ConfigFile,
     out: Out = None,
-    formats: FormatsOption = "html,pdf,json",
+    formats: FormatsOption = USUAL_FORMATS,
     overrides: Overrides = None,
 ) -> None:
     """Review the models in a config, and write the report."""
@@ -35,7 +36,7 @@ def build(
     if job.config.monitor:
         note = PASSED_OVER.format(by="build", instead="`reportgen monitor`")
         say(f"Note: {note}", to=sys.stderr)
-    finish(*review_and_write(job, out or Path("reports", config.stem), formats))
+    finish(*review_and_write(job, out, formats, config))
 
 
 def quick(
@@ -53,7 +54,7 @@ def quick(
         str | None, typer.Option(metavar="LABEL", help="The class to find.")
     ] = None,
     out: Out = None,
-    formats: FormatsOption = "html,pdf,json",
+    formats: FormatsOption = USUAL_FORMATS,
     overrides: Overrides = None,
 ) -> None:
     """Review one file, with no config.
@@ -72,7 +73,7 @@ def quick(
         overrides=overrides or (),
     )
     say(*notes)
-    finish(*review_and_write(job, out or Path("reports", file.stem), formats))
+    finish(*review_and_write(job, out, formats, file))
 
 
 def init(

@@ -21,12 +21,12 @@ if TYPE_CHECKING:
 # What every command that writes a report does: show progress, write, summarise and exit.
 
 
-def start_typesetter(context: typer.Context, formats: str) -> None:
+def start_typesetter(context: typer.Context, formats: list[str]) -> None:
     """Starts the process that typesets the PDF, if a PDF is asked for.
 
     Call it before the slow imports, so that the two processes load side by side.
     """
-    if "pdf" in formats.lower():
+    if "pdf" in "".join(formats).lower():
         from reportgen.writers.typesetter import in_second_process
 
         context.with_resource(in_second_process())
@@ -47,30 +47,42 @@ def _progress() -> Iterator[Callable[[str], None]]:
 def run_and_write(
     job: "Job",
     compute: "Callable[[Job], tuple[Result, Mistakes | None]]",
-    folder: Path,
-    formats: str,
+    out: Path | None,
+    formats: list[str],
+    *,
+    source: Path,
+    is_monitor: bool = False,
 ) -> "tuple[Result, list[Path]]":
-    """The job's result, and the files that it was written to."""
+    """The job's result, and the files that it was written to.
+
+    Without `out`, the folder is named for `source`: the config, or the file of `quick`.
+    """
     from reportgen.app import output, pipeline
+    from reportgen.app.owner import Owner
     from reportgen.config.job import templates_of
 
     chosen, templates = output.chosen_formats(formats), templates_of(job)
+    folder = out or Path("reports", source.stem)
+    owner = Owner(job, is_monitor, is_default_folder=out is None)
+    pipeline.require_room(folder, chosen, owner)
     with _progress() as progress:
         result, mistakes = compute(replace(job, progress=progress))
         progress(f"Writing {', '.join(chosen)}")
-        written = pipeline.publish(result, folder, chosen, templates, mistakes)
+        written = pipeline.publish(result, folder, chosen, templates, mistakes, owner=owner)
     return result, written
 
 
-def review_and_write(job: "Job", folder: Path, formats: str) -> "tuple[Result, list[Path]]":
+def review_and_write(
+    job: "Job", out: Path | None, formats: list[str], source: Path
+) -> "tuple[Result, list[Path]]":
     """As `run_and_write`, for a review. Wrong rows are kept only if a format lists them."""
     from reportgen.app.output import chosen_formats
     from reportgen.app.pipeline import review, review_with_mistakes
     from reportgen.writers.formats import MISTAKES
 
     if MISTAKES in chosen_formats(formats):
-        return run_and_write(job, review_with_mistakes, folder, formats)
-    return run_and_write(job, lambda job: (review(job), None), folder, formats)
+        return run_and_write(job, review_with_mistakes, out, formats, source=source)
+    return run_and_write(job, lambda job: (review(job), None), out, formats, source=source)
 
 
 def finish(result: "Result", written: list[Path]) -> None:
@@ -88,13 +100,14 @@ Out = Annotated[
     Path | None, typer.Option(metavar="DIR", help="Where to write. Default: reports/<its name>/.")
 ]
 FormatsOption = Annotated[
-    str,
+    list[str],
     typer.Option(
         "--format",
         metavar="LIST",
-        help=f"Any of {', '.join(FORMAT_NAMES)}.",
+        help=f"Any of {', '.join(FORMAT_NAMES)}. May be repeated.",
     ),
 ]
+USUAL_FORMATS, RENDERED_FORMATS = ["html,pdf,json"], ["html,pdf"]
 Overrides = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="KEY=VALUE", help="Override the config: labels.encoding=gbk."),

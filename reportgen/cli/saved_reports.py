@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 import typer
 
 from reportgen.cli.exits import FAILED, say
-from reportgen.cli.running import FormatsOption, LanguageOption, finish
+from reportgen.cli.running import RENDERED_FORMATS, FormatsOption, LanguageOption, finish
 
 # The commands that start from a saved report.
 
@@ -32,7 +32,7 @@ def render(
     out: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Where to write. Default: beside it.")
     ] = None,
-    formats: FormatsOption = "html,pdf",
+    formats: FormatsOption = RENDERED_FORMATS,
     language: Annotated[LanguageOption | None, typer.Option(help="Default: the saved one.")] = None,
     templates: Annotated[
         Path | None,
@@ -48,9 +48,7 @@ def render(
     if language and language != result.config.language:
         config = result.config.model_copy(update={"language": language})
         result = with_messages(result.model_copy(update={"config": config}))
-    finish(
-        result, pipeline.write(result, out or report.parent, chosen, templates, remove_stale=False)
-    )
+    finish(result, pipeline.write_again(result, report, out or report.parent, chosen, templates))
 
 
 # The commands that describe reportgen itself, and read no data.

@@ -17,7 +17,6 @@ from reportgen.result.report import Result
 from reportgen.writers.templating import common_variables, filler, variables_without_result
 
 LEDGER = re.compile(rb'<script type="application/json" id="ledger">(.*?)</script>')
-MODELS_MARK = b'<table id="models">'
 
 
 def index_page(result: Result, ledger: Ledger, archived: Mapping[str, Sequence[str]]) -> bytes:

@@ -65,6 +65,7 @@ def test_an_edited_workbook_is_neither_removed_nor_overwritten(project):
 def test_a_file_that_is_held_open_leaves_the_folder_as_it_was(tmp_path, monkeypatch, held):
     for name in ("report.html", "report.pdf", "report.xml", "report.md"):
         (tmp_path / name).write_text(f"Old {name}")
+    monkeypatch.setattr(output, "_is_ours", lambda path, name: True)
     before = contents(tmp_path)
 
     def as_on_windows(method):

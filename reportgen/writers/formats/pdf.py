@@ -34,6 +34,20 @@ def attached_result(path: Path) -> bytes:
     return attached[0]
 
 
+def annotated_pages(path: Path) -> list[int]:
+    """The numbers of the pages that bear a comment, a stamp or a signature. Links are our own."""
+    from pypdf import PdfReader
+
+    try:
+        return [
+            number
+            for number, page in enumerate(PdfReader(path).pages, 1)
+            if any(each.get_object().get("/Subtype") != "/Link" for each in page.annotations or ())
+        ]
+    except Exception:  # as above
+        raise InputError(f"{quoted(path.name)} is damaged. Use the original file.") from None
+
+
 FORMAT = OutputFormat("report.pdf", JSON_MARK)
 MOST_SQUEEZE = 3
 
