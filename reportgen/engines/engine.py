@@ -11,9 +11,13 @@ import polars as pl
 from reportgen.core.weights import Floats
 from reportgen.sample.facts import Facts
 from reportgen.sample.fields import (
+    CONFIDENCE_STEPS,
+    OFF_SCALE,
+    AnswerCode,
     Cluster,
     Field,
     Fold,
+    IsScored,
     PeriodStart,
     Prediction,
     SampleName,
@@ -169,6 +173,7 @@ class PreparedRows:
 
     def combinations(self, codes: Sequence[Field]) -> int:
         """How many combinations of values these whole-numbered fields can take."""
+        classes = len(self.facts.classes)
 
         def values(code: Field) -> int:
             if isinstance(code, SliceValue):
@@ -179,6 +184,11 @@ class PreparedRows:
                 return self.cluster_numbers
             if isinstance(code, PeriodStart):
                 return self.periods
-            return len(self.facts.classes) if isinstance(code, Prediction | TopClass) else 1
+            if isinstance(code, AnswerCode):
+                many = {"confidence": 2 * (CONFIDENCE_STEPS + 1) - OFF_SCALE, "label_rank": classes}
+                return many.get(code.kind, 2)
+            if isinstance(code, IsScored):
+                return 2
+            return classes if isinstance(code, Prediction | TopClass) else 1
 
         return max(prod(map(values, codes)), 1)

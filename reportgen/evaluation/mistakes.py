@@ -27,6 +27,7 @@ from reportgen.sample.fields import (
     CONFIDENCE_STEPS,
     UNLABELLED,
     AnswerCode,
+    IsScored,
     PredictedClasses,
     Prediction,
     SampleName,
@@ -278,6 +279,8 @@ def _with_answers(job: Job, plan: ColumnPlan, prepared: PreparedRows, result: Re
         frame = frame.filter(nw.col(prepared.columns[SampleName()]) == judged)
     if prepared.facts.has_unlabelled:
         frame = frame.filter(nw.col(LABEL) != UNLABELLED)
+    if prepared.facts.unscored_models:
+        frame = frame.filter(nw.col(prepared.columns[IsScored()]))
     for mark in prepared.tuning.values():
         frame = frame.filter(~nw.col(mark))
     answers = ROW_ANSWERS[prepared.facts.task](prepared)

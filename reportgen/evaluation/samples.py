@@ -27,6 +27,7 @@ from reportgen.sample.rows import (
     Sample,
     class_sizes,
     labelled_rows,
+    scored_rows,
     total_size,
     tuning_rows,
 )
@@ -124,7 +125,10 @@ def results_by_sample(
 
     The judged sample leaves out the rows that tune a threshold; the others keep them.
     """
-    facts, partition = everything.facts, Partition(labelled_rows(everything), SampleName())
+    facts, partition = (
+        everything.facts,
+        Partition(scored_rows(labelled_rows(everything)), SampleName()),
+    )
     roles = {facts.reference_sample: "reference", facts.judged_sample: "judged"}
     tuning = {model: _tuning_rows_by_sample(everything, model) for model in judged}
     samples, results = {}, {}

@@ -77,12 +77,12 @@ def encode_samples(context: PrepareContext, frame: Frame) -> tuple[Frame, RowGro
 def refuse_rows_of_no_sample(context: PrepareContext, frame: Frame) -> None:
     """Raises an InputError for the first labelled row that `encode_samples` gave no sample."""
     if column := context.plan.sample:
-        is_missing = nw.col(SAMPLE).is_null() & nw.col("labelled")
+        is_missing = nw.col(SAMPLE).is_null() & nw.col("labelled") & nw.col("scored")
         refuse_missing(context.engine, frame, column, is_missing, "sample")
 
 
 def encode_folds(context: PrepareContext, frame: Frame) -> tuple[Frame, RowGroups]:
-    """Adds FOLD, which means nothing in an unlabelled row.
+    """Adds FOLD, which means nothing in an unlabelled or unscored row.
 
     With several columns, a fold is a combination of their values.
     """
@@ -91,17 +91,16 @@ def encode_folds(context: PrepareContext, frame: Frame) -> tuple[Frame, RowGroup
         return frame, RowGroups()
     # One column at a time, so that the combinations so far always have small numbers.
     names: list[tuple[str, ...]] = [()]
+    is_measured = nw.col("evaluated") & nw.col("scored")
     frame = frame.with_columns(nw.lit(0, nw.Int32).alias(FOLD))
     for column in columns:
-        values, texts = _values(
-            context, frame.filter(nw.col("evaluated")), column, MAX_FOLDS, "folds"
-        )
+        values, texts = _values(context, frame.filter(is_measured), column, MAX_FOLDS, "folds")
         order = sorted(values, key=lambda key: sort_key(values[key]))
         frame = _recoded(engine, frame, column, texts, order, "part")
-        refuse_missing(engine, frame, column, nw.col("part").is_null() & nw.col("labelled"), "fold")
+        refuse_missing(engine, frame, column, nw.col("part").is_null() & is_measured, "fold")
         pair = (nw.col(FOLD) * len(order) + nw.col("part")).cast(nw.Int32)
         frame = frame.with_columns(pair=pair).drop(FOLD, "part")
-        evaluated = frame.filter(nw.col("evaluated"))
+        evaluated = frame.filter(is_measured)
         pairs = reduce(engine, evaluated, ["pair"], {ROWS: ("sum", nw.col(ROWS))})["pair"]
         if len(pairs) > MAX_FOLDS:
             raise _too_many(context, column, MAX_FOLDS, "folds")
@@ -194,10 +193,10 @@ def encode_clusters(
 
 
 def with_clusters_of_their_own(context: PrepareContext, frame: Frame) -> Frame:
-    """Makes each of a review's unlabelled rows that names no cluster a cluster by itself."""
+    """Makes a cluster by itself of each row that names none, and is not evaluated or not scored."""
     own = nw.concat_str(nw.lit("unlabelled row "), nw.col(ROW).fill_null(0).cast(nw.String))
     return frame.with_columns(
-        nw.when(~nw.col("labelled") & _names_no_cluster(column))
+        nw.when(~(nw.col("evaluated") & nw.col("scored")) & _names_no_cluster(column))
         .then(own)
         .otherwise(nw.col(column.alias))
         .alias(column.alias)

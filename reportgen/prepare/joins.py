@@ -178,7 +178,9 @@ def join_tables(job: Job, plan: ColumnPlan, engine: Engine) -> JoinedRows:
             rows.filtered_by_file[name] = loaded.left_out
         job.progress(f"Joining {name}")
         numbered = loaded.frame
-        if any(c and c.table_plan is table_plan for c in (*plan.cluster, *plan.fold, plan.sample)):
+        # The line also tells an empty answer from a row that the model's file lacks.
+        traced = (*plan.cluster, *plan.fold, plan.sample, *plan.class_columns)
+        if any(column and column.table_plan is table_plan for column in traced):
             numbered = numbered.with_columns(nw.col(ROW).alias(table_plan.row_alias))
         if not first.ids:
             _refuse_other_length(job, first, labels, table_plan, loaded)

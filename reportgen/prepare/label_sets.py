@@ -20,8 +20,21 @@ from reportgen.prepare.classes import (
     refuse_unlisted,
 )
 from reportgen.prepare.plan import PlannedColumn
-from reportgen.prepare.vocabulary import ClassSpellings, PrepareContext, Spellings, too_many_classes
-from reportgen.sample.fields import UNLABELLED, Field, HasClass, Prediction, PredictsClass
+from reportgen.prepare.vocabulary import (
+    ClassSpellings,
+    PrepareContext,
+    Spellings,
+    is_null_or_among,
+    too_many_classes,
+)
+from reportgen.sample.fields import (
+    UNLABELLED,
+    AnswerCode,
+    Field,
+    HasClass,
+    Prediction,
+    PredictsClass,
+)
 from reportgen.sources import limits
 from reportgen.sources.spelling import commonest, sort_key
 
@@ -37,6 +50,7 @@ def find_label_sets(context: PrepareContext, spellings: ClassSpellings) -> Found
     listed[None], groups[plan.label] = _read(context, plan.label, labels, None)
     refuse_unlisted(job, vocabulary, groups[plan.label], plan.label)
     found = _named(context, groups[plan.label])
+    blanks: dict[str, dict[str, float]] = {}
     is_closed = bool(vocabulary.stated or plan.label.indicators)
     awaits_labels = context.monitoring and len(found) < 2
     for name in () if is_closed else plan.models:
@@ -44,7 +58,8 @@ def find_label_sets(context: PrepareContext, spellings: ClassSpellings) -> Found
     for name, model in plan.models.items():
         if column := model.prediction:
             texts = spellings.predictions[name]
-            answers = {t: rows for t, rows in texts.items() if not vocabulary.is_missing(t)}
+            blanks[name] = vocabulary.blank_answers(name, texts)
+            answers = {text: rows for text, rows in texts.items() if text not in blanks[name]}
             listed[name], said = _read(context, column, answers, name)
             _refuse_unknown(context, column, said, found, is_closed=is_closed)
             # A column for a class, like a score's, declares it. An answer does only in a feed
@@ -71,11 +86,12 @@ def find_label_sets(context: PrepareContext, spellings: ClassSpellings) -> Found
         name: commonest_names
         for name, model in plan.models.items()
         if model.prediction
-        and (commonest_names := commonest_invalid(groups[model.prediction], index))
+        for empty in [{"": blanks[name]} if blanks[name] else {}]
+        if (commonest_names := commonest_invalid(groups[model.prediction] | empty, index))
     }
     classes = ClassSet("multilabel", tuple(found.values()), None, index)
     return FoundClasses(
-        classes, merged, invalid, _SetEncoder(context, classes, listed, invalid).encode
+        classes, merged, invalid, _SetEncoder(context, classes, listed, invalid, blanks).encode
     )
 
 
@@ -143,6 +159,7 @@ class _SetEncoder:
     # For the labels (None) and each model's predictions, the keys that each text lists.
     listed: Mapping[str | None, Mapping[str, set[str]]]
     invalid: Mapping[str, list[str]]  # by model, the commonest names that are no class
+    blanks: Mapping[str, Spellings]  # by model, the answers that are missing values
 
     def encode(self, frame: Frame) -> tuple[Frame, dict[Field, nw.Expr]]:
         """Adds LABEL, which only says whether a row has a label, and gives each class's fields."""
@@ -156,20 +173,27 @@ class _SetEncoder:
                 frame, said = self._memberships(frame, column, name, partial(PredictsClass, name))
                 fields |= said
                 if name in self.invalid:
-                    frame, fields[Prediction(name)] = self._mark_invalid(frame, column, name)
+                    frame, marks = self._mark_invalid(frame, column, name)
+                    fields |= marks
         return frame, fields
 
     def _mark_invalid(
         self, frame: Frame, column: PlannedColumn, model: str
-    ) -> tuple[Frame, nw.Expr]:
+    ) -> tuple[Frame, dict[Field, nw.Expr]]:
+        """Counts each answer's names that are no class. A missing value is one such name."""
         listed, into = self.listed[model], f"invalid_{list(self.listed).index(model)}"
         valid, size = self.classes.index.keys(), len(self.classes.names)
-        marks = pl.Series(
-            into, [0 if keys <= valid else size for keys in listed.values()], pl.Int16
-        )
+        counts = pl.Series(into, [len(keys - valid) for keys in listed.values()], pl.Int32)
         texts = pl.Series(list(listed), dtype=pl.String)
-        frame = self.context.engine.recode(frame, column.alias, texts, marks)
-        return frame, nw.col(into).fill_null(0).cast(nw.Int16)
+        frame = self.context.engine.recode(frame, column.alias, texts, counts)
+        invented = nw.col(into).fill_null(1)
+        fields: dict[Field, nw.Expr] = {
+            Prediction(model): nw.when(invented > 0).then(size).otherwise(0).cast(nw.Int16),
+            AnswerCode(model, "invented"): invented,
+        }
+        if blanks := self.blanks[model]:
+            fields[AnswerCode(model, "blank")] = is_null_or_among(column, blanks).cast(nw.Int32)
+        return frame, fields
 
     def _memberships(
         self,
@@ -190,5 +214,5 @@ class _SetEncoder:
             frame = self.context.engine.recode(frame, column.alias, texts, words)
             for index in range(first, min(first + WORD, size)):
                 bit = nw.col(into) // (1 << (index - first)) % 2
-                fields[field_of(index)] = bit.fill_null(UNLABELLED).cast(nw.Int8)
+                fields[field_of(index)] = bit.fill_null(0 if model else UNLABELLED).cast(nw.Int8)
         return frame, fields

@@ -1,8 +1,8 @@
 """Finds the classes, and turns labels and predictions into class indices."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from functools import partial
 
 import narwhals as nw
@@ -20,11 +20,18 @@ from reportgen.prepare.classes import (
     observed_classes,
 )
 from reportgen.prepare.plan import PlannedColumn
-from reportgen.prepare.scores import aliases_by_class, classes_without_rows, probability_column
+from reportgen.prepare.scores import (
+    OF_BLANK_ANSWER,
+    aliases_by_class,
+    classes_without_rows,
+    probability_column,
+)
+from reportgen.prepare.usable_rows import is_scored_by
 from reportgen.prepare.vocabulary import (
     ClassSpellings,
     PrepareContext,
     Spellings,
+    is_null_or_among,
     placeholder_labels,
 )
 from reportgen.result.data import MissingSpelling
@@ -82,7 +89,13 @@ def _encode_classes(
         if model.prediction:
             groups = context.vocabulary.grouped_answers(name, spellings.predictions[name])
             frame = _encode(context, frame, model.prediction, groups, classes, f"prediction_{at}")
-            fields[Prediction(name)] = nw.col(f"prediction_{at}")
+            answer = fields[Prediction(name)] = nw.col(f"prediction_{at}")
+            if blanks := context.vocabulary.blank_answers(name, spellings.predictions[name]):
+                is_blank = is_null_or_among(model.prediction, blanks)
+                fields[Prediction(name)] = (
+                    nw.when(is_blank).then(len(classes.names)).otherwise(answer).cast(nw.Int16)
+                )
+                fields[AnswerCode(name, "blank")] = is_blank.cast(nw.Int32)
     return frame, fields
 
 
@@ -91,11 +104,14 @@ def _invalid_answers(
 ) -> Mapping[str, list[str]]:
     """The commonest invalid answers of each model that gave any."""
     vocabulary, valid = context.vocabulary, _indices(context, classes)
-    return {
-        name: commonest
-        for name, texts in spellings.predictions.items()
-        if (commonest := commonest_invalid(vocabulary.grouped_answers(name, texts), valid))
-    }
+    found = {}
+    for name, texts in spellings.predictions.items():
+        answers = vocabulary.grouped_answers(name, texts)
+        if blanks := vocabulary.blank_answers(name, texts):
+            answers[""] = blanks
+        if commonest := commonest_invalid(answers, valid):
+            found[name] = commonest
+    return found
 
 
 def _indices(context: PrepareContext, classes: ClassSet) -> dict[str, int]:
@@ -130,24 +146,13 @@ COULD_BE_CLASSES = ("none", "na", "n/a", "null")
 
 
 def missing_spellings(context: PrepareContext, spellings: ClassSpellings) -> list[MissingSpelling]:
-    """The labels and answers that were taken as missing, but could be the name of a class."""
-    config, vocabulary = context.job.config, context.vocabulary
-
-    def found(model: str | None, texts: Spellings, ignore: Iterable[str]) -> list[MissingSpelling]:
-        doubtful = set(COULD_BE_CLASSES) - set(map(folded, ignore))
-        rows: Counter[str] = Counter()
-        for text, count in texts.items():
-            if folded(text) in doubtful and vocabulary.is_missing(
-                vocabulary.meaning(model, text) if model else text
-            ):
-                rows[tidy(text)] += round(count)
-        return [MissingSpelling(model=model, spelling=t, rows=n) for t, n in sorted(rows.items())]
-
-    return found(None, spellings.labels, config.labels.ignore) + [
-        spelling
-        for name, texts in spellings.predictions.items()
-        for spelling in found(name, texts, config.models[name].ignore)
-    ]
+    """The labels that were taken as missing, but could be the name of a class."""
+    doubtful = set(COULD_BE_CLASSES) - set(map(folded, context.job.config.labels.ignore))
+    rows: Counter[str] = Counter()
+    for text, count in spellings.labels.items():
+        if folded(text) in doubtful and context.vocabulary.is_missing(text):
+            rows[tidy(text)] += round(count)
+    return [MissingSpelling(model=None, spelling=text, rows=n) for text, n in sorted(rows.items())]
 
 
 # Applies `abstain`, and finds where the true class ranks for `top_k`.
@@ -164,7 +169,6 @@ class AnswerCodes:
     frame: Frame
     outputs: dict[str, ModelOutput]
     fields: dict[Field, nw.Expr]
-    codes: set[AnswerCode] = field(default_factory=set)
 
     def _column(self, value: nw.Expr) -> nw.Expr:
         """Computes the value once, however often it is used."""
@@ -174,7 +178,6 @@ class AnswerCodes:
 
     def _add(self, code: AnswerCode, value: nw.Expr) -> None:
         self.fields[code] = value.cast(nw.Int32)
-        self.codes.add(code)
 
     def add_label_rank(self, model: str) -> None:
         count = len(self.classes.names)
@@ -193,7 +196,7 @@ class AnswerCodes:
         stated = self.fields.get(Prediction(model), implied)
         assert stated is not None, "a model has a prediction or a score"
         answer = self._column(stated)
-        # Rows with no answer are gone by now, so one that has no index is among `answers`.
+        # A blank answer is invalid by now, so one that has no index is among `answers`.
         abstained = by_answer = answer == UNLABELLED
         if confidence is not None:
             if abstain.below is not None:
@@ -213,7 +216,7 @@ class AnswerCodes:
         job, plan, output = self.context.job, self.context.plan.models[model], self.outputs[model]
         settings, positive = job.config.models[model], self.classes.positive
         if settings.confidence and plan.score:
-            return nw.col(plan.score.alias), None
+            return nw.col(plan.score.alias).fill_null(OF_BLANK_ANSWER), None
         if not settings.is_scored:
             return None, None
         if positive is not None:
@@ -237,7 +240,8 @@ class AnswerCodes:
         job, key = self.context.job, ("models", model, "abstain")
         highest = 1.0
         if not (self.outputs[model].is_bounded or job.config.models[model].confidence):
-            found = reduce(self.context.engine, self.frame, [], {"top": ("max", confidence)}).item()
+            own = self.frame.filter(is_scored_by(self.context, model))
+            found = reduce(self.context.engine, own, [], {"top": ("max", confidence)}).item()
             highest = highest if found is None else found
         are_shares = 0 < highest <= 1 + PROBABILITY_TOLERANCE
         if are_shares and below > 1:

@@ -46,7 +46,9 @@ from reportgen.prepare.usable_rows import (
     keeps_unlabelled,
     mark_missing,
     refuse_no_usable_rows,
+    unscored_models,
     with_row_counts,
+    with_unscored_marked,
 )
 from reportgen.prepare.vocabulary import (
     ClassVocabulary,
@@ -55,7 +57,7 @@ from reportgen.prepare.vocabulary import (
     too_many_classes,
 )
 from reportgen.sample.facts import Facts
-from reportgen.sample.fields import Field, PeriodStart
+from reportgen.sample.fields import AnswerCode, Field, PeriodStart
 from reportgen.sample.rows import Sample
 from reportgen.sources import limits
 from reportgen.sources.formats.part import SourceRequest, TempFiles
@@ -153,11 +155,12 @@ def prepare(context: PrepareContext, joined: JoinedRows, hint_columns: HintColum
     usable, spellings = drop_unusable_rows(context, frame, accounting, spellings)
     has_unlabelled = keeps_unlabelled(context, usable, accounting.account())
     is_reported = samples.is_reported & nw.col("evaluated")
+    unscored = unscored_models(context, usable, accounting)
     account = with_rows_set_aside(account, joined, others)
 
     refuse_rows_of_no_sample(context, usable)
     usable, folds = encode_folds(context, usable)
-    if has_unlabelled:
+    if has_unlabelled or unscored:
         usable = with_clusters_of_their_own(context, usable)
     usable, clusters = encode_clusters(context, usable, is_reported)
 
@@ -168,11 +171,11 @@ def prepare(context: PrepareContext, joined: JoinedRows, hint_columns: HintColum
 
     # Each of these steps gives its fields as expressions on the frame.
     frame, predictions = found.encode(usable)
-    outputs, scores = model_scores(context, usable, classes, named, predictions)
+    outputs, scores = model_scores(context, usable, classes, named, predictions, unscored)
     frame, slices = encode_slices(context, frame)
     coded = encode_answer_codes(context, frame, classes, named, outputs, predictions | scores)
     frame, outputs = coded.frame, coded.outputs
-    fields = _period(plan) | coded.fields | slices.fields
+    fields = _period(plan) | with_unscored_marked(context, coded.fields, unscored) | slices.fields
     fields |= samples.fields | folds.fields | clusters.fields
 
     lost = count_lost_rows(context, judged, account, classes, slices)
@@ -180,6 +183,7 @@ def prepare(context: PrepareContext, joined: JoinedRows, hint_columns: HintColum
     for mixed in slices.merged:
         if mixed not in merged:  # a column of classes may be a slice column too
             merged.append(mixed)
+    scored = frame.filter(nw.col("scored")) if unscored else frame
     facts = Facts(
         task=classes.task,
         classes=classes.names,
@@ -193,9 +197,10 @@ def prepare(context: PrepareContext, joined: JoinedRows, hint_columns: HintColum
         ranged_slices=tuple(slices.ranged),
         invalid_answers=found.invalid_answers,
         placeholders=found.placeholders,
-        answer_codes=frozenset(coded.codes),
+        answer_codes=frozenset(each for each in fields if isinstance(each, AnswerCode)),
         named=named,
         has_unlabelled=has_unlabelled,
+        unscored_models=unscored,
         tuned_models=tuple(tuning),
         folds=folds.names,
         samples=samples.names,
@@ -205,7 +210,7 @@ def prepare(context: PrepareContext, joined: JoinedRows, hint_columns: HintColum
         clusters=clusters.count,
         cluster_groups=clusters.groups,
         hints=find_hints(context.engine, frame.filter(is_reported), hint_columns),
-        features=feature_rows(context, frame, slices, plan.features, plan.version),
+        features=feature_rows(context, scored, slices, plan.features, plan.version),
         gaps=accounting.gaps() if plan.time else {},
         period_accounts={start: lost.added_to(each, start) for start, each in periods.items()},
     )
@@ -253,9 +258,9 @@ class LoadedRows:
 def read_sample(job: Job, last: date | None = None) -> Sample:
     """Reads, joins and cleans the job's inputs, on the engine that suits their size.
 
-    The Sample holds every usable row, tuning rows and unlabelled rows included; its `facts` account
-    for the others. Monitoring gives `last`, the first day of the last period that counts. Bad input
-    raises an InputError.
+    The Sample holds every usable row, tuning, unlabelled and unscored ones included; its `facts`
+    account for the others. Monitoring gives `last`, the first day of the last period that counts.
+    Bad input raises an InputError.
     """
     return load_rows(job, last).sample()
 

@@ -12,10 +12,11 @@ from reportgen.engines.engine import LABEL, ROWS, Aggregate, Engine, Frame, redu
 from reportgen.engines.summaries import balanced_sum
 from reportgen.prepare.classes import ClassSet
 from reportgen.prepare.plan import ModelColumns
+from reportgen.prepare.usable_rows import is_scored_by
 from reportgen.prepare.vocabulary import ClassVocabulary, PrepareContext, ignore_hint
 from reportgen.result.data import ScoreSums, Sentinels
 from reportgen.sample.facts import ModelOutput
-from reportgen.sample.fields import UNLABELLED, Field, Prediction, Score
+from reportgen.sample.fields import UNLABELLED, AnswerCode, Field, Prediction, Score
 from reportgen.sources.numbers import PROBABILITY_TOLERANCE, numbers_in
 from reportgen.sources.spelling import multilabel_hint
 
@@ -111,7 +112,8 @@ def out_of_scope(job: Job, name: str, vocabulary: ClassVocabulary, classes: Clas
 # Scores that are nearly probabilities: sentinels among them, or rows that do not sum to 1.
 
 MOST_SENTINELS = 3
-MOST_SENTINEL_SHARE = 0.05
+MOST_SHARE_AMONG_FLAGS = 0.05  # more of -1 among 0 and 1 make a scale of three steps
+FAR_OUT = 9  # no count or scale leaps from 1 to this
 MOST_ROUNDING = 0.5  # of a sum, however many classes there are
 ROUNDED_DECIMALS = (1, 2, 3, 4)
 
@@ -140,7 +142,7 @@ def find_sentinels(
 ) -> Sentinels | None:
     """The few whole numbers, such as -1, that alone keep these scores from being probabilities."""
     ends = [end for end in (lowest, highest) if is_outside(end)]
-    if not ends or any(end % 1 for end in ends) or lowest > 1 or highest < 0:
+    if not ends or any(end % 1 for end in ends):
         return None
     low, high = row_ends(values)
     aggregates: dict[str, Aggregate] = {
@@ -152,15 +154,21 @@ def find_sentinels(
     marked = frame.with_columns(outside=outside_value(values))
     groups = reduce(engine, marked, ["outside"], aggregates, most=MOST_SENTINELS + 1)
     stray, inside = groups.drop_nulls("outside"), groups.filter(pl.col("outside").is_null())
-    if inside.is_empty() or stray.height > MOST_SENTINELS or (stray["outside"] % 1 != 0).any():
+    if stray.height > MOST_SENTINELS or (stray["outside"] % 1 != 0).any():
         return None
-    # A count of 0, 1 and seldom 2 is sound, and so are the hard labels -1 and 1.
-    are_flags = (inside["low"][0], inside["high"][0]) == (0, 1) and not is_outside(highest)
     rows = float(stray[ROWS].sum())
-    if rows > MOST_SENTINEL_SHARE * float(groups[ROWS].sum()):
-        return None
     found = Sentinels(values=stray["outside"].to_list(), rows=round(rows))
-    return found if inside["fraction"][0] or are_flags else None
+    if inside.is_empty():  # scoring failed in every row
+        is_code = all(value == -1 or abs(value) >= FAR_OUT for value in found.values)
+        return found if is_code and lowest == highest and rows > 1 else None
+    if inside["fraction"][0]:
+        return found
+    if (inside["low"][0], inside["high"][0]) != (0, 1):  # the hard labels -1 and 1 are sound
+        return None
+    # So is a count of 0, 1 and seldom 2.
+    are_few = rows <= MOST_SHARE_AMONG_FLAGS * float(groups[ROWS].sum())
+    is_code = all(abs(value) >= FAR_OUT or (value < 0 and are_few) for value in found.values)
+    return found if is_code else None
 
 
 def rounding_explains(
@@ -222,6 +230,7 @@ def _with_softmax(frame: Frame, into: dict[str, str]) -> Frame:
     return frame.with_columns(nw.col(name) / nw.col("softmax_sum") for name in into.values())
 
 
+OF_BLANK_ANSWER = 1.0  # its confidence, if it has none: leaving it out must not soften the error
 LARGEST_SUM = 1e300  # finite scores may overflow when added
 
 
@@ -231,13 +240,15 @@ def model_scores(
     classes: ClassSet,
     named: Mapping[str, int],
     predictions: Mapping[Field, nw.Expr],
+    unscored: tuple[str, ...],
 ) -> tuple[dict[str, ModelOutput], dict[Field, nw.Expr]]:
-    """What kind of output each model gave, and an expression for each of its Score fields."""
+    """What kind of output each model gave in its own rows, and the fields of its scores."""
     outputs: dict[str, ModelOutput] = {}
     fields: dict[Field, nw.Expr] = {}
     for name in context.plan.models:
         predicted = predictions.get(Prediction(name))
-        outputs[name], scores = _scores_of(context, frame, name, classes, named, predicted)
+        own = frame.filter(is_scored_by(context, name)) if name in unscored else frame
+        outputs[name], scores = _scores_of(context, own, name, classes, named, predicted)
         fields.update(scores.items())
     return outputs, fields
 
@@ -249,7 +260,7 @@ def _scores_of(
     classes: ClassSet,
     named: Mapping[str, int],
     predicted: nw.Expr | None,
-) -> tuple[ModelOutput, dict[Score, nw.Expr]]:
+) -> tuple[ModelOutput, dict[Field, nw.Expr]]:
     job, engine, plan = context.job, context.engine, context.plan.models[name]
     by_class = aliases_by_class(job, name, plan, context.vocabulary, classes) if plan.scores else {}
     model, has_prediction = job.config.models[name], plan.prediction is not None
@@ -280,12 +291,14 @@ def _scores_of(
 
     is_reversed = bool(model.score_for) and named[model.score_for or ""] != classes.positive
     is_difference = False
+    scores: dict[Field, nw.Expr]
     if classes.positive is None:
         scores = {Score(name, index): values[alias] for index, alias in by_class.items()}
     else:
         score = values[plan.score.alias if plan.score else by_class[classes.positive]]
         if model.confidence:
             assert predicted is not None, "the config requires a prediction beside a confidence"
+            score = score.fill_null(OF_BLANK_ANSWER)
             # Rounded, since 1 - 0.9 falls just short of a threshold of 0.1.
             opposite = (1.0 - score).round(15)
             is_false_alarm = (predicted >= len(classes.names)) & (nw.col(LABEL) != classes.positive)
@@ -303,6 +316,8 @@ def _scores_of(
                 score = score - other
         scores = {Score(name): 0.0 - score if is_reversed else score}
 
+    if sentinels:
+        scores[AnswerCode(name, "sentinel")] = (~outside_value(raw).is_null()).cast(nw.Int32)
     output = ModelOutput(
         "probabilities" if is_bounded and not sums else "ranks",
         has_prediction,

@@ -1,5 +1,6 @@
-"""Marks the rows that lack a label or a model's output, and leaves them out."""
+"""Marks the rows that lack a label or a model's output, and leaves out those of no use."""
 
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from datetime import date
@@ -8,19 +9,28 @@ import narwhals as nw
 import polars as pl
 
 from reportgen.core.errors import InputError, listing
-from reportgen.engines.engine import ROWS, Aggregate, Frame, one_per_row, reduce
+from reportgen.engines.engine import ROW, ROWS, Aggregate, Frame, one_per_row, reduce
 from reportgen.prepare.joins import JoinedRows
-from reportgen.prepare.plan import PlannedColumn, tune_on_key
+from reportgen.prepare.plan import tune_on_key
 from reportgen.prepare.vocabulary import (
     ClassSpellings,
     PrepareContext,
     count_class_spellings,
     is_among,
+    is_null_or_among,
 )
 from reportgen.result.data import RowAccount
 from reportgen.sample.facts import Gap
-from reportgen.sample.fields import PeriodStart
-from reportgen.sources.spelling import as_number, class_key
+from reportgen.sample.fields import (
+    AnswerCode,
+    Field,
+    IsScored,
+    PeriodStart,
+    Prediction,
+    PredictsClass,
+    Score,
+)
+from reportgen.sources.spelling import LIST_MARK, as_number, class_key, names_in
 from reportgen.sources.times import PERIOD
 
 # Counts what became of every row.
@@ -116,59 +126,84 @@ def account_for_rows(context: PrepareContext, frame: Frame, joined: JoinedRows) 
 
 
 def mark_missing(context: PrepareContext, frame: Frame, spellings: ClassSpellings) -> Frame:
-    """Adds the flags `labelled`, `unscored_N` for the Nth model, and `scored` (by all models)."""
+    """Adds the flags `labelled`, `footer`, `unscored_N` for the Nth model, and `scored` (by all).
+
+    A footer has a label that no other row has, and comes after the last row with any output.
+    """
+    absent = [text for text in spellings.labels if context.vocabulary.is_no_label(text)]
+    footer = nw.lit(False)
+    if lone := _lone_labels(context, spellings):
+        footer = is_among(context.plan.label.alias, lone) & _is_trailing(context, frame, spellings)
     unscored = {
-        f"unscored_{at}": _is_unscored(context, name, spellings)
+        f"unscored_{at}": _is_unscored(context, name, spellings) | footer
         for at, name in enumerate(context.plan.models)
     }
-    absent = [text for text in spellings.labels if context.vocabulary.is_no_label(text)]
-    labelled = ~_is_null_or_among(context.plan.label, absent)
-    frame = frame.with_columns(labelled=labelled, **unscored)
+    labelled = ~is_null_or_among(context.plan.label, absent)
+    frame = frame.with_columns(labelled=labelled, footer=footer, **unscored)
     return frame.with_columns(scored=~nw.any_horizontal(*unscored, ignore_nulls=True))
 
 
+def _lone_labels(context: PrepareContext, spellings: ClassSpellings) -> list[str]:
+    """The labels of a single row, whose classes neither another row nor the config names."""
+    if 1 not in spellings.labels.values():
+        return []
+    plan, vocabulary = context.plan, context.vocabulary
+    lists = {
+        text: names_in(text, context.job.config.labels.split)
+        if plan.label.lists_classes
+        else [text]
+        for text in spellings.labels
+        if not vocabulary.is_no_label(text)
+    }
+    by_name: dict[str, float] = defaultdict(float)
+    for text, names in lists.items():
+        for name in names:
+            by_name[name] += spellings.labels[text]
+    named = [*vocabulary.config_spelling.values(), *plan.classes_in_headers]
+    rows = defaultdict(float, dict.fromkeys(map(class_key, named), 1.0))
+    for name, count in by_name.items():
+        rows[class_key(name)] += count
+    lone = {name for name, count in by_name.items() if count == rows[class_key(name)] == 1}
+    return [text for text, names in lists.items() if names and lone.issuperset(names)]
+
+
+def _is_trailing(context: PrepareContext, frame: Frame, spellings: ClassSpellings) -> nw.Expr:
+    """Whether the row comes after the last one in which some model's column holds anything."""
+    filled = []
+    for name, model in context.plan.models.items():
+        filled += [~nw.col(alias).is_null() for alias in model.score_aliases[:1]]
+        if model.prediction:
+            empty = [text for text in spellings.predictions[name] if text in ("", LIST_MARK)]
+            filled.append(~is_null_or_among(model.prediction, empty))
+    rows = frame.filter(nw.any_horizontal(*filled, ignore_nulls=True))
+    last = reduce(context.engine, rows, [], {"last": ("max", nw.col(ROW))}).item()
+    return nw.lit(False) if last is None else (nw.col(ROW) > last).fill_null(False)
+
+
 def _is_unscored(context: PrepareContext, name: str, spellings: ClassSpellings) -> nw.Expr:
-    """Whether one of the model's outputs is missing, or is among its `ignore`."""
+    """Whether the model's file lacks the row, a score is missing, or `ignore` lists an output."""
     vocabulary, model = context.vocabulary, context.plan.models[name]
-    ignore = context.job.config.models[name].ignore
-    aliases = model.score_aliases
+    settings, aliases = context.job.config.models[name], model.score_aliases
     missing = [nw.col(alias).is_null() for alias in aliases]
-    if numbers := [float(n) for n in map(as_number, ignore) if n is not None]:
+    if numbers := [float(n) for n in map(as_number, settings.ignore) if n is not None]:
         missing += [nw.col(alias).is_in(numbers).fill_null(False) for alias in aliases]
-    if model.prediction:
-        ignored = set(map(class_key, ignore))
+    if column := model.prediction:
+        answers, ignored = spellings.predictions[name], set(map(class_key, settings.ignore))
         if aliases:  # -1 may be a failed score, and also a class
             ignored -= vocabulary.grouped(spellings.labels).keys()
-        absent = [
-            text
-            for text in spellings.predictions[name]
-            if class_key(text) in ignored or vocabulary.is_missing(vocabulary.meaning(name, text))
-        ]
-        is_absent = _is_null_or_among(model.prediction, absent)
-        if (abstained := _has_abstained(context, name, model.prediction, spellings)) is not None:
-            is_absent &= ~abstained
-            if context.job.config.models[name].confidence:  # an abstention need not have one
-                missing = [each & ~abstained for each in missing]
-        missing.append(is_absent)
-    return nw.any_horizontal(*missing, ignore_nulls=True)
-
-
-def _has_abstained(
-    context: PrepareContext, name: str, prediction: PlannedColumn, spellings: ClassSpellings
-) -> nw.Expr | None:
-    vocabulary, answers = context.vocabulary, spellings.predictions[name]
-    texts = [text for text in answers if vocabulary.abstains(name, text)]
-    if vocabulary.abstains_when_empty(name):
-        missing = [
-            text for text in answers if vocabulary.is_missing(vocabulary.meaning(name, text))
-        ]
-        return _is_null_or_among(prediction, texts + missing)
-    return is_among(prediction.alias, texts) if texts else None
-
-
-def _is_null_or_among(column: PlannedColumn, texts: list[str]) -> nw.Expr:
-    is_null = nw.col(column.alias).is_null()
-    return is_null | is_among(column.alias, texts) if texts else is_null
+        empty = [text for text in answers if vocabulary.is_missing(vocabulary.meaning(name, text))]
+        abstaining = [text for text in answers if vocabulary.abstains(name, text)]
+        if settings.confidence:  # neither an empty answer nor an abstention need have one
+            missing = [each & ~is_null_or_among(column, empty + abstaining) for each in missing]
+        if vocabulary.abstains_when_empty(name):
+            abstaining += empty
+        else:
+            missing.append(nw.col(column.table_plan.row_alias).is_null())
+        if texts := [t for t in answers if class_key(t) in ignored and t not in abstaining]:
+            missing.append(
+                is_null_or_among(column, texts) if "" in texts else is_among(column.alias, texts)
+            )
+    return nw.any_horizontal(*missing, ignore_nulls=True) if missing else nw.lit(False)
 
 
 def refuse_no_usable_rows(
@@ -195,7 +230,8 @@ def refuse_no_usable_rows(
         raise job.refusal(("labels", "weight"), f"every usable row of {file} has the weight 0.")
     weight = nw.col(plan.weight.alias if plan.weight else ROWS)
     for model, mark in tuning.items():
-        selected = frame.filter(nw.col(mark) & nw.col("tuning") & nw.col("scored") & (weight > 0))
+        is_own = nw.col(mark) & nw.col("tuning") & is_scored_by(context, model)
+        selected = frame.filter(is_own & (weight > 0))
         if context.engine.collect(selected.select(mark).head(1)).is_empty():
             key = tune_on_key(job.config, model)
             raise job.refusal(key, "this selects no row that has a label, a score and a weight.")
@@ -204,7 +240,9 @@ def refuse_no_usable_rows(
 def drop_unusable_rows(
     context: PrepareContext, frame: Frame, accounting: RowAccounting, spellings: ClassSpellings
 ) -> tuple[Frame, ClassSpellings]:
-    """The usable rows and their spellings. Rows with no label stay, unless a review ignores them.
+    """The usable rows and their spellings. Footers go, and the rows that a review ignores.
+
+    Rows stay that lack a label or an output, since gates are about them too.
 
     It adds the flag `evaluated`, which is false for a review's unlabelled rows.
     """
@@ -218,8 +256,45 @@ def drop_unusable_rows(
         frame = frame.filter(nw.col(PERIOD) <= PeriodStart.number(last))
     elif accounting.groups["scored"].all() and not has_unlabelled:
         return frame, spellings
-    frame = frame.filter(nw.col("scored"))
-    return frame, replace(count_class_spellings(context, frame), on_any_row=spellings.on_any_row)
+    if not accounting.groups["scored"].all() or account.unmatched:
+        is_kept = nw.col("labelled") | nw.col("scored")
+        if not context.monitoring:
+            is_kept |= ~_is_trailing(context, frame, spellings)
+        frame = frame.filter(is_kept & ~nw.col("footer"))
+    scored = {name: is_scored_by(context, name) for name in context.plan.models}
+    recounted = count_class_spellings(context, frame, scored)
+    return frame, replace(recounted, on_any_row=spellings.on_any_row)
+
+
+def is_scored_by(context: PrepareContext, model: str) -> nw.Expr:
+    return ~nw.col(f"unscored_{list(context.plan.models).index(model)}")
+
+
+def unscored_models(context: PrepareContext, usable: Frame, rows: RowAccounting) -> tuple[str, ...]:
+    """The models that lack an output in some usable row."""
+    if rows.groups["scored"].all() and not rows.rest.unmatched:
+        return ()
+    lacks: dict[str, Aggregate] = {
+        f"lacks_{at}": ("max", nw.col(f"unscored_{at}").cast(nw.Int32))
+        for at in range(len(rows.models))
+    }
+    found = reduce(context.engine, usable, [], lacks).row(0)
+    return tuple(model for model, lacking in zip(rows.models, found, strict=True) if lacking)
+
+
+def with_unscored_marked(
+    context: PrepareContext, fields: dict[Field, nw.Expr], models: tuple[str, ...]
+) -> dict[Field, nw.Expr]:
+    """Adds IsScored, and puts 0 in the fields of a row that these models did not score."""
+    marked = dict(fields)
+    for field, value in fields.items():
+        is_output = isinstance(field, Score | Prediction | PredictsClass | AnswerCode)
+        if is_output and (model := getattr(field, "model", "")) in models:
+            marked[field] = nw.when(is_scored_by(context, model)).then(value).otherwise(0)
+    if models:
+        marked[IsScored()] = nw.col("scored")
+        marked.update((IsScored(model), is_scored_by(context, model)) for model in models)
+    return marked
 
 
 def keeps_unlabelled(context: PrepareContext, usable: Frame, whole: RowAccount) -> bool:

@@ -4,8 +4,10 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import date
+from functools import cache
 
 import narwhals as nw
+import polars as pl
 
 from reportgen.config.job import Job, KeyPath
 from reportgen.core.errors import InputError, listing, quoted
@@ -98,6 +100,14 @@ class ClassVocabulary:
         abstain = self._job.config.models[model].abstain
         return any(map(self.is_missing, abstain.answers if abstain else ()))
 
+    def is_blank(self, model: str, answer: str) -> bool:
+        """Whether an answer is empty or spelt as a missing value, and so invalid."""
+        return self.is_missing(self.meaning(model, answer)) and not self.abstains_when_empty(model)
+
+    def blank_answers(self, model: str, spellings: Spellings) -> dict[str, float]:
+        """The model's blank answers, with the rows of each."""
+        return {text: rows for text, rows in spellings.items() if self.is_blank(model, text)}
+
     def key(self, text: str) -> str:
         """The key that all spellings of a class share, unless `classes` lists them separately."""
         key = class_key(text)
@@ -154,7 +164,7 @@ class ClassSpellings:
     """The texts in the columns of class names, with the number of rows that hold each."""
 
     labels: Spellings
-    predictions: Mapping[str, Spellings]  # by model
+    predictions: Mapping[str, Spellings]  # by model; "" stands for the cells that are null too
     on_any_row: Collection[str]  # the labels, also those of rows that were left out since
 
 
@@ -167,21 +177,35 @@ def count_spellings(
     return None if groups.height > most else dict(groups.drop_nulls().rows())
 
 
-def count_class_spellings(context: PrepareContext, frame: Frame) -> ClassSpellings:
-    """Counts the texts of the label and prediction columns. Refuses a column with too many."""
-    plan = context.plan
-    counts: dict[PlannedColumn, Spellings] = {}
-    for column in dict.fromkeys(plan.class_columns):
-        most = limits.MAX_LABEL_SETS if column.lists_classes else None
-        spellings = count_spellings(context.engine, frame, column.alias, most)
-        if spellings is None:
+def count_class_spellings(
+    context: PrepareContext, frame: Frame, scored: Mapping[str, nw.Expr] | None = None
+) -> ClassSpellings:
+    """Counts the texts of the label and prediction columns. Refuses a column with too many.
+
+    `scored` says, for the models that left some rows unscored, which rows hold their answers.
+    """
+    plan, scored = context.plan, scored or {}
+
+    @cache
+    def count(column: PlannedColumn, model: str | None) -> pl.DataFrame:
+        most = limits.MAX_LABEL_SETS if column.lists_classes else limits.MAX_SPELLINGS
+        rows = frame if model is None else frame.filter(scored[model])
+        groups = reduce(
+            context.engine, rows, [column.alias], {ROWS: ("sum", nw.col(ROWS))}, most=most
+        )
+        if groups.height > most:
             raise too_many_classes(context.job, column)
-        counts[column] = spellings
-    return ClassSpellings(
-        labels=counts[plan.label],
-        predictions={name: counts[m.prediction] for name, m in plan.models.items() if m.prediction},
-        on_any_row=[t for t in counts[plan.label] if not context.vocabulary.is_no_label(t)],
-    )
+        return groups
+
+    labels = dict(count(plan.label, None).drop_nulls().rows())
+    predictions: dict[str, dict[str, float]] = {}
+    for name, model in plan.models.items():
+        if model.prediction:
+            answers = predictions[name] = {}
+            for text, rows in count(model.prediction, name if name in scored else None).rows():
+                answers[text or ""] = answers.get(text or "", 0) + rows
+    on_any_row = [text for text in labels if not context.vocabulary.is_no_label(text)]
+    return ClassSpellings(labels, predictions, on_any_row)
 
 
 def by_slice_key(spellings: Spellings) -> dict[str, dict[str, float]]:
@@ -195,6 +219,11 @@ def by_slice_key(spellings: Spellings) -> dict[str, dict[str, float]]:
 def is_among(column: str, texts: list[str]) -> nw.Expr:
     """Whether the column holds one of the texts; false where it is null."""
     return nw.col(column).is_in(texts).fill_null(False)
+
+
+def is_null_or_among(column: PlannedColumn, texts: Collection[str]) -> nw.Expr:
+    is_null = nw.col(column.alias).is_null()
+    return is_null | is_among(column.alias, list(texts)) if texts else is_null
 
 
 def too_many_classes(job: Job, column: PlannedColumn) -> InputError:

@@ -116,6 +116,7 @@ class Facts:
     # Each class name that the config uses, a gate's `class` too, with its index in `classes`.
     named: Mapping[str, int] = field(default_factory=dict)
     has_unlabelled: bool = False  # a review that keeps some rows with no label
+    unscored_models: tuple[str, ...] = ()  # those that lack an output in some of the rows kept
     tuned_models: tuple[str, ...] = ()  # those that have `tune_on` rows
     folds: tuple[str, ...] = ()  # the values of `labels.fold`, in order
     samples: tuple[str, ...] = ()  # the values of `samples.column`, in order

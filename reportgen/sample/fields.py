@@ -61,11 +61,13 @@ class AnswerCode:
 
     abstained: 0 or 1. confidence: twice its step out of CONFIDENCE_STEPS, plus 1 if the answer
     would be right; or NEVER_ANSWERED, or OFF_SCALE. label_rank: the classes that score higher
-    than the true one, times the number of classes, plus the others that tie with it.
+    than the true one, times the number of classes, plus the others that tie with it. blank: 1 if
+    the answer is empty or N/A. sentinel: 1 if a score is one. invented: how many names of a
+    multilabel answer are no class.
     """
 
     model: str
-    kind: Literal["abstained", "confidence", "label_rank"]
+    kind: Literal["abstained", "confidence", "label_rank", "blank", "sentinel", "invented"]
 
 
 @dataclass(frozen=True)
@@ -143,6 +145,17 @@ class IsLabelled:
 
 
 @dataclass(frozen=True)
+class IsScored:
+    """Whether the model gave its outputs for the row or, with no model, whether all did.
+
+    It exists only where `Facts.unscored_models` says so. A row that a model did not score has 0 in
+    that model's fields.
+    """
+
+    model: str | None = None
+
+
+@dataclass(frozen=True)
 class Fold:
     """An index into `Facts.folds`."""
 
@@ -161,7 +174,7 @@ class Cluster:
 
 
 # These have a few whole values, by which rows can be selected.
-Category = SliceValue | Fold | SampleName | PeriodStart | IsTuningRow | IsLabelled
+Category = SliceValue | Fold | SampleName | PeriodStart | IsTuningRow | IsLabelled | IsScored
 LabelSetField = HasClass | PredictsClass | TopClassIsTrue | TrueClasses | PredictedClasses
 Field = (
     LabelSetField | Score | Prediction | TopClass | ScoreSummary | AnswerCode | Cluster | Category

@@ -19,6 +19,7 @@ from reportgen.sample.fields import (
     Category,
     Field,
     IsLabelled,
+    IsScored,
     IsTuningRow,
     SampleName,
     TrueClasses,
@@ -92,13 +93,23 @@ def labelled_rows(sample: Sample) -> Sample:
     return sample.subset(IsLabelled(), [True]) if sample.facts.has_unlabelled else sample
 
 
+def scored_rows(sample: Sample, *models: str) -> Sample:
+    """The rows that these models scored or, if none is named, that every model did."""
+    lacking = sample.facts.unscored_models
+    if lacking and not models:
+        return sample.subset(IsScored(), [True])
+    for model in models:
+        sample = sample.subset(IsScored(model), [True]) if model in lacking else sample
+    return sample
+
+
 def reported_rows(sample: Sample) -> Sample:
-    """The rows that the metrics rest on: the `labelled_rows` among the `judged_rows`."""
-    return labelled_rows(judged_rows(sample))
+    """The rows that the metrics rest on: the `labelled_rows` that all models scored."""
+    return scored_rows(labelled_rows(judged_rows(sample)))
 
 
 def judged_rows(sample: Sample) -> Sample:
-    """The rows of the judged sample that tune no threshold, labelled or not."""
+    """The rows of the judged sample that tune no threshold, whatever they lack."""
     facts = sample.facts
     if facts.judged_sample is not None:
         sample = sample.subset(SampleName(), [facts.judged_sample])
@@ -106,6 +117,7 @@ def judged_rows(sample: Sample) -> Sample:
 
 
 def tuning_rows(sample: Sample, model: str) -> Sample | None:
-    """The labelled rows that the model's `tune_on` selects; None if it has no such setting."""
-    is_tuned = model in sample.facts.tuned_models
-    return labelled_rows(sample.subset(IsTuningRow(model), [True])) if is_tuned else None
+    """The model's own labelled rows that its `tune_on` selects; None if it has no such setting."""
+    if model not in sample.facts.tuned_models:
+        return None
+    return scored_rows(labelled_rows(sample.subset(IsTuningRow(model), [True])), model)

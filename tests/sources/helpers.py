@@ -10,7 +10,7 @@ from reportgen.config.load import job_from_dict
 from reportgen.core.errors import InputError
 from reportgen.prepare.load import read_sample
 from reportgen.sample.fields import Field, Score
-from reportgen.sample.rows import Sample, labelled_rows
+from reportgen.sample.rows import Sample, labelled_rows, scored_rows
 
 CLEAN = "y,s\nyes,0.9\nno,0.7\nyes,0.625\nno,0.3\n"
 ROWS = [("yes", 0.9), ("no", 0.7), ("yes", 0.625), ("no", 0.3)]
@@ -25,7 +25,7 @@ def read(folder: Path, files: str | bytes | dict[str, str | bytes], **settings: 
     models = {"m": settings.pop("model", {"score": "s"})}
     config = {"positive_label": "yes", "labels": labels, "models": models} | settings
     last = date.max if "monitor" in settings else None
-    return labelled_rows(read_sample(job_from_dict(config, folder), last))
+    return scored_rows(labelled_rows(read_sample(job_from_dict(config, folder), last)))
 
 
 def refusal(folder: Path, files: str | bytes | dict[str, str | bytes], **settings: Any) -> str:

@@ -35,7 +35,7 @@ from reportgen.config.schema import TaskName
 from reportgen.config.yaml_text import NULLS, apply_override
 from reportgen.core.errors import InputError, listing, quoted
 from reportgen.prepare.load import read_sample
-from reportgen.sample.rows import class_sizes, labelled_rows
+from reportgen.sample.rows import class_sizes, labelled_rows, scored_rows
 from reportgen.sources.limits import CommandLine
 from reportgen.sources.paths import DATA_SUFFIXES, is_url
 
@@ -285,7 +285,7 @@ def write_config(files: Sequence[Path], out: Path, overrides: Sequence[str]) -> 
     for override in overrides:
         apply_override(content, override)
     job = replace(job_from_dict(content), origin=origin)
-    sample = labelled_rows(read_sample(job))
+    sample = scored_rows(labelled_rows(read_sample(job)))
     facts = sample.facts
     counts = counts or dict(zip(facts.classes, map(round, class_sizes(sample).rows), strict=True))
 
