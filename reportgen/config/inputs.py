@@ -189,11 +189,10 @@ Groupings = Annotated[
 class FairnessSettings(ConfigSection):
     groups: Groupings = about("The columns whose groups are compared.", ..., min_length=1)
     reference: dict[Text, Text] = about(
-        "Column: the group that the others are compared with. Default: the largest.", {}
+        "Column: the group that the others are compared with. Default: the best-treated.", {}
     )
-    favourable: Text | None = about(
-        "The predicted class that a person would want. Default: the positive class."
-    )
+    # None only in the config that a report of 0.2.0 records. A run refuses it.
+    favourable: Text | None = about("The predicted class that a person would want. Required.")
 
 
 class GradeColumn(ConfigSection):

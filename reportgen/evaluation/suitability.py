@@ -80,9 +80,14 @@ def _unsuitable_fairness(config: Config, facts: Facts) -> Problems:
     keys = set(map(class_key, facts.classes))
     if "fairness" not in TASKS[facts.task].optional_settings:
         yield ("fairness",), "this compares one decision a row. Use `slices` for multilabel."
-    elif settings.favourable is None and facts.positive is None:
-        yield ("fairness",), "among many classes, name the one that people want in `favourable`."
-    elif settings.favourable and class_key(settings.favourable) not in keys:
+    elif settings.favourable is None:
+        yield (
+            ("fairness",),
+            "add `favourable`: the predicted class that a person would want, among "
+            f"{listing(facts.classes)}. Where to be flagged is a harm, as with default or fraud, "
+            "it is not the positive class.",
+        )
+    elif class_key(settings.favourable) not in keys:
         hint = suggestion(settings.favourable, facts.classes)
         yield ("fairness", "favourable"), f"{quoted(settings.favourable)} is not a class. {hint}"
     for column in config.fairness_columns:

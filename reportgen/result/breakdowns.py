@@ -1,4 +1,4 @@
-"""A model's bands, folds, abstention curve and fairness groups."""
+"""A model's bands, folds, abstention curve, unlabelled rows and fairness groups."""
 
 from typing import Literal
 
@@ -65,6 +65,36 @@ class AbstentionPoint(Frozen):
     selective_accuracy: Estimate
 
 
+# Whether the rows that lack a label look like the others, to one model.
+
+
+class KindOfRow(Frozen):
+    """The rows that meet all the conditions that are set."""
+
+    label: str | None = omitted_when_none()  # the predicted class
+    from_score: float | None = omitted_when_none()  # included; among many classes, the top score
+    to_score: float | None = omitted_when_none()
+    column: str | None = omitted_when_none()
+    slice: str | None = omitted_when_none()
+
+
+class Unlikeness(Frozen):
+    """A kind of row whose share of the unlabelled rows is significantly not that of the others."""
+
+    kind: KindOfRow
+    share: float
+    labelled_share: float
+
+
+class UnlabelledRows(Frozen):
+    """The rows with no label, or whose id the labels lack; not those under `labels.ignore`."""
+
+    rows: int
+    predicted: dict[str, int]  # how many are predicted as each class, if any are
+    outside_commonest_decile: int | None = omitted_when_none()  # of the scores, if there are any
+    unlikeness: Unlikeness | None = omitted_when_none()
+
+
 # How one model treats each group, beside the reference group.
 
 Standing = Literal[
@@ -83,7 +113,8 @@ class GroupFairness(Frozen):
     Among many classes, the favourable class stands for the positive one.
     """
 
-    rows: int
+    rows: int  # labelled or not, as in `favourable_rate` and `selection_ratio`
+    labelled: int | None = omitted_when_none()  # the rows of the other rates; None: all
     standing: Standing
     # base_rate, favourable_rate (the share predicted as that class), recall, fpr and precision
     rates: dict[str, Estimate]

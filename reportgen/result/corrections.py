@@ -96,6 +96,24 @@ def _judged_on_early_labels(saved: Result, today: Result) -> bool:
     return bool(then and now and then.labelled and then.start > now.start)
 
 
+def _has_unlabelled_rows(saved: Result, today: Result) -> bool:
+    accounts = [today.data.account, *(each.account for each in (today.samples or {}).values())]
+    return any(each and (each.unlabelled or each.unmatched) for each in accounts)
+
+
+def _unlabelled_rows_show_other_scores(saved: Result, today: Result) -> bool:
+    then, now = (
+        (each.data.sentinels, each.data.unnormalised, [m.scores for m in each.models.values()])
+        for each in (saved, today)
+    )
+    return _has_unlabelled_rows(saved, today) and then != now
+
+
+def _has_default_reference(saved: Result, today: Result) -> bool:
+    config = today.config
+    return bool(config.fairness and set(config.fairness_columns) - set(config.fairness.reference))
+
+
 CORRECTIONS = (
     Correction(
         1,
@@ -259,6 +277,45 @@ CORRECTIONS = (
         "monitoring no longer treats a metric that can be negative, or above 1, as a share",
         ("monitor/alerts/*/**",),
         where=lambda alert: alert.get("metric") in NO_SHARE.split("|"),
+    ),
+    Correction(
+        3,
+        "the default reference is now the best-treated group",
+        (
+            "models/*/fairness/*/*/standing|selection_ratio|*_gap/**",
+            "findings/disparate-impact*/**",
+        ),
+        when=_has_default_reference,
+    ),
+    Correction(
+        3,
+        "selection rates and PSI now count unlabelled rows too",
+        (
+            "models/*/fairness/**",
+            "**/selection_rate/**",
+            "samples/*/models/*/psi|psi_bins/**",
+            "data/invalid_answers/*/commonest",
+            "data/merged/**",
+        ),
+        when=_has_unlabelled_rows,
+    ),
+    Correction(
+        3,
+        "the clusters of unlabelled rows are now numbered too, which changes the bootstrap's draws",
+        (f"**/{TEST}|cautious_low",),
+        when=lambda saved, today: bool(today.data.clusters) and _has_unlabelled_rows(saved, today),
+    ),
+    Correction(
+        3,
+        "the kind of a model's scores is now judged on unlabelled rows too",
+        (*VALUES, "samples/**", "data/sentinels|unnormalised/**"),
+        when=_unlabelled_rows_show_other_scores,
+    ),
+    Correction(
+        3,
+        "a gate that missing labels could have decided is now not shown",
+        ("gates/*/**",),
+        where=lambda gate: gate.get("reason") == "labels-not-random",
     ),
 )
 

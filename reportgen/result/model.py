@@ -4,7 +4,7 @@ from typing import Literal, NamedTuple
 
 from reportgen.config.threshold import Rule
 from reportgen.core.estimate import Estimate, Frozen, omitted_when_none
-from reportgen.result.breakdowns import AbstentionPoint, Folds, Groups, ScoreBand
+from reportgen.result.breakdowns import AbstentionPoint, Folds, Groups, ScoreBand, UnlabelledRows
 from reportgen.result.comparison import ClassChange
 
 Metrics = dict[str, Estimate]
@@ -213,6 +213,7 @@ class ModelResult(Frozen):
     # `Summary.slice_metric`, and the too small ones last.
     slices: dict[str, dict[str, Slice]] = {}
     fairness: dict[str, Groups] | None = omitted_when_none()  # by column
+    unlabelled: UnlabelledRows | None = omitted_when_none()
     at_expected_prevalence: Metrics | None = None
     curves: Curves | None = None  # two classes
     class_curves: dict[str, Curves] = {}  # many: all up to 20 classes, else the 12 of lowest F1

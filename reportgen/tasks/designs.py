@@ -41,6 +41,15 @@ class SampleView:
         return replace(self, whole=self.whole.subset(category, values))
 
 
+@dataclass(frozen=True)
+class AllLabelled(SampleView):
+    """Gives unlabelled rows the first class, for statistics of a model's output alone."""
+
+    def grouped_rows(self, *fields: Field) -> GroupedRows:
+        rows = self.whole.grouped_rows(*fields)
+        return replace(rows, label=np.maximum(rows.label, 0))
+
+
 MOST_STRATA = 32  # of more classes, no single one weighs much in an average
 
 

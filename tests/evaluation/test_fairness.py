@@ -20,7 +20,8 @@ from tests.helpers import (
 )
 
 DISPARITIES = ("selection_ratio", "recall_gap", "fpr_gap", "precision_gap")
-BY_G = {"groups": ["g"], "reference": {"g": "a"}}
+BY_G = {"groups": ["g"], "reference": {"g": "a"}, "favourable": 1}
+UNSTATED = {"groups": ["g"], "favourable": 1}
 ROWS = simulated(0, rows=900) | {"g": np.tile(list("abc"), 300)}
 
 
@@ -117,7 +118,7 @@ def test_a_reference_that_is_never_selected_gives_no_ratio_and_fails_the_gate():
 def test_a_gate_tests_every_group_but_the_reference_and_the_skipped():
     rows = grouped(a=(40, 10, 20, 80), b=(9, 11, 3, 37), c=(1, 1, 1, 1))
     gates = [{"metric": "recall_gap", "min": -0.1, "slice": "g", "min_rows": 10}]
-    result = review(rows, fairness={"groups": ["g"]}, gates=gates)
+    result = review(rows, fairness=UNSTATED, gates=gates)
     [gate] = result["gates"]
     assert (gate["slice_value"], gate["value"]) == ("b", pytest.approx(-0.35))
     assert [each["slice_value"] for each in result["skipped_slices"]] == ["c"]
@@ -127,7 +128,7 @@ def test_unscored_rows_of_the_reference_fail_a_gate_on_a_crossing():
     scores = np.where((np.arange(900) % 6 == 0) & (np.arange(900) < 90), np.nan, ROWS["s"])
     result = review(
         ROWS | {"s": scores, "h": np.tile([0, 1], 450)},
-        fairness={"groups": [["g", "h"]], "reference": {"g × h": "a × 0"}},
+        fairness={"groups": [["g", "h"]], "reference": {"g × h": "a × 0"}, "favourable": 1},
         gates=[{"metric": "selection_ratio", "min": 0.1, "slice": "g × h"}],
     )
     assert [gate["reason"] for gate in result["gates"]] == ["rows-missing"] * 5
@@ -145,6 +146,7 @@ def test_among_many_classes_the_favourable_one_is_the_positive_one():
 @pytest.mark.parametrize(
     ("settings", "message"),
     [
+        ({"fairness": {"groups": ["g"]}}, "add `favourable`"),
         ({"fairness": BY_G | {"favourable": "yes"}}, "'yes' is not a class"),
         ({"fairness": BY_G | {"reference": {"g": "z"}}}, "no evaluated row is in the group 'z'"),
         ({"fairness": BY_G | {"reference": {"h": "a"}}}, "not in fairness.groups"),
@@ -166,7 +168,11 @@ def test_the_section_is_written_once_and_only_when_asked_for(tmp_path):
 def test_past_memory_the_numbers_are_the_same(labels, monkeypatch):
     rows = ROWS | {"w": 1 + np.arange(900) % 4, "c": np.arange(900) // 7, "h": np.tile([0, 1], 450)}
     rows["grade"] = np.digitize(rows["s"], [0.2, 0.5])
-    settings = {"labels": labels, "fairness": {"groups": [["g", "h"]]}, "slices": ["grade"]}
+    settings = {
+        "labels": labels,
+        "fairness": UNSTATED | {"groups": [["g", "h"]]},
+        "slices": ["grade"],
+    }
     exact = groups_of(review(rows, **settings), "g × h")
     monkeypatch.setattr(limits, "MAX_ROWS_IN_MEMORY", 10)
     monkeypatch.setattr(bins, "MAX_EXACT_VALUES", 100)
@@ -180,7 +186,7 @@ def test_past_memory_the_numbers_are_the_same(labels, monkeypatch):
 def test_numbered_groups_stay_apart_but_ages_are_ranges():
     # Of each code's 40 rows, 20 are selected if it is even, and 10 if it is odd.
     rows = grouped(**{str(n): (5, 5, 5, 25) if n % 2 else (10, 5, 10, 15) for n in range(30)})
-    fairness = {"groups": ["g", "age"], "reference": {"g": "0"}}
+    fairness = {"groups": ["g", "age"], "reference": {"g": "0"}, "favourable": 1}
     gates = [{"metric": "selection_ratio", "min": 0.8, "slice": "g"}]
     result = review(rows | {"age": rows["g"]}, fairness=fairness, gates=gates)
     ratios = [each["selection_ratio"]["value"] for each in groups_of(result).values()]
@@ -192,7 +198,7 @@ def test_numbered_groups_stay_apart_but_ages_are_ranges():
 def test_a_largest_group_that_is_worst_off_does_not_hide_as_the_reference():
     rows = grouped(a=(20, 180, 20, 180), b=(40, 60, 40, 60))
     gates = [{"metric": "selection_ratio", "slice": "g", "min": 0.8}]
-    report = reportgen.evaluate(config_for(rows, fairness={"groups": ["g"]}, gates=gates))
+    report = reportgen.evaluate(config_for(rows, fairness=UNSTATED, gates=gates))
     (found,) = (f for f in report.to_dict()["findings"] if f["code"] == "disparate-impact")
     facts = found["facts"]
     assert (facts["group"], facts["reference"], facts["ratio"]) == ("a", "b", pytest.approx(0.25))

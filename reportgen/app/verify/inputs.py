@@ -71,6 +71,8 @@ def recorded_job(saved: Result, report: Path, config: Path | None) -> Job:
     content["document"] |= {"logo": None, "templates": None}
     if content["intervals"] == "off":  # checks and gates use them even so
         content["intervals"] = saved.config.interval_settings
+    if content["fairness"] and not content["fairness"]["favourable"]:  # the default of 0.2.0
+        content["fairness"]["favourable"] = saved.data.positive_label
     if any(path.startswith("<data frame") for path in saved.config.labels.file):
         raise InputError(f"{report} was made from a data frame, so there is no file to check.")
     if config:
