@@ -7,6 +7,7 @@ from importlib import import_module
 PARTS = (
     "coverage",
     "false_findings",
+    "few_rows",
     "non_inferiority",
     "tuned_thresholds",
     "clusters",

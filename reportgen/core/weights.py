@@ -21,6 +21,12 @@ def ratio(part: Floats | float, whole: Floats | float) -> Floats:
         return np.where(np.greater(whole, 0), np.divide(part, whole), np.nan)
 
 
+def whole_if_possible(weight: Floats | float) -> int | float:
+    """A sum of weights for report.json: an int if it is whole, as a count of rows is."""
+    amount = float(weight)
+    return int(amount) if amount.is_integer() else amount
+
+
 def _rows_by(cell: NDArray[Any], cells: int) -> Ints:
     if cells <= FEW_CELLS:  # bincount would first copy the cells to 64 bits
         rows = np.array([np.count_nonzero(cell == each) for each in range(cells)], np.intp)

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from reportgen.config.gate import Gate
 from reportgen.config.schema import Config
 from reportgen.core.estimate import Estimate
+from reportgen.core.weights import WeightedCounts, whole_if_possible
 from reportgen.evaluation.slices import has_weight
 from reportgen.inference.distributions import Confidence, normal_quantile, student_tail
 from reportgen.inference.from_influence import cautious_margin
@@ -61,6 +62,10 @@ def difference(
             value - low, confidence.z, worst_row=test.worst_row, skew=test.skew
         )
         cautious_low = max(value - margin, -metric.span)
+    p_value = max(p_value, test.swap_p_value)
+    if test.swap_p_value >= 1 - confidence.level:  # the interval must not claim more than the test
+        low, high = min(low, 0.0), max(high, 0.0)
+        cautious_low = cautious_low and min(cautious_low, low)
     return Comparison(
         value=value,
         low=max(low, -metric.span),
@@ -156,15 +161,15 @@ def with_outcomes(
 
 
 def changes_of(pairing: Pairing, classes: tuple[str, ...]) -> Changes:
-    """How many rows the second model fixes and breaks."""
+    """The weight of the rows that the second model fixes and breaks."""
     fixed, broken = (
-        dict(zip(classes, map(round, counts.rows), strict=True))
+        dict(zip(classes, map(whole_if_possible, counts.weight), strict=True))
         for counts in (pairing.fixed, pairing.broken)
     )
-    totals = pairing.changed_rows
+    totals = pairing.changed_rows or WeightedCounts.stack(pairing.fixed.sum(), pairing.broken.sum())
     return Changes(
-        fixed=round(totals.rows[0]) if totals else sum(fixed.values()),
-        broken=round(totals.rows[1]) if totals else sum(broken.values()),
+        fixed=whole_if_possible(totals.weight[0]),
+        broken=whole_if_possible(totals.weight[1]),
         fixed_by_class=fixed,
         broken_by_class=broken,
     )

@@ -32,15 +32,19 @@ def normal_quantile(probability: float) -> float:
 
 
 def chi_square_tail(statistic: float, degrees: int) -> float:
-    """P(χ² > statistic), approximately: the cube root of χ² is taken to be normal.
+    """P(χ² > statistic), by the finite sum for whole degrees of freedom.
 
-    Wilson and Hilferty (1931), The distribution of chi-square.
+    Each two degrees add a term: Q(a + 1, x) = Q(a, x) + xᵃ e⁻ˣ / Γ(a + 1), with x = statistic / 2.
 
-    >>> round(chi_square_tail(18.307, 10), 3)
-    0.05
+    >>> round(chi_square_tail(29.588, 10), 6)
+    0.001
     """
-    spread = 2 / (9 * degrees)
-    return normal_tail(((max(statistic, 0) / degrees) ** (1 / 3) - 1 + spread) / math.sqrt(spread))
+    if statistic <= 0:
+        return 1.0
+    x, is_odd = statistic / 2, degrees % 2
+    shapes = (step + is_odd / 2 for step in range(degrees // 2))
+    terms = (math.exp(a * math.log(x) - x - math.lgamma(a + 1)) for a in shapes)
+    return min(is_odd * math.erfc(math.sqrt(x)) + sum(terms), 1.0)
 
 
 def beta_cdf(x: float, a: float, b: float) -> float:

@@ -8,7 +8,7 @@ from reportgen.core.estimate import Estimate
 from reportgen.core.weights import Floats, WeightedCounts, ratio
 from reportgen.inference import intervals
 from reportgen.inference.design import Influence, SamplingDesign, rows_per_cluster
-from reportgen.inference.distributions import Confidence
+from reportgen.inference.distributions import Confidence, normal_tail
 from reportgen.inference.paired import PairedTest, rate_test
 
 
@@ -97,18 +97,20 @@ def changed_rows_test(
 def cautious_margin(margin: float, z: float, *, worst_row: float, skew: float | None) -> float:
     """Widens the margin (z·se) of a drop, to allow for harmful rows that the sample missed.
 
-    `worst_row` is the most that one row could add to the drop. z²/2 such rows join the variance, as
-    in Agresti and Coull (1998), Approximate is better than "exact" for interval estimation of
-    binomial proportions. The variance then grows by `skew` for each unit of drop, as in Wilson's
-    interval; if that is None, the worst is assumed. The margin is never less than the effect of z²
-    such rows, which is Wilson's bound on a count of zero.
+    `worst_row` is the most that one row could add to the drop. One such row joins the variance,
+    which then grows by `skew` for each unit of drop, as in Wilson's interval; if that is None, the
+    worst is assumed. The margin is never less than the effect of as many such rows as a sample
+    could lack by chance: the exact Poisson bound on a count of zero, which is 3.7 at 95%.
 
-    >>> round(cautious_margin(0.035, 2, worst_row=0.01, skew=0), 6)  # √(0.035² + 2² × 2 × 0.01²)
-    0.045
+    >>> round(cautious_margin(0.048, 2, worst_row=0.01, skew=0), 6)  # √(0.048² + 2² × 0.01²)
+    0.052
+    >>> round(cautious_margin(0, 1.96, worst_row=0.01, skew=0), 4)  # -ln(0.025) × 0.01
+    0.0369
     """
     pull = z**2 / 2 * (worst_row if skew is None else min(max(skew, 0.0), worst_row))
-    padded = margin**2 + z**4 / 2 * worst_row**2
-    return max(pull + math.sqrt(pull**2 + padded), z**2 * worst_row)
+    # Few clusters make z so large that its tail is below the smallest float.
+    missed_rows = -math.log(tail) if (tail := normal_tail(z)) else z**2 / 2
+    return max(pull + math.hypot(pull, margin, z * worst_row), missed_rows * worst_row)
 
 
 def skew_of_drop(influence: Influence) -> float:
@@ -128,3 +130,17 @@ def skew_of_drop(influence: Influence) -> float:
             values = values * np.nan_to_num(ratio(weights.squares, weights.weight))
         second, third = second + float(terms.sum()), third + float(np.einsum("i,i", terms, values))
     return -third / second if second else 0.0
+
+
+def skew_of_resampled_drop(differences: Floats) -> float:
+    """`skew_of_drop`, from Bayesian bootstrap draws of the difference. NaNs are left out.
+
+    A row's random weight has the variance 1 and the third moment 2.
+
+    >>> draws = -3 * np.random.default_rng(0).exponential(size=100_000)  # one row, which costs 3
+    >>> round(skew_of_resampled_drop(draws))
+    3
+    """
+    centred = differences[~np.isnan(differences)] - np.nanmean(differences)
+    second = float(centred @ centred)
+    return -float(np.sum(centred**3)) / (2 * second) if second else 0.0

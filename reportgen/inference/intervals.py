@@ -174,7 +174,9 @@ def widened(estimate: Estimate, inflation: float, lowest: float, highest: float)
         else:
             ends = centre + (np.array(logits) - centre) * math.sqrt(inflation)
         low, high = lowest + (highest - lowest) / (1 + np.exp(-ends))
-    return estimate.replacing(low=min(low, estimate.value), high=max(high, estimate.value))
+    return estimate.replacing(
+        low=min(float(low), estimate.value), high=max(float(high), estimate.value)
+    )
 
 
 def percentile_interval(value: float, draws: Floats, confidence: Confidence) -> Estimate:

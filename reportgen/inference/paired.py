@@ -156,6 +156,7 @@ class PairedTest:
     exact_p_value: float | None = None  # None: from the difference over its standard error
     interval: tuple[float, float] | None = None  # None: the difference ± z·se
     rao_test: RaoTest | None = None  # a second opinion: the more cautious one stands
+    swap_p_value: float = 0.0  # likewise: of swapping the two models' answers
     has_few_rows: bool = False  # so few that seeing no spread proves nothing
     worst_row: float | None = None  # the most that one unseen row could lower the difference
     skew: float | None = None  # see `skew_of_drop`

@@ -232,6 +232,48 @@ def _degrees(statistic: RankStatistic, factor: float = DEGREES_FACTOR) -> float:
     return float(factor * total**2 / sum((part**2 / n).sum() for part, n in parts))
 
 
+# The most that one row could add to a drop in a metric of the ranking.
+
+
+class WorstRows(NamedTuple):
+    """The largest drop that one positive, and one negative, of typical weight could add."""
+
+    positive: float
+    negative: float
+
+    @classmethod
+    def of(cls, old: RankStatistic, new: RankStatistic) -> "WorstRows":
+        """From a row that the old model ranks best and the new one worst."""
+        positives, negatives = new.bins.positives, new.bins.negatives
+        return cls(
+            float(old.on_positives.max() - new.on_positives.min()) * positives.typical_weight,
+            float(old.on_negatives.max() - new.on_negatives.min()) * negatives.typical_weight,
+        )
+
+
+MISSED_ROWS = 3.5  # about as many of one kind as a sample can lack by chance
+
+
+def worst_rows_of_average_precision(old: RankStatistic, new: RankStatistic) -> WorstRows:
+    """The mean effect of MISSED_ROWS such rows at the very top.
+
+    The first moves AP far more than the next, so its influence would overstate their sum.
+    """
+
+    def reach(bins: ScoreCounts, row: float) -> tuple[Floats, Floats]:
+        precision, _ = _precision_steps(bins.positives.weight, bins.tp, bins.fp)
+        return precision, bins.positives.weight / (bins.tp + bins.fp + MISSED_ROWS * row)
+
+    positive, negative = new.bins.positives.typical_weight, new.bins.negatives.typical_weight
+    precision, share = reach(old.bins, positive)
+    at_top = (1 - old.value + share @ (1 - precision)) / (old.bins.tp[-1] + MISSED_ROWS * positive)
+    precision, share = reach(new.bins, negative or positive)
+    return WorstRows(
+        float(at_top - new.on_positives.min()) * positive,
+        float(share @ precision / new.bins.tp[-1]) * negative,
+    )
+
+
 @dataclass(frozen=True, kw_only=True)
 class RankingMetric(Metric):
     """A metric of the order of the scores. Its influence gives its interval and paired test."""
@@ -242,6 +284,7 @@ class RankingMetric(Metric):
     # Of the value as a share of its range: Gini's interval is the AUC's, stretched.
     interval: Callable[[RankStatistic, float, Confidence], Estimate] = delta_logit
     paired_test: InfluenceTest = influence_test
+    worst_rows: Callable[[RankStatistic, RankStatistic], WorstRows] = WorstRows.of
     # A quicker way to its value for the other class of two than the formula on a mirrored tally.
     of_negatives: Callable[[Tally], RankStatistic | None] | None = None
 
@@ -283,6 +326,7 @@ RANKING_METRICS: dict[str, RankingMetric] = {
     "average_precision": RankingMetric(
         formula=average_precision,
         of_negatives=average_precision_of_negatives,
+        worst_rows=worst_rows_of_average_precision,
         averaged=True,
         undefined="no-positives",
         no_skill=mean_positive_share,
@@ -299,22 +343,3 @@ RANKING_METRICS: dict[str, RankingMetric] = {
         no_skill=constant(0.0),
     ),
 }
-
-
-# The most that one row could add to a drop in a metric of the ranking.
-
-
-class WorstRows(NamedTuple):
-    """The largest drop that one positive, and one negative, of typical weight could add."""
-
-    positive: float
-    negative: float
-
-    @classmethod
-    def of(cls, old: RankStatistic, new: RankStatistic) -> "WorstRows":
-        """From a row that the old model ranks best and the new one worst."""
-        positives, negatives = new.bins.positives, new.bins.negatives
-        return cls(
-            float(old.on_positives.max() - new.on_positives.min()) * positives.typical_weight,
-            float(old.on_negatives.max() - new.on_negatives.min()) * negatives.typical_weight,
-        )

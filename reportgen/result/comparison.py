@@ -36,15 +36,18 @@ class GatedDifference(Frozen):
 
 
 class Changes(Frozen):
-    """Rows that a challenger gets right and the baseline wrong (fixed), and the reverse."""
+    """Rows that a challenger gets right and the baseline wrong (fixed), and the reverse.
 
-    fixed: int
-    broken: int
-    fixed_by_class: dict[str, int]
-    broken_by_class: dict[str, int]
+    With weights, these are sums of weights.
+    """
+
+    fixed: int | float
+    broken: int | float
+    fixed_by_class: dict[str, int | float]
+    broken_by_class: dict[str, int | float]
 
     @property
-    def net(self) -> int:
+    def net(self) -> int | float:
         return self.fixed - self.broken
 
 

@@ -20,6 +20,7 @@ from reportgen.inference.intervals import conservative, has_spread, logit_interv
 from reportgen.inference.paired import FEW_ROWS, PairedTest
 from reportgen.metrics.ranking import RankingMetric
 from reportgen.metrics.tally import ScoreCounts
+from reportgen.tasks.swaps import SwappedDifference
 
 
 @dataclass
@@ -99,25 +100,26 @@ class PairedRows:
     def _are_few(self) -> bool:
         return self.design.independent_rows(self.effective_rows) < FEW_ROWS * self.classes
 
-    def test(self, change: Floats, *, with_skew: bool = False) -> PairedTest:
-        """The test of a difference, from each row's influence on it."""
+    def test(self, change: Floats, swapped: SwappedDifference | None = None) -> PairedTest:
+        """The test of a difference, from each row's influence on it, and by the swap test."""
         changes = [(self.weights, change)]
         variance = self.design.variance(changes)
+        # With no spread to go by, a cluster counts as one row.
+        effect = max(variance.design_effect, 1.0) if variance.value else self._missed_rows
         return PairedTest(
             se=variance.se,
             degrees=variance.degrees,
             method="delta",
+            swap_p_value=swapped.p_value(effect) if swapped else 0.0,
             has_few_rows=self._are_few,
-            skew=skew_of_drop(changes) * variance.design_effect if with_skew else None,
+            skew=skew_of_drop(changes) * variance.design_effect,
         )
 
-    def test_of_ranking(
-        self, old: RankAverage, new: RankAverage, *, with_skew: bool = False
-    ) -> PairedTest:
+    def test_of_ranking(self, old: RankAverage, new: RankAverage) -> PairedTest:
         """The test of `new` minus `old`. From counts, their standard errors are added."""
         if old.influence is None or new.influence is None:
             return PairedTest(se=old.se_bound + new.se_bound, method="delta-conservative")
-        return self.test(new.influence - old.influence, with_skew=with_skew)
+        return self.test(new.influence - old.influence)
 
     def with_worst_row(self, test: PairedTest, worst_row: float) -> PairedTest:
         """Allows for an unseen row, or cluster of rows, each of which costs `worst_row`."""

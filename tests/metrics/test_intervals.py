@@ -75,5 +75,8 @@ def test_holm():
 
 
 @pytest.mark.parametrize("tail", [0.5, 0.05, 0.001])
-def test_the_chi_square_tail_is_near_enough(tail):
-    assert chi_square_tail(stats.chi2.isf(tail, 9), 9) == pytest.approx(tail, rel=0.1)
+def test_the_chi_square_tail_is_scipys(tail):
+    for degrees in range(1, 12):
+        for each in (tail, tail * 1e-12):
+            found = chi_square_tail(stats.chi2.isf(each, degrees), degrees)
+            assert found == pytest.approx(each, rel=1e-9, abs=0)

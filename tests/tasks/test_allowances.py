@@ -95,7 +95,7 @@ def test_a_gate_on_auc_allows_for_positives_that_the_sample_lacks():
     found, [gate] = report["comparisons"]["m"]["roc_auc"], report["gates"]
     # One row that moves from the top to the bottom takes its whole share of the pairs with it.
     scarcer = np.bincount(drawn["y"]).min()
-    assert found["cautious_low"] == pytest.approx(-(Z**2) / scarcer, rel=0.1)
+    assert found["cautious_low"] == pytest.approx(np.log(0.025) / scarcer, rel=0.1)
     assert (found["low"], gate["tested"], gate["passed"]) == (0, found["cautious_low"], False)
 
 
@@ -118,9 +118,11 @@ def test_the_cautious_bound_of_a_macro_average_rests_on_the_rarest_class():
     sizes = sorted(report["data"]["counts"].values())
     found = report["comparisons"]["m"]
     worst_row = (1 / sizes[0] + 1 / (600 - sizes[-1])) / 3
-    assert found["roc_auc_macro"]["cautious_low"] == pytest.approx(-(Z**2) * worst_row, rel=0.15)
+    assert found["roc_auc_macro"]["cautious_low"] == pytest.approx(
+        np.log(0.025) * worst_row, rel=0.15
+    )
     recall = found["recall_macro"]
-    unseen = wilson(0, sizes[0])[1] / 3
+    unseen = stats.binomtest(0, sizes[0]).proportion_ci().high / 3
     assert unseen < -recall["cautious_low"] < 1.6 * unseen
 
 

@@ -23,7 +23,7 @@ def rows_with(positives):
     }
 
 
-def hosmer_lemeshow(positives, size=1.0):
+def g_test(positives, size=1.0):
     """By likelihood ratio. Nothing was fitted to these rows, so no degree of freedom is lost."""
     seen, due = (size * np.append(each, ROWS - each) for each in (positives, ROWS * SCORES))
     return stats.power_divergence(seen, due, ddof=9, lambda_="log-likelihood").pvalue
@@ -31,8 +31,7 @@ def hosmer_lemeshow(positives, size=1.0):
 
 def assert_calibration(report, positives, size=1.0):
     found = report["models"]["m"]["calibration"]
-    # The report takes the tail from Wilson and Hilferty's approximation.
-    assert found["p_value"] == pytest.approx(hosmer_lemeshow(positives, size), rel=0.03)
+    assert found["p_value"] == pytest.approx(g_test(positives, size), rel=1e-6)
     for each, count in zip(found["bins"], positives, strict=True):
         assert ends(each["observed"]) == pytest.approx(wilson(count / ROWS, size * ROWS))
 
@@ -59,7 +58,7 @@ def test_many_classes_are_judged_by_the_highest_probability():
 @pytest.mark.parametrize("models", [1, 3])
 def test_the_finding_needs_two_percent_for_the_whole_report(models):
     growing = [positives_at(6 + (np.arange(10) + step) // 10) for step in range(30)]
-    p_values = np.array([hosmer_lemeshow(each) for each in growing]) * models
+    p_values = np.array([g_test(each) for each in growing]) * models
     first_in, last_out = np.argmax(p_values < 0.019), np.argmin(p_values > 0.021) - 1
     for step in (last_out, first_in):
         report = review(

@@ -14,7 +14,7 @@ from reportgen.inference.paired import PairedTest
 from reportgen.metrics.count_formulas import ProportionMetric
 from reportgen.metrics.curves import precision_at
 from reportgen.metrics.forecast import ProbabilityMetric
-from reportgen.metrics.ranking import RankingMetric, WorstRows
+from reportgen.metrics.ranking import RankingMetric
 from reportgen.metrics.tally import Tally
 from reportgen.result.model import Metrics, ModelResult, Shortfall, Threshold
 from reportgen.sample.facts import Facts
@@ -114,9 +114,10 @@ def _score_tests(first: BinaryEstimates, second: BinaryEstimates) -> dict[str, P
         test = metric.paired_test(variance.value, scarcer_rows, settings.confidence)
         tests[name] = replace(test, degrees=variance.degrees)
         if (old := first.rank_statistics.get(name)) and (new := second.rank_statistics[name]):
+            assert isinstance(metric, RankingMetric)
             tests[name] = replace(
                 tests[name],
-                worst_row=max(WorstRows.of(old, new)) * missed_rows,
+                worst_row=max(metric.worst_rows(old, new)) * missed_rows,
                 skew=skew_of_drop(changes) * variance.design_effect,
             )
     return tests

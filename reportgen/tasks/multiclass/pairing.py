@@ -7,11 +7,12 @@ from dataclasses import replace
 import numpy as np
 
 from reportgen.core.weights import WeightedCounts
+from reportgen.inference.from_influence import skew_of_resampled_drop
 from reportgen.inference.paired import PairedTest, rate_test
-from reportgen.metrics.confusion import ConfusionTable, resampled_class_metrics
+from reportgen.metrics.confusion import ConfusionTable, class_metrics, resampled_class_metrics
 from reportgen.metrics.count_formulas import FN, TP, ConfusionCounts, CountMetric, recall
 from reportgen.metrics.forecast import ProbabilityMetric
-from reportgen.metrics.ranking import RankingMetric, WorstRows
+from reportgen.metrics.ranking import RankingMetric
 from reportgen.metrics.registry import split_name
 from reportgen.metrics.tally import ScoreCounts
 from reportgen.sample.fields import Prediction
@@ -28,6 +29,7 @@ from reportgen.tasks.multiclass.estimates import (
 )
 from reportgen.tasks.on_request import requested_tests
 from reportgen.tasks.rank_averages import PairedRows
+from reportgen.tasks.swaps import Disagreements, SwappedDifference
 from reportgen.tasks.task import Pairing, Settings
 
 # The most that one row could add to a drop in an average over many classes.
@@ -41,7 +43,7 @@ def worst_row_in_ranking(
     That row falls to the bottom for its own class, and rises to the top for one other.
     """
     base, average = split_name(name)
-    formula = settings.metrics.of_kind(RankingMetric)[base].formula
+    metric = settings.metrics.of_kind(RankingMetric)[base]
     if average == "micro":
         parts = [(1.0, _pooled(old.steps.values()), _pooled(new.steps.values()))]
     else:
@@ -51,11 +53,11 @@ def worst_row_in_ranking(
             for index, bins in old.steps.items()
         ]
     effects = [
-        share * np.array(WorstRows.of(before, after))
+        share * np.array(metric.worst_rows(before, after))
         for share, old_bins, new_bins in parts
-        if (before := formula(old_bins)) and (after := formula(new_bins))
+        if (before := metric.formula(old_bins)) and (after := metric.formula(new_bins))
     ]
-    return float(np.max(effects, axis=0).sum())
+    return float(np.max(effects, axis=0).sum()) if effects else metric.span  # of one class, say
 
 
 def worst_row_in_counts(
@@ -137,7 +139,7 @@ def _count_tests(
     changes: WeightedCounts,
     paired: PairedRows,
 ) -> Tests:
-    """By the bootstrap, or McNemar's on the `changes`: the rows fixed, broken, and neither."""
+    """By the bootstrap and the swap test, or McNemar's on the rows fixed, broken, and neither."""
     settings, confidence = first.settings, first.settings.confidence
     in_average = [first.in_average, second.in_average]
     designs = CountDesigns(first.sample, [first.model, second.model], joint, in_average, settings)
@@ -145,15 +147,38 @@ def _count_tests(
         settings.metrics, joint, in_average, settings.parameters, confidence
     )
     accuracy = rate_test(changes.deflated(designs.inflation("accuracy")), 0.0, confidence)
-    sizes, tests = first.table.class_sizes, {}
+    sizes, swapped, tests = first.table.class_sizes, _swapped(first, second, joint), {}
     for name in before:
-        se = float(np.nanstd(after[name] - before[name])) * math.sqrt(designs.inflation(name))
+        draws, inflation = after[name] - before[name], designs.inflation(name)
+        se = float(np.nanstd(draws)) * math.sqrt(inflation)
         if is_accuracy(name, joint, settings.metrics):  # its interval allows for unseen rows
             tests[name] = replace(accuracy, se=se)
-        else:
-            worst_row = worst_row_in_counts(name, sizes, first.counts, settings)
-            tests[name] = paired.with_worst_row(PairedTest(se=se, method="bootstrap"), worst_row)
+            continue
+        test = PairedTest(se=se, method="bootstrap", skew=skew_of_resampled_drop(draws) * inflation)
+        if swap := swapped.get(name):
+            # The bootstrap understates the spread of a class of few rows.
+            se = max(se, swap.se(joint.counts.effective_rows) * math.sqrt(inflation))
+            test = replace(test, se=se, swap_p_value=swap.p_value(inflation))
+        worst_row = worst_row_in_counts(name, sizes, first.counts, settings)
+        tests[name] = paired.with_worst_row(test, worst_row)
     return tests
+
+
+def _swapped(
+    first: MulticlassEstimates, second: MulticlassEstimates, joint: ConfusionTable
+) -> dict[str, SwappedDifference]:
+    settings, differ = first.settings, joint.answers[0] != joint.answers[1]
+    answers = np.stack(joint.answers)[:, differ]
+    model, group = np.nonzero(answers < joint.classes)
+    said = answers[model, group]
+    rows = Disagreements(
+        joint.counts[differ], group, said, said == joint.actual[differ][group], model == 1
+    )
+    return rows.differences(
+        [ConfusionCounts.of(each.counts.weight.T, settings.parameters) for each in (first, second)],
+        lambda counts: class_metrics(settings.metrics, counts, first.in_average),
+        settings.confidence,
+    )
 
 
 def _ranking_tests(
@@ -164,7 +189,7 @@ def _ranking_tests(
         return {}
     return {
         name: paired.with_worst_row(
-            paired.test_of_ranking(average, new.averages[name], with_skew=True),
+            paired.test_of_ranking(average, new.averages[name]),
             worst_row_in_ranking(name, old, new, sizes, first.settings),
         )
         for name, average in old.averages.items()

@@ -45,7 +45,11 @@ from reportgen.tasks.task import Measurement, Pairing, Settings, Task
 
 
 def find_swap(table: ConfusionTable, classes: tuple[str, ...]) -> Swap | None:
-    """Pairs classes and columns greedily, then keeps the chains that fit far better."""
+    """Pairs classes and columns greedily, then keeps the chains that fit far better.
+
+    Most rows of the chain, and of most of its classes, must follow it: a weak model's errors form
+    chains too.
+    """
     rows = table.matrix().rows
     shares = rows / np.maximum(rows.sum(axis=1), 1)[:, None]
     pairing = _greedy_pairing(table.valid(), shares)
@@ -55,7 +59,8 @@ def find_swap(table: ConfusionTable, classes: tuple[str, ...]) -> Swap | None:
         before, after = rows[chain, chain].sum(), rows[chain, columns].sum()
         gain = shares[chain, columns].mean() - shares[chain, chain].mean()
         beyond_chance = after - before > 4 * math.sqrt(after + before) and after >= 5 * len(chain)
-        if len(chain) > 1 and gain >= 0.25 and beyond_chance:
+        is_followed = after > rows[chain].sum() / 2 and np.mean(shares[chain, columns] > 0.5) > 0.5
+        if len(chain) > 1 and gain >= 0.25 and beyond_chance and is_followed:
             moved += chain
     if not moved:
         return None

@@ -11,6 +11,8 @@ from functools import cached_property
 import numpy as np
 
 from reportgen.core.weights import Bools, Floats, Ints, SampleWeights, WeightedCounts, ratio
+from reportgen.inference.distributions import Confidence
+from reportgen.metrics.confusion import class_metrics
 from reportgen.metrics.count_formulas import (
     FN,
     FP,
@@ -24,6 +26,7 @@ from reportgen.metrics.losses import LabelSetMetric, is_exact, is_invalid
 from reportgen.metrics.registry import AVERAGES, MetricSet
 from reportgen.sample.fields import PredictedClasses, Prediction, TrueClasses
 from reportgen.sample.rows import GroupedRows
+from reportgen.tasks.swaps import Disagreements, SwappedDifference, are_few, swapped_mean
 
 
 @dataclass(frozen=True)
@@ -165,3 +168,32 @@ class Outcomes:
         new = metric.in_average(metric.of_tables(self.parameters, changed.T), new_share)
         total = old @ old_share + (new * new_share - old * old_share)
         return np.minimum(ratio(total, old_share.sum() + (new_share - old_share)), metric.highest)
+
+
+def swapped_differences(
+    before: Outcomes, after: Outcomes, confidence: Confidence
+) -> dict[str, SwappedDifference]:
+    """What the swap test needs of each metric. Both models' Outcomes are of the same rows."""
+    weights, in_average = before.weights.counts(len(before.true)), before.class_sizes.weight > 0
+    differs = before.predicted != after.predicted
+    rows = np.flatnonzero(differs.any(axis=1) & (weights.weight > 0))
+    if not (len(rows) and in_average.any()):
+        return {}
+    groups, found = weights[rows], {}
+    if are_few(groups, len(in_average)):
+        for name, metric in before.metrics.of_kind(LabelSetMetric).items():
+            changes = (after.by_row(metric) - before.by_row(metric))[rows]
+            found[name] = swapped_mean(changes, groups, float(before.total.weight), confidence)
+        # Like rows form one group, so that the draws do not depend on the order of the rows.
+        sets = [each[rows] & differs[rows] for each in (before.true, before.predicted, differs)]
+        kinds = np.packbits(np.hstack(sets), axis=1)
+        _, first, kind = np.unique(kinds, axis=0, return_index=True, return_inverse=True)
+        rows, groups = rows[first], groups.by(kind.ravel(), len(first))
+    group, index = np.nonzero(differs[rows])
+    at = (rows[group], index)
+    changed = Disagreements(groups, group, index, before.true[at], after.predicted[at])
+    return found | changed.differences(
+        [ConfusionCounts.of(each.counts.weight.T, each.parameters) for each in (before, after)],
+        lambda counts: class_metrics(before.metrics, counts, in_average),
+        confidence,
+    )
