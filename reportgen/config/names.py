@@ -9,7 +9,7 @@ from typing import Annotated
 from pydantic import AfterValidator, Field
 
 from reportgen.config.base import Text
-from reportgen.core.errors import listing, quoted
+from reportgen.core.errors import choices_for, quoted
 from reportgen.metrics.on_request import TOP_K, USUAL_KS, top_k_metrics
 from reportgen.metrics.registry import built_in_metrics, split_name
 
@@ -41,15 +41,15 @@ SHORTEST_WITH_TYPOS = 4  # in a shorter word, another letter makes another word
 LIKENESS = 0.8
 
 
-def safe_suggestion(typed: str, choices: Iterable[str], most: int = 60) -> str:
-    """Offers one choice if `typed` is a typo or a synonym of it alone, or else lists them."""
+def safe_suggestion(typed: str, choices: Iterable[str]) -> str:
+    """Offers one choice if `typed` is a typo or a synonym of it alone, or else the nearest few."""
     choices, words = list(choices), _words(typed[:200])
     meant = [name for name in choices if _is_same(words, name)] or [
         name for name in choices if _is_mistyped(words, _words(name))
     ]
     if len(meant) == 1:
         return f"Did you mean {quoted(meant[0])}?"
-    return f"Choose from {listing(meant or choices, most)}."
+    return choices_for(typed, meant or choices)
 
 
 def _words(name: str) -> list[str]:
@@ -109,7 +109,7 @@ def _names(*others: str) -> list[str]:
 def _one_of(others: tuple[str, ...], typed: str) -> str:
     names = _names(*others)
     if usual_name(typed) not in names and not TOP_K.match(usual_name(typed)):
-        raise ValueError(f"{quoted(typed)} is not a metric. {safe_suggestion(typed, names, 80)}")
+        raise ValueError(f"{quoted(typed)} is not a metric. {safe_suggestion(typed, names)}")
     return typed
 
 

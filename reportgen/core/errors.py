@@ -37,11 +37,25 @@ def listing(names: Iterable[object], most: int = 12) -> str:
 
 
 def suggestion(typed: str, choices: Iterable[str], most: int = 12) -> str:
-    """A sentence that offers the nearest of `choices`, or else lists them."""
+    """A sentence that offers the nearest of `choices`, or else lists them, or the nearest few."""
     by_folded = {choice.casefold(): choice for choice in choices}
     if nearest := get_close_matches(typed.casefold()[:200], by_folded, n=1):
         return f"Did you mean {quoted(by_folded[nearest[0]])}?"
-    return f"Choose from {listing(by_folded.values(), most)}."
+    return choices_for(typed, list(by_folded.values()), most)
+
+
+NEAREST_SHOWN = 5
+
+
+def choices_for(typed: str, choices: list[str], most: int = 12) -> str:
+    """A sentence that lists the choices or, past `most` of them, the few that are nearest."""
+    if len(choices) <= most:
+        return f"Choose from {listing(choices, most)}."
+    typed = typed.casefold()[:200]
+    by_folded = {choice.casefold(): choice for choice in choices}
+    nearest = get_close_matches(typed, by_folded, n=NEAREST_SHOWN, cutoff=0)
+    shown = listing(map(by_folded.get, nearest))
+    return f"Choose from {len(choices):,} names, of which the nearest are {shown}."
 
 
 # The libraries that a plain install lacks, and what to install when one is needed.

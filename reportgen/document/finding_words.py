@@ -115,7 +115,7 @@ def explain(code: str, language: Language) -> str:
     elif name in built_in_metrics():
         title, parts = _explained_metric(name, say)
     else:
-        hint = safe_suggestion(code, [*CHECKS, *built_in_names(), *DISPARITIES, PSI], 120)
+        hint = safe_suggestion(code, [*CHECKS, *built_in_names(), *DISPARITIES, PSI])
         raise InputError(f"{quoted(code)} is neither a finding's code nor a metric. {hint}")
     lines = [say("common.labelled", label=label, text=text) for label, text in parts]
     return "\n\n".join([say("common.labelled", label=name, text=title), *lines])

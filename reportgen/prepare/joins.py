@@ -10,13 +10,14 @@ import polars as pl
 from reportgen.config.job import Job
 from reportgen.core.errors import InputError, listing, quoted
 from reportgen.engines.engine import ID, ROW, Engine, Frame, first_rows, one_per_row, reduce
-from reportgen.prepare.hints import ANY_ID, COUNTER, MAX_COLUMNS_SEEN, MAX_LINES_FOR_IDS, fits
+from reportgen.prepare.hints import MAX_COLUMNS_SEEN, MAX_LINES_FOR_IDS
 from reportgen.prepare.plan import ColumnPlan, PlannedColumn, TablePlan
 from reportgen.prepare.tables import SelectedRows, load_table, rows_left_out
 from reportgen.result.data import Input
 from reportgen.sources.limits import setting
 from reportgen.sources.numbers import numbers_in, shown_id, with_id
 from reportgen.sources.table import SourceTable
+from reportgen.sources.words import ANY_ID, COUNTER, fits
 
 # Refuses to pair rows by position when an id or a label on both sides proves the order wrong.
 

@@ -15,13 +15,13 @@ from reportgen.core.weights import Floats
 from reportgen.engines.bins import value_counts
 from reportgen.engines.engine import ROWS, Engine, Frame
 from reportgen.prepare.classes import merged_spellings
-from reportgen.prepare.hints import AGE, fits
 from reportgen.prepare.plan import PlannedColumn
 from reportgen.prepare.vocabulary import PrepareContext, by_slice_key, count_spellings
 from reportgen.result.data import MergedSpellings
 from reportgen.sample.fields import Field, SliceValue
 from reportgen.sources import limits, numbers
 from reportgen.sources.spelling import commonest, sort_key
+from reportgen.sources.words import AGE, fits
 
 # Splits a numeric column into ranges of about equal size, with edges that are short to read.
 #
@@ -186,7 +186,10 @@ def _with_slice(
 
 def _is_continuous(column: PlannedColumn) -> bool:
     """Whether its first rows alone hold many distinct numbers, which spares a full count."""
-    head = column.table.head(column.column.name).cast(pl.String).unique()
+    head = column.table.head(column.column.name)
+    if head.dtype.is_nested():
+        return False
+    head = head.cast(pl.String).unique()
     return len(head) > 500 and _are_many_numbers(head)
 
 

@@ -1,10 +1,11 @@
 """Files, data frames in this process or the rows of a query, as one table."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import cached_property, partial
 from os.path import expanduser, isdir, realpath
+from typing import Any
 
 import narwhals as nw
 import polars as pl
@@ -17,7 +18,8 @@ from reportgen.sources.database import read_query
 from reportgen.sources.formats import typed
 from reportgen.sources.formats.detect import open_file
 from reportgen.sources.formats.layout import totals_rows
-from reportgen.sources.formats.part import SourceRequest, TablePart
+from reportgen.sources.formats.part import HEAD_ROWS, SourceRequest, TablePart
+from reportgen.sources.nested import ROWS_FOR_PATHS, NestedHeader, paths_in, root_of, value_at
 from reportgen.sources.paths import SourceFile, find_files, is_url, sha256_of, shown_path
 from reportgen.sources.spelling import TableHeader
 from reportgen.sources.stacks import (
@@ -34,9 +36,13 @@ from reportgen.sources.table import (
     convert_column,
     has_few_scores,
     lists_only,
+    nested_column_error,
+    only_value,
     position_of,
 )
 from reportgen.sources.table_formats import DELTA_LOG, read_delta
+
+PARTS_FOR_PATHS = 3
 
 # From a source's `file` or `query` to its parts, wherever they lie.
 
@@ -84,6 +90,63 @@ def _delta_table_or_files(
     return find_files(request.job, given, (*request.key, "file"))
 
 
+class NestedColumns:
+    """The paths into a table's parts. One that only some parts have is missing in the others."""
+
+    def __init__(self, parts: Sequence[TablePart]) -> None:
+        self._parts = parts
+        self._found: dict[tuple[int, str, Hashable], pl.Expr | None] = {}
+        self._listed: list[str] | None = None
+
+    def has(self, number: int, path: str) -> bool:
+        numbers = (number, *range(len(self._parts)))
+        return any(self._find(each, path) is not None for each in numbers)
+
+    def column(self, number: int, path: str) -> pl.Expr:
+        found = self._find(number, path)
+        if found is None and self._parts[number].path:  # a later file of its stack may have it
+            layout = self._parts[number].layout_key()
+            alike = (n for n, part in enumerate(self._parts) if part.layout_key() == layout)
+            found = next((e for n in alike if (e := self._find(n, path)) is not None), None)
+        return pl.repeat(None, pl.len(), dtype=pl.String) if found is None else found
+
+    def _find(self, number: int, path: str) -> pl.Expr | None:
+        part = self._parts[number]
+        root = root_of(TableHeader(part.names, part.are_twins), path)
+        if root is None:
+            return None
+        name, rest = str(root[0]), root[1]
+        kind = part.scan().collect_schema()[name]  # a repair may change it
+
+        def read(value: pl.Expr) -> Iterator[pl.Series]:
+            for batch in part.scan().select(value).collect_batches(chunk_size=HEAD_ROWS):
+                yield batch.to_series()
+
+        if (number, path, kind) not in self._found:
+            try:
+                self._found[number, path, kind] = value_at(pl.col(name), kind, rest, read)
+            except UNREADABLE as error:
+                if not part.repair():
+                    raise InputError(f"{part.name} cannot be read: {first_line(error)}.") from None
+                return self._find(number, path)
+        return self._found[number, path, kind]
+
+    def listed(self) -> list[str]:
+        """The paths in the first rows of the first parts."""
+        if self._listed is None:
+            columns: list[tuple[str, list[Any]]] = []
+            for part in self._parts[:PARTS_FOR_PATHS]:
+                with suppress(*UNREADABLE):  # loading says what is wrong
+                    head = part.head().head(ROWS_FOR_PATHS) if part.names else pl.DataFrame()
+                    columns += [
+                        (name, values.to_list())
+                        for name, values in zip(part.names, head, strict=True)
+                        if values.dtype.is_nested() or values.dtype == pl.String
+                    ]
+            self._listed = paths_in(columns)
+        return self._listed
+
+
 class LocalTable:
     """The SourceTable that Polars reads."""
 
@@ -102,20 +165,30 @@ class LocalTable:
             raise InputError(f"{self.name} is empty. Export it again.")
         if len(self._parts) > 1:
             self.name += f" (and {len(self._parts) - 1:,} more)"
+        self._nested = NestedColumns(self._parts)
         self._headers = [
-            TableHeader([*part.names, *self._partitions[number]], part.are_twins)
+            NestedHeader(
+                [*part.names, *self._partitions[number]],
+                part.are_twins,
+                partial(self._nested.has, number),
+                self._nested.listed,
+            )
             for number, part in enumerate(self._parts)
         ]
         self.header = self._headers[self._filled[0]]
         self.has_header = self._parts[self._filled[0]].has_header
         self.is_sheet = self._parts[self._filled[0]].is_sheet
         self.is_ordered = all(part.is_ordered for part in self._parts)
+        self.header.add_paths_for_patterns(request.job.config)
 
     def _stacks(self, numbers: Iterable[int]) -> list[Stack]:
         return stacked({number: self._parts[number] for number in numbers}, self._partitions)
 
-    def _scan_of(self, number: int) -> pl.LazyFrame:
-        return self._stacks([number])[0].scan()
+    def _with_paths(self, rows: pl.LazyFrame, number: int) -> pl.LazyFrame:
+        """Adds to a part's rows a column for each path that was looked up in its header."""
+        header = self._headers[number]
+        added = enumerate(header.added, len(header.names) - len(header.added))
+        return rows.with_columns(self._nested.column(number, p).alias(str(at)) for at, p in added)
 
     def is_longer_than(self, rows: int) -> bool:
         """Whether it has more than this many rows, found without loading it."""
@@ -141,7 +214,7 @@ class LocalTable:
     def first_values(self, name: str, rows: int) -> pl.Series:
         """Up to `rows` values of a column, or its head where the rest cannot be read."""
         columns = [
-            stack.scan().select(value=str(at))
+            self._with_paths(stack.scan(), stack.first).select(value=str(at))
             for stack in self._stacks(self._filled)
             for at in self._headers[stack.first].matching(name)[:1]
         ]
@@ -150,7 +223,7 @@ class LocalTable:
         return self.head(name)
 
     @cached_property
-    def _head(self) -> tuple[TableHeader, pl.DataFrame]:
+    def _head(self) -> tuple[int, pl.DataFrame]:
         for number in self._filled:
             part = self._parts[number]
             try:
@@ -162,11 +235,13 @@ class LocalTable:
             if head.height:
                 break
         added = self._stacks([number])[0].partition_columns()
-        return self._headers[number], head.with_columns(added)
+        return number, head.with_columns(added)
 
     def head(self, name: str) -> pl.Series:
-        header, head = self._head
-        matching = header.matching(name)
+        number, head = self._head
+        matching = self._headers[number].matching(name)
+        if matching and matching[0] >= head.width:
+            return head.select(self._nested.column(number, name).alias(name)).to_series()
         return head.to_series(matching[0]) if matching else pl.Series(dtype=pl.String)
 
     def is_in_every_part(self, name: str) -> bool:
@@ -252,6 +327,7 @@ class LocalTable:
         others = {position for column, position in at.items() if column.kind != "number"}
         floats = set(at.values()) - others if fast_path else set()
         rows = stack.scan({position for position in floats if position < len(part.names)})
+        rows = self._with_paths(rows, stack.first)
         if any(column.kind == "classes" for column in columns):
             for each in stack.parts.values():
                 refuse_note_below(each)
@@ -263,6 +339,8 @@ class LocalTable:
         if left_out:
             rows = rows.filter(~pl.col(ROW).is_in(left_out))
         schema = rows.collect_schema()
+        for column, position in at.items():
+            self._refuse_several(rows, column, str(position), schema[str(position)])
         via_text = has_few_scores(columns)
         values = [
             value
@@ -278,6 +356,16 @@ class LocalTable:
         ]
         return rows.select(ROW, *values)
 
+    def _refuse_several(
+        self, rows: pl.LazyFrame, column: SourceColumn, name: str, kind: pl.DataType
+    ) -> None:
+        """Refuses a list of several values in a column that should have one a row."""
+        if column.kind in ("classes", "vector") or not isinstance(kind, pl.List | pl.Array):
+            return
+        *_, has_several = only_value(pl.col(name), kind)
+        for row in rows.filter(has_several).select(ROW).head(1).collect(engine="streaming")[ROW]:
+            raise nested_column_error(column, self, self.cell(column, row)[0])
+
     def _position(self, number: int, column: SourceColumn) -> int:
         part, header = self._parts[number], self._headers[number]
         return position_of(
@@ -286,8 +374,8 @@ class LocalTable:
 
     def cell(self, column: SourceColumn, row: int) -> tuple[str, str]:
         number, row_in_part = divmod(row, PART_SPAN)
-        rows = self._scan_of(number).filter(pl.col(ROW) == row)
-        found = rows.select(str(self._position(number, column)))
+        name, stack = str(self._position(number, column)), self._stacks([number])[0]
+        found = self._with_paths(stack.scan().filter(pl.col(ROW) == row), number).select(name)
         value = found.collect(engine="streaming").to_series().to_list()[0]
         return self._parts[number].location(row_in_part), "" if value is None else str(value)
 

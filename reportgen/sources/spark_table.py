@@ -12,6 +12,7 @@ import narwhals as nw
 import polars as pl
 from pyspark.errors import AnalysisException
 from pyspark.sql import functions as sql
+from pyspark.sql.types import ArrayType, MapType, StringType, StructType
 
 from reportgen.core.errors import InputError, quoted
 from reportgen.core.secrets import redacted
@@ -21,6 +22,15 @@ from reportgen.sources.database import read_query
 from reportgen.sources.formats import typed
 from reportgen.sources.formats.part import HEAD_ROWS, SourceRequest, TablePart
 from reportgen.sources.limits import dotted
+from reportgen.sources.nested import (
+    ROWS_FOR_PATHS,
+    NestedHeader,
+    choice_step,
+    key_step,
+    paths_in,
+    position_step,
+    root_of,
+)
 from reportgen.sources.numbers import INFINITY
 from reportgen.sources.paths import is_url, sha256_of, shown_path
 from reportgen.sources.spark_files import (
@@ -67,6 +77,7 @@ def convert_column(
         return [
             sql.concat(sql.lit(LIST_MARK), sql.array_join(items, LIST_MARK)).alias(column.alias)
         ]
+    value, kind, _ = _only_value(value, kind)
     if is_nested(kind):
         raise nested_column_error(column, table)
     if kind == "binary" and holds_uuids(table.head(column.name)):
@@ -86,6 +97,48 @@ def convert_column(
     else:
         value = value.cast("string")
     return [value.alias(column.alias)]
+
+
+def _only_value(value: Any, kind: str) -> tuple[Any, str, Any]:
+    """The value in a list of one, however deep; its type; and whether a row has several."""
+    has_several = sql.lit(False)
+    while kind.startswith("array<"):
+        has_several |= sql.array_size(value) > 1
+        value, kind = sql.get(value, 0), kind[6:-1]
+    return value, kind, has_several
+
+
+def _value_at(value: Any, kind: Any, path: str) -> Any:
+    """What the path leads to inside a column of this type, or None if the type has no such path."""
+    if not path:
+        return value
+    position = position_step(path)
+    if isinstance(kind, StructType) and (step := key_step(path, kind.names)):
+        return _value_at(value.getField(step[0]), kind[step[0]].dataType, step[1])
+    if isinstance(kind, MapType):
+        key, _, rest = path.partition(".") if _has_inside(kind.valueType) else (path, "", "")
+        item = sql.try_element_at(value, sql.lit(key).try_cast(kind.keyType))
+        return _value_at(item, kind.valueType, rest)
+    if isinstance(kind, ArrayType) and position:
+        item = sql.try_element_at(value, sql.lit(position[0] + (position[0] >= 0)))
+        return _value_at(item, kind.elementType, position[1])
+    if isinstance(kind, ArrayType) and isinstance(inner := kind.elementType, StructType):
+        if choice := choice_step(path, inner.names):
+            key, wanted, rest = choice
+            chosen = sql.filter(value, lambda item: item.getField(key).cast("string") == wanted)
+            return _value_at(sql.get(chosen, 0), inner, rest)
+    elif isinstance(kind, StringType):
+        steps = (f"[{s}]" if s.isdecimal() else f"['{s}']" for s in path.split("."))
+        # As on one machine, text that is not JSON stands for itself.
+        is_json = sql.ltrim(value).rlike(r"^[\[{]") & sql.get_json_object(value, "$").isNotNull()
+        inside = sql.get_json_object(value, f"${''.join(steps)}")
+        is_own = not position or position[0] in (0, -1)
+        return sql.when(is_json, inside).otherwise(value if is_own else None)
+    return None
+
+
+def _has_inside(kind: Any) -> bool:
+    return isinstance(kind, StructType | ArrayType | MapType)
 
 
 def _number(value: Any, kind: str, via_text: bool) -> Any:
@@ -118,6 +171,7 @@ def _elements(value: Any, kind: str, size: int, via_text: bool) -> list[Any]:
 
 
 FILE = "file"
+NO_KEY = "reportgen: no key"
 # Spark's words for an input that is at fault, and the fix. Any other failure is the cluster's.
 FAULTS = {
     r"Malformed records are.*|CSV header does not conform.*|Unescaped quote character.*": (
@@ -146,10 +200,33 @@ class SparkTable:
         self._is_text = False
         with self._explained():
             opened = [self._open(name) for name in names] or [self._open_query()]
-        self._parts = [
-            (TableHeader(header, partial(self._are_twins, rows)), rows) for header, rows in opened
-        ]
+        self._parts = [(self._header_of(names, rows), rows) for names, rows in opened]
         self.header = self._parts[0][0]
+        self.header.add_paths_for_patterns(job.config)
+
+    def _header_of(self, names: list[str], rows: Any) -> NestedHeader:
+        are_twins = partial(self._are_twins, rows)
+        return NestedHeader(names, are_twins, self._has_path, lambda: self._paths)
+
+    @cached_property
+    def _paths(self) -> list[str]:
+        header, rows = self._parts[0]
+        with self._explained():
+            first = [row.asDict(recursive=True) for row in rows.head(ROWS_FOR_PATHS)]
+        own = enumerate(header.own.names)
+        return paths_in((name, [row[f"c{at}"] for row in first]) for at, name in own)
+
+    def _has_path(self, path: str) -> bool:
+        """Whether some row has a value there. Text stands for itself, and does not count."""
+        for header, rows in self._parts:
+            if (value := _path_in(header, rows, path)) is not None:
+                as_text = value.cast("string")
+                probe = _path_in(header, rows, f"{path.rpartition('.')[0]}.{NO_KEY}")
+                is_inside = as_text.isNotNull() & (probe.isNull() if probe is not None else True)
+                with self._explained():
+                    if not rows.where(is_inside).isEmpty():
+                        return True
+        return False
 
     def _open(self, name: str) -> tuple[list[str], Any]:
         """The header, and the rows with columns that are called `c0`, `c1`, … and FILE."""
@@ -214,14 +291,22 @@ class SparkTable:
             return pl.DataFrame(rows.select(*flat).limit(HEAD_ROWS).toArrow())
 
     def head(self, name: str) -> pl.Series:
-        return self._head.to_series(self.header.matching(name)[0])
+        (header, rows), at = self._parts[0], self.header.matching(name)[0]
+        if at < len(header.own.names):
+            return self._head.to_series(at)
+        column = _with_paths(header, rows).select(f"c{at}")
+        if is_nested(column.dtypes[0][1]):
+            return pl.Series(dtype=pl.String)
+        with self._explained():
+            return pl.DataFrame(column.limit(HEAD_ROWS).toArrow()).to_series()
 
     def first_values(self, name: str, rows: int) -> pl.Series:
         return self.head(name)
 
     def is_in_every_part(self, name: str) -> bool:
         kinds = (
-            [rows.dtypes[at][1] for at in header.matching(name)] for header, rows in self._parts
+            [dict(_with_paths(header, rows).dtypes)[f"c{at}"] for at in header.matching(name)]
+            for header, rows in self._parts
         )
         return all(len(found) == 1 and not is_nested(found[0]) for found in kinds)
 
@@ -274,13 +359,18 @@ class SparkTable:
         ]
         return rows.where(sql.array_contains(sql.array(*cells), True))
 
-    def _converted(self, header: TableHeader, rows: Any, columns: Sequence[SourceColumn]) -> Any:
-        kinds, values = dict(rows.dtypes), []
+    def _converted(self, header: NestedHeader, rows: Any, columns: Sequence[SourceColumn]) -> Any:
+        names = {column: self._name_of(header, column) for column in columns}
+        kept = rows if lists_only(columns, len(header.own.names)) else self._filled(rows)
+        kept = _with_paths(header, kept)
+        kinds, values = dict(kept.dtypes), []
         via_text = has_few_scores(columns)
-        for column in columns:
-            name = self._name_of(header, column)
+        for column, name in names.items():
+            if column.kind not in ("classes", "vector") and kinds[name].startswith("array<"):
+                with self._explained():
+                    if not kept.where(_only_value(sql.col(name), kinds[name])[2]).isEmpty():
+                        raise nested_column_error(column, self)
             values += convert_column(sql.col(name), kinds[name], column, self, via_text=via_text)
-        kept = rows if lists_only(columns, len(header.names)) else self._filled(rows)
         return kept.select(FILE, *values)
 
     def _name_of(self, header: TableHeader, column: SourceColumn) -> str:
@@ -292,7 +382,9 @@ class SparkTable:
     def cell(self, column: SourceColumn, row: int) -> tuple[str, str]:
         """The file and the text of one cell, found by numbering the rows again as `load` did."""
         parts = (
-            self._filled(rows).select(FILE, sql.col(self._name_of(header, column)).cast("string"))
+            _with_paths(header, self._filled(rows)).select(
+                FILE, sql.col(self._name_of(header, column)).cast("string")
+            )
             for header, rows in self._parts
         )
         whole = reduce(lambda a, b: a.union(b), parts)
@@ -325,6 +417,21 @@ class SparkTable:
                     problem = f"Spark cannot read {self.name}: {quoted(cause[0], 200)}. {fix}"
                     raise InputError(problem) from None
             raise
+
+
+def _path_in(header: NestedHeader, rows: Any, path: str) -> Any:
+    if not (root := root_of(header.own, path)):
+        return None
+    name = f"c{root[0]}"
+    return _value_at(sql.col(name), rows.schema[name].dataType, root[1])
+
+
+def _with_paths(header: NestedHeader, rows: Any) -> Any:
+    """Adds a column for each path that was looked up in the header."""
+    for at, path in enumerate(header.added, len(header.own.names)):
+        value = _path_in(header, rows, path)
+        rows = rows.withColumn(f"c{at}", sql.lit(None).cast("string") if value is None else value)
+    return rows
 
 
 def _numbered(rows: Any) -> Any:

@@ -81,6 +81,10 @@ class TableHeader:
         for position, name in enumerate(self.names):
             self._positions.setdefault(folded(name), []).append(position)
 
+    def paths(self) -> list[str]:
+        """The paths into the nested columns."""
+        return []
+
     def matching(self, name: str) -> list[int]:
         """The positions of the columns with this name, from 0.
 

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Literal, Protocol
+from difflib import SequenceMatcher
+from typing import Any, Literal, Protocol
 
 import polars as pl
 
@@ -11,6 +12,7 @@ from reportgen.core.errors import InputError, listing, quoted, suggestion
 from reportgen.engines.engine import Frame
 from reportgen.result.data import Input
 from reportgen.sources.formats.part import SourceRequest
+from reportgen.sources.nested import JSON_FIELD, OBJECTS
 from reportgen.sources.numbers import INFINITY
 from reportgen.sources.spelling import LIST_MARK, TableHeader
 
@@ -113,16 +115,29 @@ def position_of(
             f"(numbers {', '.join(str(at + 1) for at in matching[:12])}), and their values differ. "
             "Rename all but one.",
         )
-    names = [name for name in header.names if name]
-    nearest = suggestion(name, names)
+    paths = header.paths()
+    names = [name for name in header.names if name and name not in paths]
+    nearest = suggestion(name, [*names, *paths])
     problem = f"{file} has no column {quoted(name)}. "
     problem += f"{nearest} " if nearest.startswith("Did") else ""
     problem += f"Its columns are {listing(names, 30)}."
+    if paths:
+        problem += f" The paths inside them are {_nearest_paths(name, paths)}."
     if has_header and name.isdecimal():
         problem += f" If its first row is data, state {request.setting('header', 'false')}."
-    elif len(names) == 1 and not request.source.separator:
+    elif len(names) == 1 and not (paths or request.source.separator):
         problem += f" If it has more, state {request.setting('separator', '…')}."
     raise request.job.refusal(key, problem)
+
+
+MOST_PATHS_SHOWN = 30
+
+
+def _nearest_paths(typed: str, paths: list[str]) -> str:
+    """The paths as a listing. If not all can be shown, those most like `typed` come first."""
+    if len(paths) > MOST_PATHS_SHOWN:
+        paths = sorted(paths, key=lambda p: -SequenceMatcher(None, typed[:200], p[:200]).ratio())
+    return listing(paths, MOST_PATHS_SHOWN)
 
 
 def bad_cell(table: SourceTable, column: SourceColumn, row: int, problem: str) -> InputError:
@@ -172,6 +187,9 @@ def convert_column(
     if column.kind == "classes" and isinstance(kind, pl.List | pl.Array):
         items = value.cast(pl.List(pl.String)).list.join(LIST_MARK, ignore_nulls=False)
         return [(LIST_MARK + items).alias(column.alias)]
+    if column.kind == "id" and kind == OBJECTS:  # mistakes.csv may copy a whole object
+        value, kind = value.struct.field(JSON_FIELD), pl.String()
+    value, kind, _ = only_value(value, kind)
     if kind.is_nested() or kind == pl.Object:
         raise nested_column_error(column, table)
     if kind == pl.Binary and holds_uuids(table.head(column.name)):
@@ -190,6 +208,16 @@ def convert_column(
     return [value.alias(column.alias)]
 
 
+def only_value(value: pl.Expr, kind: Any) -> tuple[pl.Expr, pl.DataType, pl.Expr]:
+    """The value in a list of one, however deep; its type; and whether a row has several."""
+    has_several = pl.lit(False)
+    while isinstance(kind, pl.List | pl.Array):
+        items = value.cast(pl.List(kind.inner)).list
+        has_several |= (items.len() > 1).fill_null(False)
+        value, kind = items.first(), pl.Schema({"": kind.inner})[""]
+    return value, kind, has_several
+
+
 def holds_uuids(head: pl.Series) -> bool:
     """Whether a column holds UUIDs as Parquet stores them: 16 bytes that are not text."""
     stored = head.ext.storage() if isinstance(head.dtype, pl.BaseExtension) else head
@@ -199,13 +227,19 @@ def holds_uuids(head: pl.Series) -> bool:
     return not all(map(str.isprintable, texts))
 
 
-def nested_column_error(column: SourceColumn, table: SourceTable) -> InputError:
-    return table.request.job.refusal(
-        column.key,
-        f"the column {quoted(column.name)} of {table.name} holds several values in a row. "
-        "Name a vector of scores with `scores`, and its order with `classes`. For lists of "
-        "classes, state `task: multilabel`.",
-    )
+def nested_column_error(column: SourceColumn, table: SourceTable, place: str = "") -> InputError:
+    """The error for a column that should hold one value a row. `place` is a row with several."""
+    problem = f"the column {quoted(column.name)} of {table.name} holds several values in a row"
+    problem += f" (first at {place}). " if place else ". "
+    if paths := [path for path in table.header.paths() if path.startswith(f"{column.name}.")]:
+        problem += f"Name one by its path: {listing(paths, MOST_PATHS_SHOWN)}."
+    else:
+        problem += (
+            f"Name the first as {quoted(column.name + '.0')}. Name a vector of scores with "
+            "`scores`, and its order with `classes`. For lists of classes, state "
+            "`task: multilabel`."
+        )
+    return table.request.job.refusal(column.key, problem)
 
 
 def concat_parts(frames: list[pl.LazyFrame]) -> pl.LazyFrame:
@@ -225,6 +259,8 @@ def _number(value: pl.Expr, kind: pl.DataType, via_text: bool) -> pl.Expr:
 def _elements(value: pl.Expr, kind: pl.DataType, size: int, via_text: bool) -> list[pl.Expr]:
     if isinstance(kind, pl.Struct) and {"type", "values"} <= set(kind.to_schema()):
         return _spark_elements(value, kind, size)
+    if isinstance(kind, pl.List) and isinstance(kind.inner, pl.List):  # a batch of one row
+        return _elements(value.list.eval(pl.element().explode()), kind.inner, size, via_text)
     if isinstance(kind, pl.List | pl.Array) and not kind.inner.is_nested():
         items, inner = value.cast(pl.List(kind.inner)), pl.Schema({"": kind.inner})[""]
     elif kind.is_nested():

@@ -15,7 +15,6 @@ from reportgen.config.yaml_text import apply_override
 from reportgen.core.errors import InputError
 from reportgen.engines.embedded import InMemoryEngine
 from reportgen.engines.engine import ROWS, one_per_row
-from reportgen.prepare.hints import words_of
 from reportgen.prepare.plan import READING_OPTIONS, TablePlan
 from reportgen.prepare.vocabulary import ClassVocabulary, count_spellings, too_many_classes
 from reportgen.sources.formats.part import SourceRequest, TempFiles
@@ -23,6 +22,7 @@ from reportgen.sources.limits import CommandLine
 from reportgen.sources.local_table import LocalTable
 from reportgen.sources.numbers import numbers_in
 from reportgen.sources.spelling import MISSING, as_number, class_key, commonest, folded, sort_key
+from reportgen.sources.words import words_of
 
 # Profiles a table: what each column's name and first values suggest.
 

@@ -18,10 +18,10 @@ from reportgen.app.starter.profile import (
 )
 from reportgen.config.job import KeyPath
 from reportgen.core.errors import InputError, listing, quoted
-from reportgen.prepare.hints import words_of
 from reportgen.sources.limits import setting
 from reportgen.sources.numbers import PROBABILITY_TOLERANCE, numbers_in
 from reportgen.sources.spelling import class_key, folded, pattern_of
+from reportgen.sources.words import words_of
 
 # The errors that ask the user which of several columns is meant.
 

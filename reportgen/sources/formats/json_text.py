@@ -2,20 +2,23 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 
-from reportgen.core.errors import InputError
+from reportgen.core.errors import InputError, listing, quoted
 from reportgen.engines.engine import UNREADABLE
 from reportgen.sources import limits
-from reportgen.sources.formats.part import SourceRequest, TablePart, numbered
+from reportgen.sources.formats.part import HEAD_ROWS, SourceRequest, TablePart, numbered
 from reportgen.sources.formats.text import decoding, lines_of
+from reportgen.sources.nested import DECODER, column_of
 
-# Numbers keep their digits, so that long ids and scores are read as from any other text.
-DECODER = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str)
+LINES_SUFFIXES = (".jsonl", ".ndjson")
+SAMPLES = "samples"  # where Inspect keeps the rows, beside other lists
+LIST_OF_ONE = r'^\[("[^"]*")?\]$'  # as Polars writes one in a column that also holds plain values
 
 
 class JsonLines(TablePart):
@@ -30,6 +33,10 @@ class JsonLines(TablePart):
         # Inference would turn a long id into a float if one of them had a decimal point.
         schema = {column: kind if kind.is_nested() else pl.String for column, kind in found.items()}
         super().__init__(name, list(schema), pl.scan_ndjson(path.open("rb"), schema=schema))
+        with suppress(*UNREADABLE):  # loading repairs the file, or says what is wrong
+            texts = self.scan().select(pl.col(pl.String)).head(HEAD_ROWS).collect()
+            if any(text.str.contains(LIST_OF_ONE).any() for text in texts):
+                self.repair()
 
     def location(self, row: int) -> str:
         return f"{self.name}, line {self.lines([row])[0]}"
@@ -60,7 +67,8 @@ def read_json(path: Path, name: str, request: SourceRequest) -> TablePart:
         if not start:
             return TablePart(name, [], pl.LazyFrame())
         first, _, rest = start.partition("\n")
-        if rest and _is_json(first):
+        is_named_lines = name.lower().removesuffix(".gz").endswith(LINES_SUFFIXES)
+        if (rest or (is_named_lines and first.startswith("{"))) and _is_json(first):
             return JsonLines(path, name, request)
         if path.stat().st_size > limits.MAX_JSON_DOCUMENT_BYTES:
             raise InputError(
@@ -68,7 +76,8 @@ def read_json(path: Path, name: str, request: SourceRequest) -> TablePart:
                 f"{limits.MAX_JSON_DOCUMENT_BYTES // limits.MEGABYTE} MB. Write JSON lines."
             )
         file.seek(0)
-        names, frame, has_header = _table(_records(_decoded(file.read(), name, 1)), name)
+        document = _decoded(file.read(), name, 1)
+    names, frame, has_header = _table(_records(document, name, request), name)
     return TablePart(name, names, frame.lazy(), has_header=has_header)
 
 
@@ -90,27 +99,59 @@ def _decoded(text: str, name: str, first_line: int) -> Any:
         raise InputError(f"{name} is nested too deeply to be a table.") from None
 
 
-def _records(document: Any) -> list[Any]:
+def _records(document: Any, name: str, request: SourceRequest) -> list[Any]:
     """The rows of an array, of an array under one key, or of one of pandas' layouts."""
     if not isinstance(document, dict):
         return document if isinstance(document, list) else [document]
-    values = list(document.values())
+    values, tables = list(document.values()), _tables(document)
+    if stated := request.source.sheet:
+        if stated not in tables:
+            problem = f"{name} has no list of objects under {quoted(stated)}."
+            problem += f" It has one under {listing(tables)}." if tables else ""
+            raise request.job.refusal((*request.key, "sheet"), problem)
+        return tables[stated]
     names, rows = document.get("columns"), document.get("data")
     if isinstance(names, list) and isinstance(rows, list):
         if all(isinstance(row, list) and len(row) == len(names) for row in rows):
             return [dict(zip(map(str, names), row, strict=True)) for row in rows]
         return [document]
-    tables = [v for v in values if isinstance(v, list) and v and isinstance(v[0], dict)]
-    if len(tables) == 1:
-        return tables[0]
+    on_top = [key for key in tables if key in document]
+    if len(on_top) == 1 or SAMPLES in tables:
+        return tables[SAMPLES if SAMPLES in tables else on_top[0]]
     if values and all(isinstance(v, list) and len(v) == len(values[0]) for v in values):
         return [dict(zip(document, row, strict=True)) for row in zip(*values, strict=True)]
-    if values and all(isinstance(value, dict) for value in values):
+    are_objects = bool(values) and all(isinstance(value, dict) for value in values)
+    if tables and not (are_objects and _is_keyed_by_number(document)):
+        raise InputError(
+            f"{name} has lists of objects under {listing(tables)}. Say which holds the rows, as "
+            f"in {request.setting('sheet', next(iter(tables)))}."
+        )
+    if are_objects:
         if all(map(str.isdecimal, document)) and not all(map(str.isdecimal, values[0])):
             return values  # keyed by row, not by column
         index = dict.fromkeys(row for column in values for row in column)
-        return [{name: column.get(row) for name, column in document.items()} for row in index]
+        return [{key: column.get(row) for key, column in document.items()} for row in index]
     return [document]
+
+
+def _tables(document: dict[str, Any]) -> dict[str, list[Any]]:
+    """Each list of objects in the first two levels, by its path."""
+    inner = {
+        f"{key}.{inner_key}": value
+        for key, inside in document.items()
+        if isinstance(inside, dict)
+        for inner_key, value in inside.items()
+    }
+    return {
+        path: value
+        for path, value in (document | inner).items()
+        if isinstance(value, list) and value and isinstance(value[0], dict)
+    }
+
+
+def _is_keyed_by_number(document: dict[str, Any]) -> bool:
+    """Whether its keys, or those of its first value, number the rows, as pandas' do."""
+    return any(all(map(str.isdecimal, keys)) for keys in (document, next(iter(document.values()))))
 
 
 def _table(records: list[Any], name: str) -> tuple[list[str], pl.DataFrame, bool]:
@@ -126,17 +167,9 @@ def _table(records: list[Any], name: str) -> tuple[list[str], pl.DataFrame, bool
         raise InputError(f"{name} has more columns than the limit of {limits.MAX_COLUMNS:,}.")
     try:
         columns = {
-            str(position): pl.Series([_text(row.get(column)) for row in records], dtype=pl.String)
+            str(position): column_of([row.get(column) for row in records])
             for position, column in enumerate(names)
         }
     except (UnicodeError, RecursionError):
         raise InputError(f"{name} holds a value that is not valid text.") from None
     return names, pl.DataFrame(columns), has_header
-
-
-def _text(value: Any) -> str | None:
-    if value is None or isinstance(value, str):
-        return value
-    if isinstance(value, list):
-        return f"[{','.join(_text(item) or 'null' for item in value)}]"
-    return json.dumps(value, ensure_ascii=False)

@@ -16,6 +16,7 @@ from reportgen.core.errors import InputError
 from reportgen.engines.engine import UNREADABLE, first_line
 from reportgen.sources import limits
 from reportgen.sources.formats.part import PATH, TablePart, numbered
+from reportgen.sources.nested import column_of
 
 
 def read_npy(path: Path, name: str) -> TablePart:
@@ -74,16 +75,21 @@ def _series(values: np.ndarray[Any, Any], name: str) -> pl.Series:
         and np.frombuffer(values.tobytes(), f"{values.dtype.str[0]}u4").max(initial=0) > maxunicode
     ):
         raise InputError(f"{name} holds a value that is not valid text.")
-    with np.printoptions(legacy="1.25"):  # inside a list, 0.5 and not np.float64(0.5)
-        return pl.Series([_text(value) for value in values.tolist()], dtype=pl.String)
+    with np.printoptions(legacy="1.25"):  # inside a tuple, 0.5 and not np.float64(0.5)
+        return column_of([_cell(value) for value in values.tolist()])
 
 
-def _text(value: Any) -> str | None:
-    if isinstance(value, bytes):
-        return value.decode(errors="backslashreplace")
+def _cell(value: Any) -> Any:
+    """The value as text, or as dicts and lists of text."""
     if value is None or isinstance(value, str):
         return value
-    return str(value.tolist() if isinstance(value, np.ndarray) else value)
+    if isinstance(value, bytes):
+        return value.decode(errors="backslashreplace")
+    if isinstance(value, np.ndarray):
+        return _cell(value.tolist())
+    if isinstance(value, dict):
+        return {str(key): _cell(item) for key, item in value.items()}
+    return list(map(_cell, value)) if isinstance(value, list) else str(value)
 
 
 def _from_pandas(frame: Any, name: str) -> TablePart:
