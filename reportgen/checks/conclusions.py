@@ -2,6 +2,7 @@
 
 from reportgen.checks.gate_rule import clears
 from reportgen.checks.registry import CHECKS
+from reportgen.checks.verdict import bears_on_verdict
 from reportgen.core.findings import Item
 from reportgen.evaluation.summary import PR_LEADS_FROM, miscalibrated_models, no_skill_values
 from reportgen.metrics.registry import MetricSet
@@ -17,6 +18,7 @@ from reportgen.result.judgement import (
     ModelConclusions,
     MonitoringConclusions,
     MonitoringStatus,
+    NextAction,
     NextStep,
     OperatingPoint,
 )
@@ -52,6 +54,7 @@ def most_pressing_first(result: Result, focus: str | None) -> list[int]:
             finding.severity == "info",
             finding.acknowledged is not None,
             finding.severity != "error",
+            not bears_on_verdict(finding.model, result.config),
             not is_actionable(finding),
             finding.code == "imbalance",
             finding.model not in (None, focus),
@@ -93,6 +96,12 @@ def _cited_model(result: Result, item: Item, focus: str | None, ranking: list[st
 
 # Which gate came closest to failing, and what would mend one that failed.
 
+STEP_FOR_REASON: dict[str, NextAction] = {
+    "labels-not-random": "more_labels",
+    "one-slice": "real_slices",
+    "rows-repeated": "distinct_rows",
+}
+
 
 def closest_gate(result: Result) -> int | None:
     """When every gate passes, the position of the one with the least to spare."""
@@ -112,7 +121,11 @@ def comparable_margin(gate: GateResult, metrics: MetricSet) -> float:
 
 def step_after_failure(result: Result, gate: GateResult) -> NextStep:
     """The smallest step that could pass a failed gate: more rows, a threshold, a better model."""
-    if gate.tested is None or gate.value is None:
+    if gate.reason in STEP_FOR_REASON:
+        return NextStep(action=STEP_FOR_REASON[gate.reason])
+    if gate.reason == "too-few-rows":
+        return NextStep(action="more_cases" if gate.lacking else "more_rows")
+    if gate.reason or gate.tested is None or gate.value is None:
         return NextStep(action="undefined")
     metrics = result.config.metric_set
     if gate.bound == "interval" and clears(gate, gate.value, metrics):
@@ -246,9 +259,7 @@ def monitoring_conclusions(result: Result, monitor: Monitoring) -> MonitoringCon
         return not alert.fails, known, kind, not leads, alert.slice is not None
 
     alerts = sorted(current, key=urgency)
-    review_fails = any(not gate.passed for gate in result.gates) or any(
-        finding.blocks for finding in result.findings
-    )
+    review_fails = bool(result.failing_gates) or any(each.blocks for each in result.findings)
     in_force = references_in_force(monitor, monitor.current)
     nearly_blind = [name for name, model in in_force.items() if model.nearly_blind]
     status: MonitoringStatus = "quiet"
@@ -353,13 +364,17 @@ def conclusions_of(result: Result) -> Conclusions:
 def _next_step(result: Result, ordered: list[Finding]) -> NextStep:
     """What the reader should do next.
 
-    An error comes first, since it may be why a gate failed.
+    An error in the data or in a gated model comes first, since it may be why a gate failed.
     """
     first_open = next((finding for finding in ordered if finding.is_open), None)
-    if first_open and first_open.severity == "error":
+    if (
+        first_open
+        and first_open.severity == "error"
+        and bears_on_verdict(first_open.model, result.config)
+    ):
         return NextStep(action="fix_error")
-    if failed := [gate for gate in result.gates if not gate.passed]:
-        return step_after_failure(result, failed[0])
+    if unmet := result.unmet_gates:
+        return step_after_failure(result, unmet[0])
     if first_open and is_actionable(first_open):
         return NextStep(action="fix_warning")
     return NextStep(action="add_gates" if result.verdict == "none" else "nothing")

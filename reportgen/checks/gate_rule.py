@@ -4,13 +4,20 @@ A gate starts out as not shown, and is met only if nothing in the account of its
 doubt. Reviews and monitors, classes, slices, samples and fairness groups all come through `decide`.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from reportgen.checks.registry import ROUNDING
 from reportgen.core.estimate import Estimate
 from reportgen.metrics.registry import MetricSet
+from reportgen.result.cases import Cases
+from reportgen.result.comparison import MOST_GROWTH
 from reportgen.result.judgement import GateReason, GateResult, MissingEvidence
+
+FEWEST_CASES = 10
+# With twice the rows at which a 95% interval just clears the limit, it does so in 80% of samples.
+GROWTH_FOR_POWER = 2
 
 
 @dataclass(frozen=True)
@@ -27,30 +34,72 @@ class Unseen:
 class GateRows:
     """The account of every row that one limit is about."""
 
+    cases: Sequence[Cases]  # those that the estimate rests on; with none, nothing is shown
+    min_cases: int | None = None  # the author's floor of evidence
     unseen: Sequence[Unseen] = ()  # without an output, or without a label and unlike the others
-    is_only_slice: bool = False  # the gate's column has no other value
+    is_only_slice: bool = False  # the gate's column does not really divide the rows
     are_repeated: bool = False  # copies make the interval too narrow
 
 
 def decide(gate: GateResult, estimate: Estimate, rows: GateRows, metrics: MetricSet) -> GateResult:
     """The gate, which comes untested, with its outcome and the reason if it is not shown."""
-    gate = _measured(gate, estimate, metrics)
+    cases = [each.replacing(needed=_needed(gate, each, rows.min_cases)) for each in rows.cases]
+    gate = _measured(gate, estimate, metrics).replacing(cases=cases)
     if unbounded := next((each for each in rows.unseen if each.worst is None), None):
         return gate.replacing(tested=None, reason=unbounded.reason, missing=unbounded.missing)
-    if gate.tested is None:
-        return gate.replacing(reason=estimate.reason or "no-interval")
-    if not clears(gate, gate.tested, metrics):
+    if gate.tested is None or gate.value is None:
+        cause = estimate.reason or "no-interval"
+        return gate.replacing(reason="one-slice" if rows.is_only_slice else cause)
+    if not cases or gate.lacking:
+        return gate.replacing(reason="too-few-rows" if cases else "rows-gone")
+    if not clears(gate, gate.value, metrics):
         return gate.replacing(outcome="not_met")
+    if rows.is_only_slice:
+        return gate.replacing(reason="one-slice")
+    if rows.are_repeated and gate.bound == "interval":
+        return gate.replacing(reason="rows-repeated")
+    if not clears(gate, gate.tested, metrics):
+        spare = gate.margin_of(gate.value, metrics)
+        cases = _to_settle(cases, abs(gate.value - gate.tested), spare)
+        return gate.replacing(reason="too-few-rows", cases=cases)
     for unseen in rows.unseen:
         assert unseen.worst is not None
         worst = _measured(gate, unseen.worst, metrics).tested
         if worst is None or not clears(gate, worst, metrics):
             return gate.replacing(reason=unseen.reason, missing=unseen.missing, worst=worst)
-    if rows.is_only_slice:
-        return gate.replacing(reason="one-slice")
-    if rows.are_repeated and gate.bound == "interval":
-        return gate.replacing(reason="rows-repeated")
     return gate.replacing(outcome="met", passed=True)
+
+
+def _needed(gate: GateResult, cases: Cases, min_cases: int | None) -> int | None:
+    """The floor of evidence for one kind of row."""
+    if not cases.is_denominator:
+        return min_cases or FEWEST_CASES
+    if gate.kind == "max_drop":
+        return None
+    needed = rows_for_one_error(1 - gate.limit if gate.kind == "min" else gate.limit)
+    return min(needed, min_cases or needed)
+
+
+def rows_for_one_error(allowed: float) -> int:
+    """The fewest rows in which one error is no more than the allowed share.
+
+    No number of rows serves a share of 0, which needs only the usual floor.
+
+    >>> rows_for_one_error(1 - 0.99), rows_for_one_error(0.03), rows_for_one_error(0)
+    (100, 34, 10)
+    """
+    return math.ceil(round(1 / allowed, 6)) if allowed > ROUNDING else FEWEST_CASES
+
+
+def _to_settle(cases: list[Cases], reach: float, spare: float) -> list[Cases]:
+    """Adds how many cases would shrink an interval's `reach` to the `spare` that the value has."""
+    if spare <= 0 or (reach / spare) ** 2 > MOST_GROWTH:
+        return cases
+    growth = GROWTH_FOR_POWER * (reach / spare) ** 2
+    return [
+        each.replacing(would_settle=math.ceil(float(f"{each.worth * growth:.2g}")))
+        for each in cases
+    ]
 
 
 def clears(gate: GateResult, value: float, metrics: MetricSet) -> bool:

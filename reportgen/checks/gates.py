@@ -1,33 +1,29 @@
 """Each gate's models, slices and samples, with the estimate and the rows that the rule is given."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import get_args
 
 from reportgen.checks.gate_rule import GateRows, Unseen, decide
 from reportgen.checks.registry import ROUNDING, CheckContext
 from reportgen.config.gate import Gate, same_sample
+from reportgen.config.inputs import CROSS
 from reportgen.config.names import PSI
 from reportgen.core.estimate import Estimate, undefined
 from reportgen.core.findings import GRAVE_UNSCORED_SHARE
+from reportgen.evaluation.cases import are_tested_together, emptied_slices, small_slices
 from reportgen.result.breakdowns import GroupFairness, reference_of
+from reportgen.result.cases import Cases, GatedCases
 from reportgen.result.data import RowAccount
 from reportgen.result.judgement import GateKind, GateResult, MissingEvidence, SkippedSlice
 from reportgen.result.model import ModelResult, Slice
 from reportgen.result.report import ModelInSample
+from reportgen.sources.spelling import MISSING, folded
 from reportgen.tasks.registry import gated_metric
 
+NO_VALUE = set(MISSING) - {"none"}  # "None" may well name a slice: no plan, no discount
+
 # Whether the rows that a gate is about were there to be tested.
-
-
-def emptied_slices(context: CheckContext, column: str, slices: Collection[str]) -> dict[str, int]:
-    """The values of the column that lost all their rows, with the number lost."""
-    account = context.data.account
-    unscored = account.unscored_by_slice.get(column, {})
-    unlabelled = account.unlabelled_by_slice.get(column, {})
-    # A row with neither a label nor a slice value, such as a footnote, belongs to no slice.
-    values = {*unscored, *filter(None, unlabelled)} - set(slices)
-    return {value: unscored.get(value, 0) + unlabelled.get(value, 0) for value in sorted(values)}
 
 
 def unscored_in(context: CheckContext, column: str, value: str) -> int:
@@ -81,6 +77,9 @@ class GatedRows:
     slice_value: str | None = None
     sample: str | None = None
     missing: MissingEvidence | None = None
+    pooled: list[str] | None = None  # the small slices, which are tested together
+    is_only_slice: bool = False
+    counted: GatedCases | None = None
 
 
 Selection = tuple[list[GatedRows], dict[str, int]]  # to test; and the rows of each slice too small
@@ -90,7 +89,8 @@ def apply_gates(context: CheckContext) -> tuple[list[GateResult], list[SkippedSl
     """Tests each limit on each of its models and slices; also gives the slices that it skipped."""
     results: list[GateResult] = []
     skipped: list[SkippedSlice] = []
-    for gate in context.config.gates:
+    counted = {(c.gate, c.model, c.slice_value): c for c in context.evaluation.gated_cases}
+    for number, gate in enumerate(context.config.gates):
         metric = gated_metric(gate, context.config, context.evaluation.task)
         for name in context.config.models_under(gate):
             places, small = _gated_rows(context, gate, name)
@@ -105,9 +105,10 @@ def apply_gates(context: CheckContext) -> tuple[list[GateResult], list[SkippedSl
                 )
                 for value, rows in small.items()
             ]
-            # With every slice skipped, the gate has shown nothing, and fails.
+            # With no slice left to test, the gate has shown nothing.
             for place in places or [GatedRows(None)]:
-                results += _results(context, gate, metric, name, place)
+                own = counted.get((number, name, place.slice_value))
+                results += _results(context, gate, metric, name, replace(place, counted=own))
     return with_skips_marked(results, skipped), skipped
 
 
@@ -116,7 +117,9 @@ def with_skips_marked(gates: list[GateResult], skipped: list[SkippedSlice]) -> l
     affected = {(each.model, each.metric, each.slice) for each in skipped}
     return [
         gate.replacing(every_slice_skipped=True)
-        if gate.slice_value is None and (gate.model, gate.metric, gate.slice) in affected
+        if gate.slice_value is None
+        and not gate.pooled_slices
+        and (gate.model, gate.metric, gate.slice) in affected
         else gate
         for gate in gates
     ]
@@ -142,22 +145,19 @@ def _in_groups(context: CheckContext, gate: Gate, column: str, model: ModelResul
     others = [
         replace(place, missing=place.missing or lost)
         for place in places
-        if place.slice_value != reference
+        if place.slice_value != reference or place.pooled
     ]
+    if places and not others:
+        others = [GatedRows(None, is_only_slice=True)]
     return others, {value: rows for value, rows in small.items() if value != reference}
 
 
 def _in_slices(
     context: CheckContext, gate: Gate, column: str, slices: Mapping[str, Slice | GroupFairness]
 ) -> Selection:
-    """The slices to test, and the sizes of those skipped for having under `min_rows`.
-
-    Rows that were left out count towards a slice's size, so that losing them cannot skip it.
-    """
-    emptied = emptied_slices(context, column, slices) if slices else {}
-    sizes = emptied | {
-        value: each.rows + unscored_in(context, column, value) for value, each in slices.items()
-    }
+    """The slices to test, with those under `min_rows` as one, and the sizes of the latter."""
+    account, sizes = context.data.account, {value: each.rows for value, each in slices.items()}
+    emptied, small = emptied_slices(gate, sizes, account), small_slices(gate, sizes, account)
     places = [
         GatedRows(None, value, missing=MissingEvidence(rows=rows))
         for value, rows in emptied.items()
@@ -167,8 +167,28 @@ def _in_slices(
             context, gate, context.data.account, slice_value=value, rows=each.rows
         )
         places.append(GatedRows(each, value, missing=missing))
-    small = {value: rows for value, rows in sizes.items() if rows < (gate.min_rows or 0)}
-    return [place for place in places if place.slice_value not in small], small
+    places = [place for place in places if place.slice_value not in small]
+    if are_tested_together(gate, small, account):
+        places.append(GatedRows(None, pooled=list(small)))
+    if not _divide_the_rows(places, sizes):
+        places = [replace(place, is_only_slice=True) for place in places]
+    return places, small
+
+
+def _divide_the_rows(places: list[GatedRows], sizes: Mapping[str, int]) -> bool:
+    """Whether two of the tested slices have a value, and most rows do."""
+    named = [
+        place
+        for place in places
+        if not all(map(_is_no_value, place.pooled or [place.slice_value or ""]))
+    ]
+    unnamed = sum(rows for value, rows in sizes.items() if _is_no_value(value))
+    return len(named) > 1 and 2 * unnamed <= sum(sizes.values())
+
+
+def _is_no_value(value: str) -> bool:
+    """True of an empty cell or a word such as NA, also as a part of a crossing."""
+    return any(folded(part) in NO_VALUE for part in value.split(CROSS))
 
 
 def _in_sample(context: CheckContext, gate: Gate, model: str) -> Iterator[GatedRows]:
@@ -197,6 +217,7 @@ def _results(
                 "class": context.data.gated_classes.get(gate.class_ or ""),
                 "slice": gate.slice,
                 "slice_value": place.slice_value,
+                "pooled_slices": place.pooled,
                 "sample": place.sample or gate.sample,
                 "kind": kind,
                 "bound": gate.bound,
@@ -209,8 +230,39 @@ def _results(
             }
         )
         estimate = _estimate(context, untested, place)
-        rows = GateRows(unseen=_unseen(context, gate, untested, place))
-        yield decide(untested, estimate, rows, context.metrics)
+        rows = GateRows(
+            cases=[_distinct(context, each) for each in place.counted.cases]
+            if place.counted
+            else [],
+            min_cases=gate.min_cases,
+            unseen=_unseen(context, gate, untested, place),
+            is_only_slice=place.is_only_slice,
+            are_repeated=context.data.hints.repeated is not None,
+        )
+        result = _with_counts(decide(untested, estimate, rows, context.metrics), place.counted)
+        yield result.replacing(low=None, high=None) if context.config.intervals == "off" else result
+
+
+def _distinct(context: CheckContext, cases: Cases) -> Cases:
+    """The cases, less the share of them that only repeats other rows."""
+    if (repeated := context.data.hints.repeated) is None:
+        return cases
+    share = repeated.units / repeated.lines
+    distinct = round(cases.rows * share)
+    return (
+        cases.replacing(worth=distinct, unit="distinct_rows") if distinct < cases.worth else cases
+    )
+
+
+def _with_counts(gate: GateResult, counted: GatedCases | None) -> GateResult:
+    """Adds a rate's rows, unless weights make its value another than their share."""
+    own = counted.counts if counted else None
+    before = counted.baseline_counts if counted and gate.kind == "max_drop" else None
+    if gate.value is None or not (own and own.rows) or (before and not before.rows):
+        return gate
+    share = own.counted / own.rows - (before.counted / before.rows if before else 0)
+    is_plain = abs(share - gate.value) < 1e-9
+    return gate.replacing(counts=own, baseline_counts=before) if is_plain else gate
 
 
 def _unseen(context: CheckContext, gate: Gate, limit: GateResult, place: GatedRows) -> list[Unseen]:
@@ -220,6 +272,10 @@ def _unseen(context: CheckContext, gate: Gate, limit: GateResult, place: GatedRo
 
 def _estimate(context: CheckContext, gate: GateResult, place: GatedRows) -> Estimate:
     measured = place.measured
+    if place.pooled and (own := place.counted):
+        return (own.difference if gate.kind == "max_drop" else own.estimate) or undefined(
+            "no-labels"
+        )
     if measured is None:
         model = context.models.get(gate.model)
         is_from_history = gate.slice and model and not (model.slices or model.fairness)

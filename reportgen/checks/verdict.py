@@ -54,6 +54,20 @@ def verdict_of(
     return "pass" if gates or fail_on != "never" else "none"
 
 
+def bears_on_verdict(model: str | None, config: Config) -> bool:
+    """Whether a finding about this model can fail the verdict. None stands for the data.
+
+    Where there are gates, it can only if one tests the model or compares another with it.
+    """
+    if model is None or not config.gates:
+        return True
+    is_baseline = model == config.baseline_model
+    return any(
+        model in config.models_under(gate) or (is_baseline and gate.max_drop is not None)
+        for gate in config.gates
+    )
+
+
 def _findings(context: CheckContext, blocking: Sequence[str]) -> list[Finding]:
     findings = [
         Finding(
@@ -62,7 +76,9 @@ def _findings(context: CheckContext, blocking: Sequence[str]) -> list[Finding]:
             model=evidence.model,
             acknowledged=context.config.acknowledge.get(code),
             facts=dict(evidence.facts),
-            blocks=severity in blocking and code not in context.config.acknowledge,
+            blocks=severity in blocking
+            and code not in context.config.acknowledge
+            and bears_on_verdict(evidence.model, context.config),
         )
         for code, check in CHECKS.items()
         if context.evaluation.task in check.tasks

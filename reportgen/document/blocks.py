@@ -26,6 +26,7 @@ SYMBOLS = {
     "alert": "!",
     "fail": "✕",
     "error": "✕",
+    "not_shown": "?",
     "info": "•",
     "not_applicable": "–",
     "better": "▲",
@@ -38,7 +39,7 @@ SYMBOLS = {
 STATUS_HUES = {
     **dict.fromkeys(("pass", "acknowledged", "better"), "green"),
     **dict.fromkeys(("warn", "warning", "alert"), "yellow"),
-    **dict.fromkeys(("fail", "error", "worse"), "red"),
+    **dict.fromkeys(("fail", "error", "not_shown", "worse"), "red"),
 }
 
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import filterfalse
 from typing import Literal
 
 from reportgen.document import checklist, gates
@@ -15,7 +16,7 @@ from reportgen.document.outline import SECTIONS
 from reportgen.document.overview import Overview, overview
 from reportgen.document.sections import alerts, findings
 from reportgen.document.sections.alerts import alert_sentence, cause_sentence
-from reportgen.result.judgement import Finding, SkippedSlice
+from reportgen.result.judgement import Finding, GateResult, SkippedSlice
 from reportgen.result.report import Result
 
 # Puts the author's notes at the head of their sections.
@@ -77,12 +78,18 @@ def _gates(context: Context) -> list[CaseOutcome]:
     tested = [
         CaseOutcome(
             say("common.labelled", label=gate.model, text=gates.requirement(context, gate)),
-            gates.outcome(context, gate),
-            None if gate.passed else "failure",
+            _gate_text(context, gate),
+            "failure" if gate.fails(context.result.fail_on) else None if gate.passed else "skipped",
         )
         for gate in context.result.gates
     ]
-    return tested + [_skipped(context, each) for each in context.result.skipped_slices]
+    skipped = filterfalse(gates.tested_together(context), context.result.skipped_slices)
+    return tested + [_skipped(context, each) for each in skipped]
+
+
+def _gate_text(context: Context, gate: GateResult) -> str:
+    opening = context.say("gates.status.not_shown_first") if gate.outcome == "not_shown" else None
+    return context.say.joined(opening, gates.outcome(context, gate))
 
 
 def _skipped(context: Context, skipped: SkippedSlice) -> CaseOutcome:

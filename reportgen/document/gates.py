@@ -1,5 +1,8 @@
 """Gates in words and as a table, with the slices that they skipped."""
 
+import math
+from collections.abc import Callable
+
 from reportgen.checks.conclusions import comparable_margin
 from reportgen.config.names import PSI
 from reportgen.document import numbers
@@ -9,7 +12,8 @@ from reportgen.document.evidence import to_gate
 from reportgen.document.exhibits import status_cell
 from reportgen.document.locale import shortened
 from reportgen.result.breakdowns import groups_that_are, reference_of
-from reportgen.result.judgement import GateResult
+from reportgen.result.cases import Cases
+from reportgen.result.judgement import GateResult, SkippedSlice
 
 # Gates in words.
 
@@ -21,6 +25,10 @@ def _subject(context: Context, gate: GateResult) -> str:
         text = context.say("gates.of_class", metric=text, label=gate.class_)
     if gate.sample:
         return context.say("gates.in_sample", metric=text, sample=gate.sample)
+    if pooled := gate.pooled_slices:
+        return context.say(
+            "gates.in_small_slices", metric=text, column=gate.slice, count=len(pooled)
+        )
     if gate.slice and gate.slice_value is None:
         return context.say("gates.in_every_slice", metric=text, column=gate.slice)
     if gate.slice:
@@ -60,20 +68,79 @@ def outcome(context: Context, gate: GateResult) -> str:
     what = _subject(context, gate)
     if gate.tested is None:
         cause = why_undefined(context, gate)
-        key = "gates.untested" if gate.missing else "gates.undefined"
-        return context.phrases.about(gate.model, say(key, subject=what, cause=cause))
+        key = "gates.untested" if gate.missing or gate.reason == "one-slice" else "gates.undefined"
+        sentence = context.phrases.about(gate.model, say(key, subject=what, cause=cause))
+        return say.joined(sentence, None if gate.missing else _rows_needed(context, gate))
     bound = gate.bound if gate.interval_end is None else "cautious"
     measure = "difference" if gate.kind == "max_drop" else "metric"
     sentence = say(
         f"gates.outcome.{measure}.{bound}",
         subject=what,
-        value=gate_value(context, gate, gate.value),
+        value=_with_rows(context, gate),
         tested=gate_value(context, gate, gate.tested),
         demand=_demand(context, gate),
         baseline=context.result.baseline,
     )
     sentence = context.phrases.about(gate.model, sentence)
-    return say.joined(sentence, blind_spots(context, gate))
+    return say.joined(sentence, _why_not_shown(context, gate), blind_spots(context, gate))
+
+
+def _with_rows(context: Context, gate: GateResult) -> str:
+    value, counts = gate_value(context, gate, gate.value), _counts(context, gate)
+    return context.say("common.aside", text=value, aside=counts) if counts else value
+
+
+def _counts(context: Context, gate: GateResult) -> str | None:
+    """A rate as rows: "1 of 14" or, against the baseline, "from 2 of 14 to 1 of 14"."""
+    if gate.counts is None:
+        return None
+    own = context.say("gates.counts", **gate.counts.model_dump())
+    if gate.baseline_counts is None:
+        return own
+    before = context.say("gates.counts", **gate.baseline_counts.model_dump())
+    return context.say("gates.change", before=before, after=own)
+
+
+def _cases(context: Context, cases: Cases, count: float) -> str:
+    """So many cases of this kind, such as "100 rows of the class “1”"."""
+    say = context.say
+    key = cases.of if cases.label is not None else f"{cases.of}_of_any"
+    text = say(
+        f"gates.cases.{key}", rows=say(f"gates.unit.{cases.unit}", count=count), label=cases.label
+    )
+    return text if cases.among is None else say("gates.cases.among", cases=text, name=cases.among)
+
+
+def _found(cases: Cases) -> float:
+    """Rounded down, so that 9.97 effective rows never read as 10."""
+    return math.floor(cases.worth)
+
+
+def _scarcest(gate: GateResult) -> Cases | None:
+    rested_on = (each for each in gate.cases if not each.is_denominator)
+    return min(rested_on, key=lambda each: each.worth, default=None)
+
+
+def _rows_needed(context: Context, gate: GateResult) -> str | None:
+    """How many rows of which class this gate needs, if it has too few."""
+    if cases := gate.lacking:
+        needed = _cases(context, cases, cases.needed or 0)
+        return context.say("gates.needs", cases=needed, found=_found(cases))
+    if gate.reason != "too-few-rows":
+        return None
+    if (cases := _scarcest(gate)) and cases.would_settle:
+        needed = _cases(context, cases, cases.would_settle)
+        return context.say("gates.would_settle", cases=needed, found=_found(cases))
+    return context.say("gates.too_close")
+
+
+def _why_not_shown(context: Context, gate: GateResult) -> str | None:
+    """Of a gate that has a number to test: why that does not decide it."""
+    if gate.reason is None:
+        return None
+    if gate.reason == "too-few-rows":
+        return _rows_needed(context, gate)
+    return context.say("gates.not_shown", cause=why_undefined(context, gate))
 
 
 def blind_spots(context: Context, gate: GateResult) -> str:
@@ -104,6 +171,8 @@ def why_undefined(context: Context, gate: GateResult) -> str:
         return context.say(f"gates.missing.{key}", **missing.model_dump())
     if gate.every_slice_skipped:
         return context.say("gates.all_skipped")
+    if gate.reason in ("one-slice", "rows-repeated"):
+        return context.say(f"gates.reasons.{gate.reason}", column=gate.slice)
     return context.say(f"common.reasons.{gate.reason or 'no-interval'}")
 
 
@@ -113,10 +182,21 @@ MOST_SKIPPED = 60
 
 
 def _closest_first(context: Context) -> list[GateResult]:
-    """Those that failed, then the others from the least to spare to the most."""
-    failed = [gate for gate in context.result.gates if not gate.passed]
-    passed = [gate for gate in context.result.gates if gate.passed]
-    return failed + sorted(passed, key=lambda gate: comparable_margin(gate, context.metrics))
+    """Those that are not met, then the others from the least to spare to the most."""
+    met = [gate for gate in context.result.gates if gate.passed]
+    met.sort(key=lambda gate: comparable_margin(gate, context.metrics))
+    return context.result.unmet_gates + met
+
+
+def _status(context: Context, gate: GateResult) -> Cell:
+    is_amber = not (gate.passed or gate.fails(context.result.fail_on))
+    if gate.outcome == "not_shown":
+        return Cell(
+            context.say("gates.status.not_shown"), status="warn" if is_amber else "not_shown"
+        )
+    if is_amber:
+        return Cell(context.say("gates.status.amber"), status="warn")
+    return status_cell(context, "pass" if gate.passed else "fail")
 
 
 def gates_table(context: Context, most: int, *, id: str) -> Table:
@@ -125,11 +205,12 @@ def gates_table(context: Context, most: int, *, id: str) -> Table:
     name = context.result.sole_gated_model
     rows = [
         [
-            status_cell(context, "pass" if gate.passed else "fail"),
+            _status(context, gate),
             Cell(
                 context.phrases.labelled(
                     None if name else gate.model, to_gate(requirement(context, gate), gate)
-                )
+                ),
+                (gate.tested is not None and _why_not_shown(context, gate)) or "",
             ),
             _measured(context, gate),
         ]
@@ -140,16 +221,16 @@ def gates_table(context: Context, most: int, *, id: str) -> Table:
         failed = sum(not gate.passed for gate in rest)
         more = say("gates.more" if failed else "gates.more_passed", count=len(rest), failed=failed)
         notes.append(linked(more, "gates") if id == "summary-gates" else more)
-    if skipped := len(context.result.skipped_slices):
+    together = tested_together(context)
+    if skipped := sum(not together(each) for each in context.result.skipped_slices):
         notes.append(linked(say("gates.skipped_count", count=skipped), "gates-skipped"))
     notes += dict.fromkeys(filter(None, (blind_spots(context, gate) for gate in gates)))
     if any(gate.interval_end is not None for gate in gates[:most]):
         notes.append(say("gates.cautious_note"))
-    is_wordy = any(gate.tested is None or gate.bound == "interval" for gate in gates[:most])
     columns = [
-        text_column(say("gates.result"), 12),
+        text_column(say("gates.result"), 14),
         text_column(say("gates.gate")),
-        Column(say("gates.measured"), 24 if is_wordy else 14),
+        Column(say("gates.measured"), 32),
     ]
     return Table(
         columns, rows, notes=notes, scope=context.phrases.model_heading(name) if name else "", id=id
@@ -157,15 +238,35 @@ def gates_table(context: Context, most: int, *, id: str) -> Table:
 
 
 def _measured(context: Context, gate: GateResult) -> Cell:
-    text = (
-        context.say("gates.not_tested") if gate.missing else gate_value(context, gate, gate.tested)
-    )
+    text = gate_value(context, gate, gate.tested)
     if gate.tested is None:
+        text = context.say("gates.not_tested") if gate.missing else text
         return Cell(text, why_undefined(context, gate), muted=True)
     if gate.bound == "interval":
         key = "gates.worse_end" if gate.interval_end is None else "gates.cautious_bound"
         text = context.say(key, tested=text)
-    return Cell(text, strong=not gate.passed)
+    return Cell(text, _evidence(context, gate), strong=not gate.passed)
+
+
+def _evidence(context: Context, gate: GateResult) -> str:
+    """The rows behind a gate's value, and its interval."""
+    say, rows = context.say, _counts(context, gate)
+    if rows is None and (cases := _scarcest(gate)):
+        rows = _cases(context, cases, _found(cases))
+    if gate.low is None or gate.high is None:
+        return rows or ""
+    low, high = (gate_value(context, gate, end) for end in (gate.low, gate.high))
+    return " · ".join(filter(None, (rows, say("gates.interval", low=low, high=high))))
+
+
+def tested_together(context: Context) -> Callable[[SkippedSlice], bool]:
+    """A test of whether a small slice was tested with the others, and so not wholly skipped."""
+    pooled = {
+        (gate.model, gate.metric, gate.slice, value)
+        for gate in context.result.gates
+        for value in gate.pooled_slices or ()
+    }
+    return lambda each: (each.model, each.metric, each.slice, each.slice_value) in pooled
 
 
 def skipped_slices_table(context: Context) -> Table | None:

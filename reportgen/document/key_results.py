@@ -194,7 +194,8 @@ def _lead(context: Context) -> str | None:
         return say("summary.lead.real", **facts)
     if context.conclusions.lead == "untested":
         return say("summary.lead.untested", **facts)
-    needed = lead.rows_within_reach(context.data.rows)
+    # Under gates, the rows that matter are those that a gate needs, and each gate says so itself.
+    needed = None if context.result.gates else lead.rows_within_reach(context.data.rows)
     settle = say("summary.lead.settle", rows=needed) if needed else None
     return say.joined(say("summary.lead.unsure", **facts), settle)
 

@@ -5,6 +5,7 @@ from typing import Any, Self
 
 from pydantic import BaseModel
 
+from reportgen.checks.gate_rule import clears
 from reportgen.core.estimate import Estimate
 from reportgen.document import numbers
 from reportgen.document.locale import LONGEST_NAME, Locale, shortened
@@ -137,7 +138,8 @@ class MetricFormat:
         if gate.tested is None:
             return usual
         boundary = gate.boundary(self._metrics)
-        return numbers.digits_against(gate.tested, boundary, passed=gate.passed, least=usual)
+        is_cleared = clears(gate, gate.tested, self._metrics)
+        return numbers.digits_against(gate.tested, boundary, passed=is_cleared, least=usual)
 
     def number(self, metric: str, value: float | None, *, signed: bool = False) -> str:
         if value is None:

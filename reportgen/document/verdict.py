@@ -76,6 +76,10 @@ def _outcome(context: Context) -> Callout:
     say = context.say
     if context.result.verdict == "none":
         return _without_gates(context)
+    if amber := context.result.unmet_gates:
+        outcomes = [to_gate(gates.outcome(context, gate), gate) for gate in amber[:2]]
+        detail = say.joined(*outcomes, remaining_findings(context))
+        return Callout("warning", say("verdict.pass_amber", count=len(amber)), detail)
     if context.conclusions.closest_gate is None:
         detail = say.joined(say("verdict.no_gate_tested"), remaining_findings(context))
         return Callout("pass", say("verdict.pass_findings"), detail)
@@ -108,21 +112,30 @@ def _without_gates(context: Context) -> Callout:
     return Callout("warning", model_conclusion(context), detail)
 
 
+def gates_standing(context: Context) -> str:
+    """Where no gate fails the verdict: that all are met, or how many amber ones are not."""
+    amber = len(context.result.unmet_gates)
+    return context.say("verdict.amber", count=amber) if amber else context.say("verdict.gates_met")
+
+
 def _failed(context: Context) -> Callout:
     say, total = context.say, len(context.result.gates)
-    failed = [gate for gate in context.result.gates if not gate.passed]
+    failed = context.result.failing_gates
     blocking = [finding for finding in open_findings(context) if finding.blocks]
     if not failed:
         evidence = [finding_evidence(context, finding) for finding in blocking[:2]]
-        gates_met = linked(say("verdict.gates_met"), "gates", "summary-gates") if total else None
+        gates_met = linked(gates_standing(context), "gates", "summary-gates") if total else None
         detail = say.joined(
             *evidence, finding_titles(context, blocking[2:]), gates_met, remaining_findings(context)
         )
         return Callout("fail", say("verdict.fail_findings", count=len(blocking)), detail)
-    key = "verdict.fail_gates" if total > 1 else "verdict.fail_gate"
+    not_met = sum(gate.outcome == "not_met" for gate in failed)
+    key = f"verdict.{'fail' if not_met else 'unshown'}_{'gates' if total > 1 else 'gate'}"
+    unshown = len(failed) - not_met
+    others = say("verdict.also_unshown", count=unshown) if not_met and unshown else None
     also = say("verdict.also_blocking", count=len(blocking)) if blocking else None
     outcomes = [to_gate(gates.outcome(context, gate), gate) for gate in failed[:2]]
     detail = say.joined(
-        *outcomes, also, finding_titles(context, blocking), remaining_findings(context)
+        *outcomes, others, also, finding_titles(context, blocking), remaining_findings(context)
     )
-    return Callout("fail", say(key, failed=len(failed), total=total), detail)
+    return Callout("fail", say(key, failed=not_met or unshown, total=total), detail)

@@ -10,6 +10,7 @@ from reportgen.config.job import Job
 from reportgen.core.estimate import Estimate
 from reportgen.core.weights import Bools
 from reportgen.evaluation import comparisons, slices
+from reportgen.evaluation.cases import with_gated_cases
 from reportgen.evaluation.comparisons import gated_differences, with_class_changes
 from reportgen.evaluation.description import describe
 from reportgen.evaluation.fairness import fairness_of
@@ -119,6 +120,7 @@ def evaluate_sample(everything: Sample, job: Job) -> Evaluation:
         job.progress(f"Evaluating {name}")
         measured[name] = task.measure(sample, name, settings, tuning=tuning_rows(everything, name))
     review = evaluate_models(measured, everything.facts.account, job)
+    review = with_gated_cases(review, everything, measured)
     if everything.facts.folds:
         job.progress("Evaluating the folds")
         folds = Partition(sample, Fold())

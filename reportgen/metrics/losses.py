@@ -126,7 +126,7 @@ def f1_of_row(row: ConfusionCounts) -> Floats:
 
 
 LABEL_SET_METRICS: dict[str, LabelSetMetric] = {
-    "subset_accuracy": LabelSetMetric(of_row=is_exact, undefined="no-labels"),
+    "subset_accuracy": LabelSetMetric(of_row=is_exact, denominator="all", undefined="no-labels"),
     "hamming_loss": LabelSetMetric(
         of_row=wrong_share, judges_answer=False, higher_is_better=False, undefined="no-labels"
     ),
@@ -160,5 +160,7 @@ def is_invalid(answers: NDArray[Any], classes: int) -> Bools:
 
 
 ANSWER_METRICS: dict[str, AnswerMetric] = {
-    "invalid_rate": AnswerMetric(is_counted=is_invalid, higher_is_better=False),
+    "invalid_rate": AnswerMetric(
+        is_counted=is_invalid, rests_on=("all",), denominator="all", higher_is_better=False
+    ),
 }

@@ -59,6 +59,10 @@ def brier_of_shares(classes: ClassShares) -> float:
     return float(1 - classes.shares @ classes.shares)
 
 
+# Kinds of row. Positive and flagged rows have the class, and are predicted as it.
+RowKind = Literal["all", "positives", "negatives", "flagged", "unflagged", "answered", "errors"]
+
+
 @dataclass(frozen=True, kw_only=True)
 class Metric:
     needs: ClassVar[Literal["predictions", "scores", "probabilities"]]
@@ -76,6 +80,9 @@ class Metric:
     # It has a value for each class against the rest, and so macro, micro and weighted averages.
     averaged: bool = False
     needs_costs: bool = False
+    # A gate on it needs enough rows of these kinds and, if it is a rate, in its denominator.
+    rests_on: tuple[RowKind, ...] = ("positives", "negatives")
+    denominator: RowKind | None = None
 
     @property
     def has_overall_value(self) -> bool:

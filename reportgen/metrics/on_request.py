@@ -147,9 +147,19 @@ class TopKMetric(RequestedMetric):
 
 
 REQUESTED_METRICS: dict[str, RequestedMetric] = {
-    "coverage": RequestedMetric(formula=coverage, setting="abstain", undefined="no-labels"),
+    "coverage": RequestedMetric(
+        formula=coverage,
+        setting="abstain",
+        rests_on=("all",),
+        denominator="all",
+        undefined="no-labels",
+    ),
     "selective_accuracy": RequestedMetric(
-        formula=selective_accuracy, setting="abstain", undefined="nothing-answered"
+        formula=selective_accuracy,
+        setting="abstain",
+        rests_on=("answered",),
+        denominator="answered",
+        undefined="nothing-answered",
     ),
     "kappa_quadratic": RequestedMetric(
         formula=kappa_quadratic, setting="ordered", lowest=-1, no_skill=constant(0.0)
@@ -159,6 +169,8 @@ REQUESTED_METRICS: dict[str, RequestedMetric] = {
     ),
     "distant_error_share": RequestedMetric(
         formula=distant_error_share,
+        rests_on=("errors",),
+        denominator="errors",
         setting="ordered",
         higher_is_better=False,
         undefined="no-errors",
@@ -172,6 +184,7 @@ def top_k_metrics(ks: Iterable[int]) -> dict[str, RequestedMetric]:
         f"top_{k}_accuracy": TopKMetric(
             formula=partial(top_k_accuracy, k),
             setting="top_k",
+            denominator="all",
             undefined="no-labels",
             no_skill=partial(_largest_shares, k),
         )

@@ -9,6 +9,7 @@ from reportgen.config.job import Job
 from reportgen.config.monitor import Monitor
 from reportgen.core.errors import InputError
 from reportgen.core.estimate import undefined
+from reportgen.evaluation.cases import Decisions, stored_cases, with_gated_cases
 from reportgen.evaluation.description import describe
 from reportgen.evaluation.review import evaluate_models
 from reportgen.evaluation.suitability import require_suitable
@@ -30,6 +31,7 @@ from reportgen.monitoring.monitored_task import MonitoredTask, monitored_task
 from reportgen.monitoring.overview import overview
 from reportgen.monitoring.record import ModelRecord, PeriodRecord, PeriodSize, size_of
 from reportgen.monitoring.reference import ReferenceRows
+from reportgen.monitoring.stored import STORED_MODEL
 from reportgen.monitoring.timeline import Timeline
 from reportgen.result.data import Input, RowAccount
 from reportgen.result.model import ModelResult
@@ -39,6 +41,7 @@ from reportgen.sample.fields import IsLabelled, PeriodStart
 from reportgen.sample.partition import Partition
 from reportgen.sample.rows import Sample, reported_rows, tuning_rows
 from reportgen.sources.spelling import class_key
+from reportgen.tasks.binary.decision_rule import BY_PREDICTION
 from reportgen.tasks.registry import TASKS
 from reportgen.tasks.task import Settings
 
@@ -60,8 +63,13 @@ def evaluation_from_history(timeline: Timeline, start: date | None) -> Evaluatio
     gated = [gate.class_ for gate in config.gates if gate.class_]
     # A class that the history does not list by name is pooled into the second of two.
     named = {name: keys.get(class_key(name), 1) for name in gated}
-    sample = timeline.task.stored_sample(list(own.values())[:1])
-    sample = replace(sample, facts=replace(sample.facts, named=named))
+
+    def sample_of(*records: ModelRecord) -> Sample:
+        stored = timeline.task.stored_sample(records)
+        return replace(stored, facts=replace(stored.facts, named=named))
+
+    sample = sample_of(*list(own.values())[:1])
+    decisions = {name: Decisions(sample_of(own[name]), STORED_MODEL, BY_PREDICTION) for name in own}
     data = describe(sample, RowAccount(read=rows, unlabelled=rows - labelled), config)
     models = {name: _model(own[name], timeline.task) for name in config.models if own}
     summary = summarise(models, data, TASKS[schema.task], settings) if models else None
@@ -71,6 +79,7 @@ def evaluation_from_history(timeline: Timeline, start: date | None) -> Evaluatio
         baseline=config.baseline_model,
         summary=summary.replacing(runner_up=None) if summary else None,
         models=models,
+        gated_cases=list(stored_cases(config, decisions)),
     )
 
 
@@ -206,7 +215,8 @@ def _evaluate_period(everything: Sample, start: date, timeline: Timeline, job: J
         )
         for name, reference in timeline.references.items()
     }
-    return evaluate_models(measured, everything.facts.period_accounts[start], job)
+    review = evaluate_models(measured, everything.facts.period_accounts[start], job)
+    return with_gated_cases(review, labelled, measured)
 
 
 def _ended_periods(by_period: Partition, last: date) -> dict[date, PeriodSize]:

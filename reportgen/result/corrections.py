@@ -317,6 +317,25 @@ CORRECTIONS = (
         ("gates/*/**",),
         where=lambda gate: gate.get("reason") == "labels-not-random",
     ),
+    Correction(
+        3,
+        "a gate is now not shown unless its rows are enough, distinct and really sliced",
+        ("gates/*/passed|reason",),
+        where=lambda gate: gate.get("reason") in ("too-few-rows", "one-slice", "rows-repeated"),
+    ),
+    Correction(
+        3,
+        "the slices under min_rows are now tested together",
+        ("gates/*", "gates/*/value|tested|reason|every_slice_skipped"),
+        where=lambda gate: bool(gate.get("pooled_slices")),
+    ),
+    Correction(
+        3,
+        "a finding about a model that no gate rests on no longer fails the verdict",
+        ("findings/*/blocks",),
+        when=lambda saved, today: bool(today.gates) and len(today.models) > 1,
+        where=lambda finding: finding.get("model") is not None and not finding.get("blocks"),
+    ),
 )
 
 # What a new report records as its `methods_revision`.

@@ -7,6 +7,7 @@ from pydantic import Field, model_validator
 from reportgen.core.estimate import Frozen, Reason, omitted_when_none
 from reportgen.core.findings import Item, Severity
 from reportgen.metrics.registry import MetricSet
+from reportgen.result.cases import Cases, Counts
 
 # Findings, checklist items and gates.
 
@@ -70,6 +71,9 @@ class GateResult(Frozen):
     level: Literal["error", "warning"] = "error"
     low: float | None = omitted_when_none()  # the interval of `value`
     high: float | None = omitted_when_none()
+    cases: list[Cases] = []  # the rows that it rests on, and how many it needs
+    counts: Counts | None = omitted_when_none()  # of a rate
+    baseline_counts: Counts | None = omitted_when_none()  # for max_drop
     every_slice_skipped: bool = False  # all were too small, so the gate has shown nothing
     sample: str | None = omitted_when_none()  # None: the judged rows
     missing: MissingEvidence | None = omitted_when_none()  # the rows that could decide it
@@ -84,6 +88,12 @@ class GateResult(Frozen):
             return given
         failure = "not_shown" if given.get("tested") is None else "not_met"
         return given | {"outcome": "met" if given.get("passed") else failure}
+
+    @property
+    def lacking(self) -> Cases | None:
+        """The cases that are furthest under the floor of evidence, if any are."""
+        short = (each for each in self.cases if each.shortage)
+        return max(short, key=lambda each: each.shortage, default=None)
 
     def fails(self, fail_on: str) -> bool:
         """Whether it fails the verdict. An amber gate does so only under `fail_on: warning`."""
@@ -123,9 +133,15 @@ class Judgement(Frozen):
     skipped_slices: list[SkippedSlice] = []
 
     @property
+    def unmet_gates(self) -> list[GateResult]:
+        """Gravest first: amber ones come last, and those not met before those not shown."""
+        unmet = (gate for gate in self.gates if not gate.passed)
+        return sorted(unmet, key=lambda g: (not g.fails(self.fail_on), g.outcome != "not_met"))
+
+    @property
     def failing_gates(self) -> list[GateResult]:
-        """The gates that fail the verdict."""
-        return [gate for gate in self.gates if gate.fails(self.fail_on)]
+        """The gates that fail the verdict, gravest first."""
+        return [gate for gate in self.unmet_gates if gate.fails(self.fail_on)]
 
     @property
     def sole_gated_model(self) -> str | None:
@@ -147,8 +163,12 @@ LabelStatus = Literal[
 NextAction = Literal[
     "fix_error",  # the first open finding
     "fix_warning",
-    "undefined",  # from here to `improve`: about the first failed gate
+    "undefined",  # from here to `improve`: about the first of `unmet_gates`
+    "more_cases",
     "more_rows",
+    "more_labels",
+    "real_slices",
+    "distinct_rows",
     "other_threshold",
     "improve",
     "nothing",

@@ -6,6 +6,7 @@ from typing import Literal
 
 from reportgen.config.schema import Config, TaskName
 from reportgen.core.estimate import Estimate, Frozen, omitted_when_none
+from reportgen.result.cases import GatedCases
 from reportgen.result.comparison import Changes, Comparison, GatedDifference, Summary
 from reportgen.result.data import Data, Input, RowAccount
 from reportgen.result.judgement import Conclusions, Judgement
@@ -62,6 +63,7 @@ class Evaluation(Frozen):
     comparisons: dict[str, dict[str, Comparison]] = {}
     changes: dict[str, Changes] = {}
     gated_differences: list[GatedDifference] = []
+    gated_cases: list[GatedCases] = []
     samples: dict[str, SampleResult] | None = omitted_when_none()
 
     @property

@@ -170,6 +170,18 @@ class Task(Protocol):
     ) -> tuple[GroupedRows, NDArray[Any]]:
         """The rows, and the index of the class that the model answers for each."""
 
+    def sides(
+        self, sample: Sample, model: str, threshold: Threshold, of_class: int | None
+    ) -> tuple[GroupedRows, Bools, Bools]:
+        """The rows, whether each has the class, and whether the model predicts it.
+
+        With no class, any class counts.
+        """
+        rows, answers = self.answers(sample, model, threshold)
+        if of_class is None:
+            return rows, rows.label >= 0, answers < len(sample.facts.classes)
+        return rows, rows.label == of_class, answers == of_class
+
     def main_scores(
         self, sample: Sample, model: str, threshold: float | None = None
     ) -> tuple[GroupedRows, Floats, Bools]:

@@ -9,7 +9,7 @@ from reportgen.app.verify.claims import Differences, Json, Location, agree, by_i
 from reportgen.checks.conclusions import conclusions_of
 from reportgen.checks.gate_rule import clears
 from reportgen.checks.registry import CHECKS
-from reportgen.checks.verdict import BLOCKING, judge, verdict_of
+from reportgen.checks.verdict import BLOCKING, bears_on_verdict, judge, verdict_of
 from reportgen.config.schema import Config
 from reportgen.document.finding_words import with_messages
 from reportgen.metrics.registry import MetricSet
@@ -219,7 +219,8 @@ def _misjudged_findings(
         finding = Finding.model_validate(entry)
         is_answered = finding.code in saved.config.acknowledge
         blocks = finding.severity in BLOCKING[saved.fail_on] and not is_answered
-        if name in names and finding.blocks != blocks:
+        is_spared = not (finding.blocks or bears_on_verdict(finding.model, saved.config))
+        if name in names and finding.blocks != blocks and not is_spared:
             yield ("findings", name, "blocks"), "does not follow from its severity and fail_on"
 
 
@@ -243,7 +244,7 @@ def _verdict(saved: Result, due: Json, own: Json) -> str:
 
 
 def _has_failure(saved: Result) -> bool:
-    return any(each.blocks for each in saved.findings) or not all(g.passed for g in saved.gates)
+    return any(each.blocks for each in saved.findings) or bool(saved.failing_gates)
 
 
 def _conclusions(stored: Json, saved: Result, today: Json) -> object:

@@ -37,7 +37,7 @@ ROWS_GONE = Correction(
     METHODS_REVISION,
     "the rows of the judged period are gone, and the history keeps only its aggregates",
     (
-        "summary|comparisons|changes|gated_differences/**",
+        "summary|comparisons|changes|gated_differences|gated_cases/**",
         "data/account|merged|binning/**",
         *(f"models/*/{key}/**" for key in ModelResult.model_fields if key not in KEPT_BY_HISTORY),
     ),

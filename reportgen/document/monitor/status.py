@@ -13,7 +13,7 @@ from reportgen.document.monitor.watched import (
     slice_clause,
 )
 from reportgen.document.sections.alerts import alert_sentence, movement, new_version_name
-from reportgen.document.verdict import remaining_findings, verdict
+from reportgen.document.verdict import gates_standing, remaining_findings, verdict
 from reportgen.result.monitoring import Alert, Monitoring, Version
 
 # The box at the head of a monitoring report.
@@ -40,7 +40,7 @@ def status_box(context: Context, monitor: Monitoring) -> Callout:
         say(f"monitor.status.{untested}", period=monitor.current)
         if monitor.judged != monitor.current
         else None,
-        say("verdict.gates_met") if context.result.gates else None,
+        gates_standing(context) if context.result.gates else None,
         remaining_findings(context),
     )
     headline = say(f"monitor.status.{status}", period=monitor.current)

@@ -318,6 +318,17 @@ class MultilabelTask(Task):
         sets = rows[predicted]
         return rows, np.where(sets.any(axis=1), sets.argmax(axis=1), sets.shape[1])
 
+    def sides(
+        self, sample: Sample, model: str, threshold: Threshold, of_class: int | None
+    ) -> tuple[GroupedRows, Bools, Bools]:
+        predicted = predicted_classes(model, threshold, sample.facts)
+        rows = sample.grouped_rows(TrueClasses(), predicted)
+        columns = slice(None) if of_class is None else [of_class]
+        has_class, is_flagged = (
+            np.asarray(rows[each][:, columns].any(axis=1)) for each in (TrueClasses(), predicted)
+        )
+        return rows, has_class, is_flagged
+
     def main_scores(
         self, sample: Sample, model: str, threshold: float | None = None
     ) -> tuple[GroupedRows, Floats, Bools]:

@@ -1,6 +1,6 @@
 title: Gates
 all: Gates in full
-intro: Failed checks come first. Values are compared before rounding, and an undefined value fails.
+intro: Checks that are not met come first, then those that the rows do not show. Values are compared before rounding.
 result: Result
 gate: Gate
 measured: Measured
@@ -13,7 +13,7 @@ ranges: "{column:name} was tested in ranges, which can hide a value that fails."
 worse_reference: "The ratios are against the largest group, {group:name}, which is itself under four fifths of another. To test it too, name the best-treated group in “fairness.reference”."
 ranges_fix: "To test every value, add “each: true” to the gate."
 not_tested: not tested
-untested: "{subject} cannot be tested, because {cause}, so the gate fails."
+untested: "{subject} cannot be tested, because {cause}."
 missing:
   slice_emptied: "{rows:the slice’s only row has|all # rows of the slice have} no label or no model output"
   slice: "{share:percent} of the slice has no model output"
@@ -37,9 +37,40 @@ outcome:
     value: "{subject} differs from the baseline’s by {value}; the gate allows {demand}."
     interval: "{subject} differs from the baseline’s by {value} and the interval reaches {tested}; the gate allows {demand}."
     cautious: "{subject} differs from the baseline’s by {value} and its cautious bound is {tested}; the gate allows {demand}."
-more: "{count:# more check is|# more checks are} not shown here, of which {failed:amount} failed."
-more_passed: "{count:# more check is|# more checks are} met, and not shown here."
-skipped: Slices too small to test
+more: "{count:# more check is|# more checks are} not listed here, of which {failed:amount} did not pass."
+more_passed: "{count:# more check is|# more checks are} met, and not listed here."
+skipped: Slices too small to test alone
 skipped_count: "{count:# check was|# checks were} skipped, on slices with too few rows."
 rows_needed: Rows needed
 too_few: The slice has {rows:# row|# rows}; the gate needs {needed:amount}.
+in_small_slices: "{metric} in the {count:small slice|# small slices together} of {column:name}"
+status:
+  not_shown: not shown
+  not_shown_first: Not shown.
+  amber: not met
+not_shown: That does not settle it, because {cause}.
+reasons:
+  one-slice: "{column:name} does not divide the rows: it has only one slice to test, or no value in most rows"
+  rows-repeated: rows are repeated, which makes the interval too narrow
+needs: The gate needs {cases}, and has {found:amount}.
+would_settle: About {cases} would settle it; it has {found:amount}.
+too_close: The value is too near the limit for more rows to be likely to settle it.
+counts: "{counted:amount} of {rows:amount}"
+change: from {before} to {after}
+interval: "{low} to {high}"
+unit:
+  rows: "{count:# row|# rows}"
+  effective_rows: "{count:# effective row|# effective rows}"
+  distinct_rows: "{count:# distinct row|# distinct rows}"
+  clusters: "{count:# cluster|# clusters}"
+cases:
+  positives: "{rows} of the class {label:name}"
+  negatives: "{rows} outside the class {label:name}"
+  flagged: "{rows} predicted as {label:name}"
+  unflagged: "{rows} not predicted as {label:name}"
+  all_of_any: "{rows}"
+  positives_of_any: "{rows} with a class"
+  flagged_of_any: "{rows} with a predicted class"
+  answered_of_any: "{rows} with an answer"
+  errors_of_any: "{rows} with a wrong answer"
+  among: "{cases} in the reference, {name:name}"

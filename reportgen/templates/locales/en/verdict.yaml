@@ -1,5 +1,10 @@
 fail_gate: "Fail: the gate is not met"
 fail_gates: "Fail: {failed:amount} of {total:amount} gate checks {failed:is|are} not met"
+unshown_gate: "Not shown: these rows cannot settle the gate"
+unshown_gates: "Not shown: these rows cannot settle {failed:amount} of {total:amount} gate checks"
+also_unshown: "{count:# other check is|# other checks are} not shown."
+pass_amber: "Pass, with a warning from {count:# amber gate check|# amber gate checks}"
+amber: "No gate blocks it, but {count:# amber check warns|# amber checks warn}."
 fail_findings: "Fail: {count:# finding needs|# findings need} a fix or an answer"
 pass_gate: "Pass: the gate is met"
 pass_gates: "Pass: all {total:amount} gate checks are met"
@@ -20,7 +25,11 @@ next:
   errors_first: These numbers may mislead while an error is open.
   nothing: Nothing here stands in the way. Check that these rows resemble those the model will meet.
   add_gates: Nothing here needs fixing. To get a pass or fail, add `gates` to the config.
-  undefined: Supply the missing rows, or remove what leaves the metric undefined. A gate that cannot be tested always fails.
+  undefined: Supply the missing rows, or remove what leaves the metric undefined. A gate that cannot be tested never passes.
+  more_cases: Label more of the rows that the gate lacks. If a small set was chosen on purpose, state its size as the gate’s `min_cases`.
+  more_labels: Label the remaining rows, or a random sample of all rows.
+  real_slices: Fill in the slice column, lower `min_rows`, or remove the gate’s `slice`.
+  distinct_rows: Remove the repeated rows, or name what they share as `labels.cluster`.
   more_rows: The value clears the limit but its interval does not. Label more rows to narrow the interval.
   other_cut: A threshold of about {cut:threshold} would meet that gate on these rows, with recall {recall} and precision {precision}. Check the other gates there, and confirm it on other rows.
   improve: Improve the model where the gate fails, or agree on another limit before running again.

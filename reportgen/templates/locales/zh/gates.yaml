@@ -1,6 +1,6 @@
 title: 门禁
 all: 门禁明细
-intro: 未达标的检查排在前面。比较时使用未舍入的数值；无定义的值一律不通过。
+intro: 未达标的检查排在最前，其次是证据不足的检查。比较时使用未舍入的数值。
 result: 结果
 gate: 门禁
 measured: 实测值
@@ -13,7 +13,7 @@ ranges: "{column:name}是按区间检验的，个别未达标的取值可能被�
 worse_reference: "各比值以最大的群体{group:name}为参照，而该群体的获选率本身就不足另一群体的五分之四。如需一并检验，请在「fairness.reference」中指定获选率最高的群体。"
 ranges_fix: "如需逐值检验，请在门禁中添加「each: true」。"
 not_tested: 无法检验
-untested: 因{cause}，{subject}无法检验，门禁不通过。
+untested: 因{cause}，{subject}无法检验。
 missing:
   slice_emptied: 该分组的 {rows:amount} 条样本全都缺少标签或模型输出
   slice: 该分组有 {share:percent} 的样本缺少模型输出
@@ -37,9 +37,40 @@ outcome:
     value: "{subject}与基线之差为 {value}，门禁要求{demand}。"
     interval: "{subject}与基线之差为 {value}，区间最差端为 {tested}，门禁要求{demand}。"
     cautious: "{subject}与基线之差为 {value}，保守下界为 {tested}，门禁要求{demand}。"
-more: 另有 {count:amount} 项检查未在此列出，其中 {failed:amount} 项未达标。
+more: 另有 {count:amount} 项检查未在此列出，其中 {failed:amount} 项未能通过。
 more_passed: 另有 {count:amount} 项检查已达标，未在此列出。
-skipped: 样本过少而未检验的分组
+skipped: 样本过少而未单独检验的分组
 skipped_count: 有 {count:amount} 项检查因分组样本过少而跳过。
 rows_needed: 所需样本数
 too_few: 该分组有 {rows:amount} 条样本，门禁要求至少 {needed:amount} 条。
+in_small_slices: "{column:name}的 {count:amount} 个小分组合并后的{metric}"
+status:
+  not_shown: 证据不足
+  not_shown_first: 证据不足。
+  amber: 未达标
+not_shown: 但因{cause}，尚不能下结论。
+reasons:
+  one-slice: "{column:name}未能真正划分样本（只有一个可检验的分组，或多数样本没有取值）"
+  rows-repeated: 样本有重复，置信区间过窄
+needs: 该门禁需要{cases}，现有 {found:amount}。
+would_settle: 约需{cases}才能下结论，现有 {found:amount}。
+too_close: 实测值过于接近限值，增加样本也难以下结论。
+counts: "{counted:amount}/{rows:amount}"
+change: 从 {before} 变为 {after}
+interval: "{low} 至 {high}"
+unit:
+  rows: "{count:amount} 条样本"
+  effective_rows: "{count:amount} 条有效样本"
+  distinct_rows: "{count:amount} 条不重复的样本"
+  clusters: "{count:amount} 个簇"
+cases:
+  positives: "类别{label:name}的{rows}"
+  negatives: "类别{label:name}以外的{rows}"
+  flagged: "预测为{label:name}的{rows}"
+  unflagged: "未预测为{label:name}的{rows}"
+  all_of_any: "{rows}"
+  positives_of_any: "带有类别的{rows}"
+  flagged_of_any: "带有预测类别的{rows}"
+  answered_of_any: "已作答的{rows}"
+  errors_of_any: "判错的{rows}"
+  among: "参照{name:name}中{cases}"

@@ -1,0 +1,310 @@
+"""Counts the rows that each gate rests on, and measures the small slices that it tests as one."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from reportgen.config.gate import Gate, same_sample
+from reportgen.config.names import PSI
+from reportgen.config.schema import Config
+from reportgen.core.estimate import Estimate
+from reportgen.core.weights import Bools
+from reportgen.evaluation.comparisons import compare
+from reportgen.evaluation.slices import has_weight
+from reportgen.metrics.count_formulas import ProportionMetric
+from reportgen.metrics.metric import Metric, RowKind
+from reportgen.result.breakdowns import reference_of
+from reportgen.result.cases import Cases, Counts, GatedCases
+from reportgen.result.data import RowAccount
+from reportgen.result.model import Threshold
+from reportgen.result.report import Evaluation
+from reportgen.sample.fields import AnswerCode, Cluster, SampleName, SliceValue
+from reportgen.sample.partition import Partition
+from reportgen.sample.rows import GroupedRows, Sample, judged_rows, labelled_rows
+from reportgen.sources.spelling import class_key
+from reportgen.tasks.designs import WithClusters
+from reportgen.tasks.registry import TASKS, gated_metric
+from reportgen.tasks.task import Measurement
+
+COMPARED_RATES = {
+    "selection_ratio": "selection_rate",
+    "recall_gap": "recall",
+    "fpr_gap": "fpr",
+    "precision_gap": "precision",
+}
+
+# How many rows of each kind one model has in one sample.
+
+
+@dataclass(frozen=True)
+class Decisions:
+    """One model's answers on some rows, for one class against the rest or, with None, for all."""
+
+    sample: Sample
+    model: str
+    threshold: Threshold
+    of_class: int | None = None
+
+    def under(self, gate: Gate) -> "Decisions":
+        """For the class that the gate names, and by default the positive one."""
+        facts = self.sample.facts
+        return replace(self, of_class=facts.named[gate.class_] if gate.class_ else facts.positive)
+
+    def on(self, subset: Sample) -> "Decisions":
+        return replace(self, sample=subset)
+
+    def cases(self, metric: Metric) -> list[Cases]:
+        """The rows that the metric rests on and, if it is a rate, those of its denominator."""
+        found = [self.of_kind(kind) for kind in dict.fromkeys(map(self._kind, metric.rests_on))]
+        if metric.denominator is None:
+            return found
+        kind = self._kind(metric.denominator)
+        return [*found, self.of_kind(kind).replacing(is_denominator=True)]
+
+    def counts(self, metric: Metric) -> Counts | None:
+        """The rows in the numerator and the denominator of a rate of the confusion matrix."""
+        task = TASKS[self.sample.facts.task]
+        if not isinstance(metric, ProportionMetric):
+            return None
+        if self.of_class is not None:
+            rows, is_positive, is_flagged = self._sides
+            counted, rest = metric.split(rows.weights.by(~is_positive * 2 + ~is_flagged, 4))
+            return Counts(counted=round(counted.rows), rows=round(counted.rows + rest.rows))
+        if task.classes_overlap or not metric.has_overall_value:
+            return None
+        rows, is_wrong = self._members("errors")
+        right, wrong = rows.weights.by(is_wrong.astype(np.int8), 2).rows
+        return Counts(counted=round(right), rows=round(right + wrong))
+
+    def of_kind(self, kind: RowKind) -> Cases:
+        """The rows of one kind, and what they are worth under weights and clusters."""
+        facts = self.sample.facts
+        rows, inside = self._members(kind)
+        size = rows.weights.by(inside.astype(np.int8), 2)[1:]
+        count, effective = round(size.rows[0]), round(size.effective_rows, 6)
+        cases = Cases(of=kind, label=None, rows=count, worth=count)
+        if effective < count:
+            cases = cases.replacing(worth=effective, unit="effective_rows")
+        if facts.clusters is not None:
+            weighs = rows.weights.counts(len(inside)).weight > 0
+            if (clusters := len(np.unique(rows[Cluster()][inside & weighs]))) <= cases.worth:
+                cases = cases.replacing(worth=clusters, unit="clusters")
+        if self.of_class is None or kind not in ("positives", "negatives", "flagged", "unflagged"):
+            return cases
+        if kind == "negatives" and facts.positive is not None:
+            return cases.replacing(of="positives", label=facts.classes[1 - self.of_class])
+        return cases.replacing(label=facts.classes[self.of_class])
+
+    def _kind(self, kind: RowKind) -> RowKind:
+        """An average rests on all rows or, if a row may have no class, on those that have one."""
+        if self.of_class is not None or kind in ("answered", "errors"):
+            return kind
+        overlap = TASKS[self.sample.facts.task].classes_overlap
+        return kind if overlap and kind in ("positives", "flagged") else "all"
+
+    @cached_property
+    def _sides(self) -> tuple[GroupedRows, Bools, Bools]:
+        task = TASKS[self.sample.facts.task]
+        return task.sides(WithClusters(self.sample), self.model, self.threshold, self.of_class)
+
+    def _members(self, kind: RowKind) -> tuple[GroupedRows, Bools]:
+        facts, abstained = self.sample.facts, AnswerCode(self.model, "abstained")
+        if kind == "answered" and abstained in facts.answer_codes:
+            rows = WithClusters(self.sample).grouped_rows(abstained)
+            return rows, rows[abstained] == 0
+        if kind == "all":
+            rows = WithClusters(self.sample).grouped_rows()
+            return rows, np.ones(len(rows.label), bool)
+        if kind in ("answered", "errors"):
+            task = TASKS[facts.task]
+            rows, answers = task.answers(WithClusters(self.sample), self.model, self.threshold)
+            # The second index past the classes is an abstention.
+            return rows, answers != (rows.label if kind == "errors" else len(facts.classes) + 1)
+        rows, is_positive, is_flagged = self._sides
+        inside = is_positive if kind in ("positives", "negatives") else is_flagged
+        return rows, inside if kind in ("positives", "flagged") else ~inside
+
+
+# The slices that a gate does not test one by one.
+
+
+def small_slices(gate: Gate, rows: Mapping[str, int], account: RowAccount) -> dict[str, int]:
+    """The size of each slice that is under the gate's `min_rows`. `rows` are those evaluated.
+
+    Unscored rows count towards a slice's size, as do all those of a slice that has none left, so
+    that losing rows cannot make a slice small.
+    """
+    unscored = account.unscored_by_slice.get(gate.slice or "", {})
+    sizes = {value: size + unscored.get(value, 0) for value, size in rows.items()}
+    sizes = emptied_slices(gate, rows, account) | sizes
+    return {value: size for value, size in sizes.items() if size < (gate.min_rows or 0)}
+
+
+def emptied_slices(gate: Gate, rows: Mapping[str, int], account: RowAccount) -> dict[str, int]:
+    """The values of the gate's column that lost all their rows, with the number lost."""
+    unscored = account.unscored_by_slice.get(gate.slice or "", {})
+    unlabelled = account.unlabelled_by_slice.get(gate.slice or "", {})
+    # A row with neither a label nor a slice value, such as a footnote, belongs to no slice.
+    values = {*unscored, *filter(None, unlabelled)} - set(rows) if rows else set()
+    return {value: unscored.get(value, 0) + unlabelled.get(value, 0) for value in sorted(values)}
+
+
+def are_tested_together(gate: Gate, small: Mapping[str, int], account: RowAccount) -> bool:
+    """Whether the small slices reach `min_rows` between them, their unlabelled rows included."""
+    unlabelled = account.unlabelled_by_slice.get(gate.slice or "", {})
+    rows = sum(size + unlabelled.get(value, 0) for value, size in small.items())
+    return bool(small) and rows >= (gate.min_rows or 0)
+
+
+# The cases of each gate: by model and, if it has a column, by slice.
+
+
+def with_gated_cases(
+    review: Evaluation, everything: Sample, measured: Mapping[str, Measurement]
+) -> Evaluation:
+    """Adds the cases of every gate. `everything` holds the rows of all samples, labelled or not."""
+    config, facts = measured[review.baseline].settings.config, everything.facts
+    judged, found = judged_rows(everything), []
+
+    def rows_of(name: str | None) -> Sample:
+        index = next(
+            (i for i, each in enumerate(facts.samples) if same_sample(name or "", each)), None
+        )
+        is_judged = name is None or index in (None, facts.judged_sample)
+        return judged if is_judged else everything.subset(SampleName(), [index or 0])
+
+    for number, gate in enumerate(config.gates):
+        for name in config.models_under(gate):
+            counter, rows = _Counter(number, name, config, review), rows_of(gate.sample)
+            if gate.metric == PSI:
+                reference = facts.samples[facts.reference_sample or 0]
+                found.append(_of_psi(counter, rows, reference, rows_of(reference)))
+            elif gate.compares_groups:
+                found += _in_groups(counter, rows)
+            elif gate.slice:
+                found += _in_slices(counter, labelled_rows(rows), measured)
+            else:
+                found.append(counter.on(labelled_rows(rows)))
+    return review.replacing(gated_cases=found)
+
+
+def stored_cases(config: Config, decisions: Mapping[str, Decisions]) -> Iterator[GatedCases]:
+    """The cases of the gates on all rows, from each model's counts in a monitor's history.
+
+    The history keeps no clusters, so with those it shows nothing.
+    """
+    for number, gate in enumerate(config.gates):
+        if gate.slice or gate.metric == PSI or config.labels.cluster:
+            continue
+        metric = config.metric_set[gate.metric]
+        for name in filter(decisions.__contains__, config.models_under(gate)):
+            own = decisions[name].under(gate)
+            yield GatedCases(
+                gate=number, model=name, cases=own.cases(metric), counts=own.counts(metric)
+            )
+
+
+@dataclass(frozen=True)
+class _Counter:
+    """Counts for one gate and one model, on whichever rows it is given."""
+
+    number: int
+    model: str
+    config: Config
+    review: Evaluation
+
+    @property
+    def gate(self) -> Gate:
+        return self.config.gates[self.number]
+
+    def decisions(self, sample: Sample, model: str | None = None) -> Decisions:
+        name = model or self.model
+        return Decisions(sample, name, self.review.models[name].threshold).under(self.gate)
+
+    def on(self, sample: Sample) -> GatedCases:
+        metric, own = self.config.metric_set[self.gate.metric], self.decisions(sample)
+        baseline = self.decisions(sample, self.review.baseline)
+        return GatedCases(
+            gate=self.number,
+            model=self.model,
+            cases=own.cases(metric),
+            counts=own.counts(metric),
+            baseline_counts=None if self.gate.max_drop is None else baseline.counts(metric),
+        )
+
+
+def _of_psi(counter: _Counter, rows: Sample, name: str, reference: Sample) -> GatedCases:
+    own, other = (counter.decisions(each).of_kind("all") for each in (rows, reference))
+    cases = [own, other.replacing(among=name)]
+    return GatedCases(gate=counter.number, model=counter.model, cases=cases)
+
+
+def _in_slices(
+    counter: _Counter, sample: Sample, measured: Mapping[str, Measurement]
+) -> Iterator[GatedCases]:
+    gate, column, review = counter.gate, counter.gate.slice or "", counter.review
+    sizes = {name: each.rows for name, each in review.models[counter.model].slices[column].items()}
+    small = small_slices(gate, sizes, review.data.account)
+    names, partition, pooled = (
+        sample.facts.slices[column],
+        Partition(sample, SliceValue(column)),
+        [],
+    )
+    for code, subset in partition.subsets():
+        if names[code] in small:
+            pooled.append(code)
+        else:
+            yield counter.on(subset).replacing(slice_value=names[code])
+    if pooled and are_tested_together(gate, small, review.data.account):
+        subset = partition.subset(pooled)
+        if has_weight(subset):
+            own, baseline = (measured[name].on(subset) for name in (counter.model, review.baseline))
+            yield counter.on(subset).replacing(
+                estimate=_estimate(gate, own), difference=_difference(gate, baseline, own)
+            )
+
+
+def _estimate(gate: Gate, measured: Measurement) -> Estimate:
+    facts = measured.sample.facts
+    name = gated_metric(gate, measured.settings.config, facts.task)
+    if gate.class_:
+        index = facts.named[gate.class_]
+        return measured.per_class([index])[facts.classes[index]][name]
+    return measured.metrics[name]
+
+
+def _difference(gate: Gate, baseline: Measurement, own: Measurement) -> Estimate | None:
+    if gate.max_drop is None:
+        return None
+    facts = own.sample.facts
+    name = gated_metric(gate, own.settings.config, facts.task)
+    if gate.class_:
+        baseline, own = baseline.both_for_class(own, facts.named[gate.class_])
+    return compare(name, baseline, own)
+
+
+def _in_groups(counter: _Counter, sample: Sample) -> Iterator[GatedCases]:
+    """A ratio or a gap rests on the rows of the group, and on those of the reference group."""
+    gate, config, facts = counter.gate, counter.config, sample.facts
+    column, whole = gate.slice or "", counter.decisions(sample)
+    if whole.of_class is None and config.fairness:
+        favourable = class_key(config.fairness.favourable or "")
+        whole = replace(whole, of_class=[*map(class_key, facts.classes)].index(favourable))
+    kinds = config.metric_set[COMPARED_RATES[gate.metric]].rests_on
+    partition = Partition(
+        sample if kinds == ("all",) else labelled_rows(sample), SliceValue(column)
+    )
+    cases = {
+        facts.slices[column][code]: [*map(whole.on(subset).of_kind, kinds)]
+        for code, subset in partition.subsets()
+    }
+    reference = reference_of((counter.review.models[counter.model].fairness or {}).get(column, {}))
+    if reference is None or reference not in cases:
+        return
+    others = [each.replacing(among=reference) for each in cases.pop(reference)]
+    for value, own in cases.items():
+        yield GatedCases(
+            gate=counter.number, model=counter.model, slice_value=value, cases=own + others
+        )

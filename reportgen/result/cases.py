@@ -1,0 +1,47 @@
+"""The rows that a gate rests on."""
+
+from typing import Literal
+
+from reportgen.core.estimate import Estimate, Frozen, omitted_when_none
+from reportgen.metrics.metric import RowKind
+
+
+class Cases(Frozen):
+    """The rows of one kind, and what they are worth as evidence."""
+
+    of: RowKind
+    label: str | None  # the class that `of` refers to; None: any class
+    rows: int
+    worth: int | float  # in `unit`, which is whichever there are fewest of
+    unit: Literal["rows", "effective_rows", "clusters", "distinct_rows"] = "rows"
+    is_denominator: bool = False  # of a rate
+    among: str | None = omitted_when_none()  # they are of this reference group or sample
+    needed: int | None = omitted_when_none()  # by the floor of evidence, in `unit`
+    # About how many would narrow the interval enough, if the value stayed as it is.
+    would_settle: int | None = omitted_when_none()
+
+    @property
+    def shortage(self) -> float:
+        """The share of the needed cases that is lacking; 0 if there are enough."""
+        return max(1 - self.worth / self.needed, 0.0) if self.needed else 0.0
+
+
+class Counts(Frozen):
+    """A rate as rows: `counted` of `rows`."""
+
+    counted: int
+    rows: int
+
+
+class GatedCases(Frozen):
+    """What one gate of the config rests on, for one model and, if it has a column, one slice."""
+
+    gate: int  # its position in the config's `gates`
+    model: str
+    slice_value: str | None = None  # None under a column: its small slices together
+    cases: list[Cases]
+    counts: Counts | None = omitted_when_none()
+    baseline_counts: Counts | None = omitted_when_none()
+    # Only of the small slices together, which nothing else measures.
+    estimate: Estimate | None = omitted_when_none()
+    difference: Estimate | None = omitted_when_none()
