@@ -15,7 +15,12 @@ from validation.measuring import (
 RUNS, ROWS_FOR_TRUTH = 500, 400_000
 SHARES, SHIFT = (0.6, 0.3, 0.1), 1.5
 ORACLES = {"roc_auc": metrics.roc_auc_score, "average_precision": metrics.average_precision_score}
-CASES = [(500, "weaker, correlation 0.99"), (500, "loses 6% of the rare class")]
+CASES = [
+    (500, "weaker, correlation 0.7"),
+    (500, "weaker, correlation 0.99"),
+    (500, "loses 6% of the rare class"),
+    (1000, "loses 6% of the rare class"),
+]
 
 
 def sample_of(labels, scores):
@@ -31,7 +36,8 @@ def draw(rng, size, challenger):
     own, (noise, more) = np.eye(len(SHARES))[labels], rng.normal(size=(2, size, len(SHARES)))
     old = noise + SHIFT * own
     if challenger.startswith("weaker"):
-        new = 0.99 * noise + np.sqrt(1 - 0.99**2) * more + 0.92 * SHIFT * own
+        correlation = float(challenger.split()[-1])
+        new = correlation * noise + np.sqrt(1 - correlation**2) * more + 0.92 * SHIFT * own
     else:
         lost = (labels == len(SHARES) - 1) & (rng.random(size) < 0.06)
         new = old - 20 * own * lost[:, None]

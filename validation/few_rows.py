@@ -1,17 +1,18 @@
 """How often the paired tests of averages over the classes call equal models different."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from reportgen.evaluation.comparisons import differences
+from reportgen.metrics.registry import MetricSet
 from reportgen.sample.fields import TrueClasses
 from reportgen.tasks.binary.decision_rule import BY_PREDICTION
 from reportgen.tasks.registry import TASKS
 from validation.measuring import ArraySample, default_settings
 from validation.tables import by_case, print_table
 
-RUNS, TARGET = 500, 0.06
+RUNS, TARGET = 1000, 0.06
 SHOWN = ("f1_macro", "f1_weighted", "precision_macro", "recall_macro")
 MODELS = ("old", "new")
 
@@ -59,6 +60,8 @@ CASES = [
 def called_different(case):
     rows, kind = case
     rng, settings = np.random.default_rng([22, rows, kind.classes]), default_settings()
+    needed = ("accuracy", "subset_accuracy", "precision", "recall", "f1")  # the others cost time
+    settings = replace(settings, metrics=MetricSet({n: settings.metrics[n] for n in needed}))
     called = dict.fromkeys(SHOWN, 0)
     for _ in range(RUNS):
         labels, values = kind.draw(rng, rows)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import integrate, stats
 
 from validation import class_averages
 from validation.measuring import (
@@ -17,8 +18,8 @@ from validation.tables import by_case, print_table
 EQUAL_RUNS = 1000
 BASELINE_AUC, WEAKER_AUC = 0.85, 0.83
 RUNS_BY_METRICS = {AREAS: 2000, ("recall", "precision", "f1"): 800}
-EQUAL_CASES = [(0.5, 1000), (0.05, 10_000)]
-MAX_DROPS = {"roc_auc": 0.015, "average_precision": 0.05}
+EQUAL_CASES = [(0.5, 1000), (0.1, 5000), (0.05, 10_000)]
+MAX_DROPS = {"roc_auc": 0.015, "average_precision": 0.04}
 
 
 @dataclass(frozen=True)
@@ -64,11 +65,46 @@ class Forgetful:
         }
 
 
+@dataclass(frozen=True)
+class Hasty:
+    """The baseline, with a few negatives sent to the top, which is what costs AP most."""
+
+    per_positive: float  # such negatives, for each positive row
+
+    def __str__(self):
+        return f"promotes {self.per_positive:.0%} as many negatives as there are positives"
+
+    def _share(self, prevalence):
+        return self.per_positive * prevalence / (1 - prevalence)
+
+    def scores(self, rng, prevalence, labels, noise):
+        model = Population(prevalence, BASELINE_AUC)
+        promoted = ~labels & (rng.random(len(labels)) < self._share(prevalence))
+        return np.where(promoted, 1.0, model.probability(noise + model.shift * labels))
+
+    def truth(self, prevalence):
+        share, shift = self._share(prevalence), Population(prevalence, BASELINE_AUC).shift
+
+        def precision_at(x):
+            tp, fpr = prevalence * stats.norm.sf(x - shift), share + (1 - share) * stats.norm.sf(x)
+            return tp / (tp + (1 - prevalence) * fpr)
+
+        area = integrate.quad(lambda x: precision_at(x) * stats.norm.pdf(x - shift), -9, 12)[0]
+        recall, precision = stats.norm.sf(-shift / 2), precision_at(shift / 2)
+        return {
+            "roc_auc": (1 - share) * BASELINE_AUC,
+            "average_precision": area,
+            "recall": recall,
+            "precision": precision,
+            "f1": 2 / (1 / recall + 1 / precision),
+        }
+
+
 CASES = [
     (prevalence, size, challenger)
     for prevalence, size in [(0.5, 100), (0.05, 1000), (0.05, 10_000)]
     for challenger in (Weaker(0.7), Weaker(0.99), Forgetful(0.06))
-]
+] + [(0.1, 5000, Weaker(0.95)), (0.1, 5000, Hasty(0.01)), (0.5, 1000, Hasty(0.01))]
 
 
 def wrongly_passed(case):
@@ -126,7 +162,8 @@ def report(pool):
         for name, share in shares.items()
         if share > 0.04
     ] + [
-        f"an equal model passes on AUC in only {shares['roc_auc']:.1%} of {case}"
+        f"an equal model passes on {name} in only {share:.1%} of {case}"
         for case, shares in right.items()
-        if shares["roc_auc"] < 0.8
+        for name, share in shares.items()
+        if share < 0.8
     ]

@@ -44,7 +44,7 @@ from reportgen.tasks.multilabel.estimates import (
     predicted_classes,
     stated_thresholds,
 )
-from reportgen.tasks.multilabel.outcomes import Outcomes
+from reportgen.tasks.multilabel.outcomes import Outcomes, swapped_differences
 from reportgen.tasks.plot_data import MOST_MISTAKES, class_curves
 from reportgen.tasks.rank_averages import PairedRows
 from reportgen.tasks.task import ClassMix, Measurement, Pairing, Settings, Task, no_skill_of_each
@@ -145,9 +145,14 @@ def _delta_tests(
 ) -> dict[str, PairedTest]:
     """Tests each metric from the rows' change of influence between the two models' outcomes."""
     paired = PairedRows(before.weights, design, before.total.effective_rows, len(first.classes))
-    tests, worst_rows = {}, {}
+    swapped, tests, worst_rows = (
+        swapped_differences(before, after, first.settings.confidence),
+        {},
+        {},
+    )
     for name, old in before.statistics.items():
-        tests[name] = paired.test(after.statistics[name].influence - old.influence)
+        change = after.statistics[name].influence - old.influence
+        tests[name] = paired.test(change, swapped.get(name))
         worst_rows[name] = old.worst_row
     for name, old_ranking in first.ranking.items():
         if new_ranking := second.ranking.get(name):
