@@ -86,3 +86,9 @@ def _with_conclusions(result: Result) -> Result:
     gates = with_skips_marked(result.gates, result.skipped_slices)
     result = result.model_copy(update={"summary": summary, "gates": gates})
     return result.model_copy(update={"conclusions": conclusions_of(result)})
+
+
+def is_pdf(path: Path) -> bool:
+    """Whether a saved report is a PDF, whatever its name."""
+    with path.open("rb") as file:
+        return file.read(4) == b"%PDF"

@@ -7,12 +7,19 @@ from typing import Annotated, Literal
 import typer
 
 from reportgen.cli.exits import FAILED, say
-from reportgen.cli.running import RENDERED_FORMATS, FormatsOption, LanguageOption, finish
+from reportgen.cli.running import (
+    RENDERED_FORMATS,
+    FormatsOption,
+    LanguageOption,
+    finish,
+    start_typesetter,
+)
 
 # The commands that start from a saved report.
 
 
 def verify(
+    context: typer.Context,
     report: Annotated[Path, typer.Argument(metavar="REPORT", help="report.json or report.pdf.")],
     config: Annotated[
         Path | None,
@@ -20,6 +27,7 @@ def verify(
     ] = None,
 ) -> None:
     """Recompute a report from its input files, and name what differs."""
+    start_typesetter(context, [report.suffix])
     from reportgen.app.verify.command import verify_report
 
     lines, holds = verify_report(report, config)

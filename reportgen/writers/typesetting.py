@@ -11,10 +11,13 @@ from contextlib import contextmanager, redirect_stdout
 from dataclasses import dataclass
 from datetime import datetime
 from hashlib import sha256
+from importlib.metadata import version
 from io import BytesIO, StringIO
+from platform import machine
 from typing import Any
 
 from reportgen.core.errors import InputError, MachineError
+from reportgen.writers.pdf_seal import SEAL_KEY, Making, blank_seal, sealed
 
 # What to do when Pango is missing, after "First Steps" in WeasyPrint's manual.
 
@@ -71,6 +74,7 @@ class Typeset:
 def warm_up() -> None:
     """Loads WeasyPrint, the fonts, and the C declarations that it parses on first use."""
     _laid_out("<p style='font-family: Liberation Sans'>a <b>b</b>").write_pdf(**VARIANT)
+    import pypdf  # noqa: F401 (for the seal)
 
 
 def front_fits(html: str) -> bool:
@@ -79,7 +83,9 @@ def front_fits(html: str) -> bool:
     return not _overflows(_laid_out(front))
 
 
-def typeset(html: str, attachment: Attachment, *, only_if_front_fits: bool) -> Typeset | None:
+def typeset(
+    html: str, attachment: Attachment, making: Making, *, only_if_front_fits: bool
+) -> Typeset | None:
     """The PDF and its flaws. With `only_if_front_fits`, None if the summary overflows page 1."""
     with _log_records() as records:
         document = _laid_out(html)
@@ -97,7 +103,7 @@ def typeset(html: str, attachment: Attachment, *, only_if_front_fits: bool) -> T
         )
         with _nothing_fetched():
             pdf = document.write_pdf(
-                finisher=_without_interpolation,
+                finisher=_finish,
                 pdf_identifier=sha256(attachment.content).hexdigest()[:32].encode(),
                 attachments=[attached],
                 **VARIANT,
@@ -108,6 +114,7 @@ def typeset(html: str, attachment: Attachment, *, only_if_front_fits: bool) -> T
         if str(record.msg).startswith(".notdef") and isinstance(record.args, tuple)
     )
     failed = (each for each in records if str(each.msg).startswith(("Failed to", "Relative URI")))
+    pdf = sealed(pdf, making, _libraries())
     return Typeset(pdf, list(dict.fromkeys(missing)), [each.getMessage() for each in failed])
 
 
@@ -151,8 +158,20 @@ def _nothing_fetched() -> Iterator[None]:
         ) from None
 
 
-def _without_interpolation(document: Any, pdf: Any) -> None:
-    """Removes WeasyPrint's request to smooth raster images, which PDF/A forbids."""
+def _libraries() -> str:
+    """All that could lay out the same HTML otherwise, but for the fonts."""
+    from weasyprint.text.ffi import pango
+
+    versions = [f"{name} {version(name)}" for name in ("weasyprint", "pydyf", "pillow")]
+    return ", ".join([*versions, f"pango {pango.pango_version()}", sys.platform, machine()])
+
+
+def _finish(document: Any, pdf: Any) -> None:
+    """Makes room for the seal, and drops the request to smooth images, which PDF/A forbids."""
+    from pydyf import Stream
+
+    pdf.add_object(room := Stream([blank_seal(len(document.pages))], compress=False))
+    pdf.catalog[SEAL_KEY] = room.reference
     for each in pdf.objects:
         getattr(each, "extra", {}).pop("Interpolate", None)
 

@@ -59,7 +59,7 @@ def test_each_period_has_its_own_alerts_and_a_report_that_labels_outdated_says_s
 
 def test_an_index_without_its_ledger_is_rebuilt_from_the_saved_reports():
     publish([*weeks(6), unlabelled(week(6))], formats="json")
-    Path("out/index.html").write_text("An earlier version's index")
+    Path("out/index.html").write_text('<meta name="generator" content="reportgen">An earlier index')
     publish(weeks(8), formats="json")
     assert lines()[name(6)][3] == "JSONOutdated by later labels"
 

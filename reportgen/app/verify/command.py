@@ -4,8 +4,9 @@ import json
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from reportgen.app.saved import result_from_json, stored_json
+from reportgen.app.saved import is_pdf, result_from_json, stored_json
 from reportgen.app.verify.claims import Json, Location, matches
+from reportgen.app.verify.pages import PageCheck, check_pages
 from reportgen.app.verify.verification import Verification, verify
 from reportgen.config.job import Job
 from reportgen.config.load import job_from_file
@@ -60,7 +61,7 @@ def _shown(value: object) -> str:
 
 
 MOST_LINES_SHOWN = 200
-LIMITS = "This is no signature, and neither the printed pages nor the plots' data were checked."
+LIMITS = "This is no signature, and the plots' data were not recomputed."
 
 
 def verify_report(report: Path, config: Path | None) -> tuple[list[str], bool]:
@@ -68,8 +69,13 @@ def verify_report(report: Path, config: Path | None) -> tuple[list[str], bool]:
     content = stored_json(report)
     saved = result_from_json(content, str(report))  # as written: what opening fills in is no claim
     found = verify(json.loads(content), saved, report, config)
-    lines = [_headline(found, saved.verdict), *_indented([*found.inputs, *found.values])]
-    if found.other_verdict and found.holds:
+    pages = check_pages(report, content, config) if is_pdf(report) else None
+    holds = found.holds and not (pages and pages.mismatches)
+    mismatches = [*found.inputs, *found.values, *(pages.mismatches if pages else ())]
+    lines = [_headline(found, pages, saved.verdict), *_indented(mismatches)]
+    if pages and pages.unconfirmed and holds:
+        lines.append(f"The pages were not confirmed, because {pages.unconfirmed}.")
+    if found.other_verdict and holds:
         lines.append(found.other_verdict)
     if config:
         lines += _settings(saved, config)
@@ -78,16 +84,20 @@ def verify_report(report: Path, config: Path | None) -> tuple[list[str], bool]:
         lines += [f"Not recomputed, because {why}:", *_indented(_in_brief(claims))]
     if found.advice:
         lines.append(found.advice)
-    return [*lines, *(f"Note: {note}." for note in found.notes), LIMITS], found.holds
+    notes = [*found.notes, *(pages.notes if pages else ())]
+    return [*lines, *(f"Note: {note}." for note in notes), LIMITS], holds
 
 
-def _headline(found: Verification, verdict: str) -> str:
+def _headline(found: Verification, pages: PageCheck | None, verdict: str) -> str:
     if not found.holds:
         return (
             f"Mismatch: {len(found.inputs)} of the inputs and {len(found.values):,} values differ."
         )
-    if not (found.not_recomputed or found.other_verdict):
-        return f"Verified: the inputs' hashes, every value and the verdict ({verdict}) agree."
+    if pages and pages.mismatches:
+        return f"Mismatch: the pages do not show the attached result, whose verdict is {verdict}."
+    if not (found.not_recomputed or found.other_verdict or (pages and pages.unconfirmed)):
+        checked = "every value, every page" if pages else "every value"
+        return f"Verified: the inputs' hashes, {checked} and the verdict ({verdict}) agree."
     about_verdict = "agrees"
     if found.other_verdict or ("verdict",) in found.not_recomputed:
         about_verdict = "follows from the report's own numbers, but was not recomputed"

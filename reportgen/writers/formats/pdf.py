@@ -1,11 +1,13 @@
 """report.pdf: the page as it is laid out for paper, with report.json attached."""
 
 import logging
+from functools import cache
 from pathlib import Path
 
 from reportgen.core.errors import InputError, MachineError, quoted
 from reportgen.writers.draft import Draft
 from reportgen.writers.formats import JSON_MARK, OutputFormat
+from reportgen.writers.pdf_seal import Making, digest
 from reportgen.writers.typesetter import call
 from reportgen.writers.typesetting import Attachment, Typeset, font_package, front_fits, typeset
 
@@ -53,14 +55,28 @@ MOST_SQUEEZE = 3
 
 
 def write(draft: Draft) -> bytes:
-    page, document = draft.page, draft.document
+    html, document = draft.page.html("paper"), draft.document
     description, created = document.say("appendix.attachment"), document.result.provenance.created
     attachment = Attachment(ATTACHMENT_NAME, str(description), created, draft.json)
-    done = call(typeset, page.html("paper"), attachment, only_if_front_fits=True)
-    done = done or call(typeset, _squeezed(draft), attachment, only_if_front_fits=False)
+    making = making_of(draft, html)
+    done = call(typeset, html, attachment, making, only_if_front_fits=True)
+    done = done or call(typeset, _squeezed(draft), attachment, making, only_if_front_fits=False)
     assert done is not None
     _refuse_flaws(done, draft)
     return done.pdf
+
+
+def making_of(draft: Draft, html: str) -> Making:
+    """What the seal says of a PDF of this draft, whose HTML for paper is `html`."""
+    return Making(digest(draft.json), digest(html.encode()), _program(), bool(draft.templates))
+
+
+@cache
+def _program() -> str:
+    """The digest of reportgen's own files. One version number can stand for many commits."""
+    root = Path(__file__).parents[2]
+    paths = (p for p in root.rglob("*.*") if p.suffix in (".py", ".j2", ".css", ".yaml"))
+    return digest(b"".join(path.read_bytes() for path in sorted(paths)))
 
 
 def _squeezed(draft: Draft) -> str:
