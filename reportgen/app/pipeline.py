@@ -10,7 +10,7 @@ from reportgen.app import output
 from reportgen.app.assemble import assemble, now, today_in
 from reportgen.app.output import stale_files
 from reportgen.app.owner import Owner
-from reportgen.app.saved import open_result
+from reportgen.app.saved import open_result, saved_json_for
 from reportgen.config.job import Job, logo_of
 from reportgen.core.errors import InputError
 from reportgen.evaluation.mistakes import Mistakes
@@ -86,16 +86,22 @@ def write(
     *,
     mistakes: Mistakes | None = None,
     owner: Owner | None = None,
-    remove_stale: bool = True,
+    saved_json: bytes | None = None,
 ) -> list[Path]:
-    """Writes the report's files in `folder`, and gives their paths."""
+    """Writes the report's files in `folder`, and gives their paths.
+
+    With `saved_json`, the result is an earlier one, and no other format is removed.
+    """
     documents = {MISTAKES: _mistakes_file(mistakes)} if MISTAKES in formats else {}
     documents = (
-        render(result, [each for each in formats if each != MISTAKES], templates) | documents
+        render(
+            result, [each for each in formats if each != MISTAKES], templates, saved_json=saved_json
+        )
+        | documents
     )
     files = output.report_files(folder, documents)
     with output.writing_in(folder):
-        stale = stale_files(folder, formats) if remove_stale else []
+        stale = [] if saved_json else stale_files(folder, formats)
         stale = output.sparing_inputs(files, stale, {each.sha256 for each in result.inputs})
         output.replace_files(folder, (owner.claim(folder) if owner else {}) | files, stale)
     return list(files)
@@ -104,7 +110,7 @@ def write(
 def write_again(
     result: Result, saved: Path, folder: Path, formats: Sequence[str], templates: Path | None
 ) -> list[Path]:
-    """Writes the result that was opened from `saved`, and removes no other format."""
+    """Writes the result that was opened from `saved`."""
     beside = folder / output_format("json").file_name
     for name in formats:
         path = folder / output_format(name).file_name
@@ -115,7 +121,7 @@ def write_again(
             )
     if "json" not in formats and _holds_another_result(beside, result):
         raise InputError(f"{beside} is another report. Choose another folder with --out.")
-    return write(result, folder, formats, templates, remove_stale=False)
+    return write(result, folder, formats, templates, saved_json=saved_json_for(result, saved))
 
 
 def _holds_another_result(path: Path, result: Result) -> bool:

@@ -92,3 +92,15 @@ def is_pdf(path: Path) -> bool:
     """Whether a saved report is a PDF, whatever its name."""
     with path.open("rb") as file:
         return file.read(4) == b"%PDF"
+
+
+def saved_json_for(result: Result, path: Path) -> bytes:
+    """The report.json that `result` was opened from, in the language that it now has."""
+    content = stored_json(path)
+    stored = json.loads(content)
+    if stored["config"].get("language", "en") == result.config.language:
+        return content
+    stored["config"]["language"] = result.config.language
+    for entry, finding in zip(stored["findings"], result.findings, strict=True):
+        entry["message"] = finding.message
+    return json.dumps(stored, ensure_ascii=False, indent=1).encode()

@@ -20,15 +20,28 @@ if TYPE_CHECKING:
 class Draft:
     """A result's document, with its JSON, HTML page and pictures made on demand."""
 
-    def __init__(self, result: Result, templates: Path | None, index: str | None = None) -> None:
+    def __init__(
+        self,
+        result: Result,
+        templates: Path | None,
+        index: str | None = None,
+        *,
+        saved_json: bytes | None = None,
+    ) -> None:
         self.document = Document(result)
         self.templates = templates
         self.index = index  # the address of an index to link back to
+        self._saved_json = saved_json
         self._pictures: dict[str, Canvas] = {}
 
     @cached_property
     def json(self) -> bytes:
         return self.document.result.to_json()
+
+    @property
+    def attached_json(self) -> bytes:
+        """What a PDF carries. A saved report stays as written: today's defaults are no claims."""
+        return self._saved_json or self.json
 
     @cached_property
     def page(self) -> "HtmlPage":

@@ -30,7 +30,8 @@ MOST_NAMED = 5
 FAIL, PASS, NONE = frozenset({"fail"}), frozenset({"pass"}), frozenset({"none"})
 HEADLINES = {
     r"✕(Fail:|Actionneeded:|未通过：|需要处理：)|Fail:(thegateis|[\d,]+of[\d,]+gate)": FAIL,
-    r"✓(Pass:|通过：)|Pass:(thegateis|all[\d,]+gate|nofinding)|(?<!未)通过：(门禁已|没有阻断)": PASS,
+    r"✓(Pass:|通过：)|Pass:(thegateis|all[\d,]+gate|nofinding)"
+    r"|(?<!未)通过：(门禁已|没有阻断)": PASS,
     r"Nogateswereset,sothereisno|未设置门禁，因此不判定": NONE,
     r"[✓!](Noalertin|[\dW-]+没有告警|Tolookinto:|需要关注：|\d+alerts?tolookinto|有\d+条告警需要)"
     r"|Stillcollectingthereference|参照期数据仍在积累": PASS | NONE,
@@ -60,15 +61,15 @@ def check_pages(report: Path, attached: bytes, config: Path | None) -> PageCheck
         )
     result = open_result(report)
     if seal and (broken := [*_against_seal(seal, drawn, attached)]):
-        return PageCheck([*broken, *_other_verdict(reader, result)], notes=notes)
+        return PageCheck([*broken, *_other_verdict(reader, result, seal)], notes=notes)
     if seal is None and result.provenance.methods_revision < FIRST_SEALED_REVISION:
         found = PageCheck(unconfirmed="an earlier release made them. Only the verdict was read")
     else:
-        draft = Draft(result, _templates(seal, result, config))
+        draft = Draft(result, _templates(seal, result, config), saved_json=attached)
         found = _against_typeset(reader, drawn, seal, draft)
     mismatches = found.mismatches
     if found.unconfirmed or mismatches:
-        mismatches = [*mismatches, *_other_verdict(reader, result)]
+        mismatches = [*mismatches, *_other_verdict(reader, result, seal)]
     return PageCheck(mismatches, found.unconfirmed, [*found.notes, *notes])
 
 
@@ -146,7 +147,7 @@ def _texts(page: Any) -> list[str]:
     return texts
 
 
-def _other_verdict(reader: Any, result: Result) -> Iterator[str]:
+def _other_verdict(reader: Any, result: Result, seal: Seal | None) -> Iterator[str]:
     """Says so if page 1 shows another verdict than the result's, or is another page."""
     if not reader.pages:
         yield "the PDF has no page"
@@ -162,9 +163,10 @@ def _other_verdict(reader: Any, result: Result) -> Iterator[str]:
     if other := next((words for words, verdicts in shown if result.verdict not in verdicts), None):
         yield f"page 1 shows {quoted(other)}, but the attached verdict is {result.verdict}"
     # A user's templates may word the verdict otherwise, or start with a cover.
-    elif not (shown or result.config.document.templates):
-        if re.search(r"\d+ / \d+\s*$", last) and not re.search(r"(?<!\d)1 / \d+\s*$", first):
-            yield f"page 1 is not the report's, whose verdict is {result.verdict}"
+    has_templates = seal.has_templates if seal else result.config.document.templates
+    is_numbered = re.search(r"\d+ / \d+\s*$", last)
+    if is_numbered and not (shown or has_templates or re.search(r"(?<!\d)1 / \d+\s*$", first)):
+        yield f"page 1 is not the report's, whose verdict is {result.verdict}"
 
 
 def _pages(numbers: Iterable[int]) -> str:

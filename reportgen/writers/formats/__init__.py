@@ -50,6 +50,7 @@ def render(
     templates: Path | None = None,
     *,
     index: str | None = None,
+    saved_json: bytes | None = None,
 ) -> dict[str, bytes]:
     """The result in each of these formats, all from one document. The HTML links to `index`.
 
@@ -57,7 +58,7 @@ def render(
     """
     from reportgen.writers.draft import Draft
 
-    draft = Draft(result, templates, index)
+    draft = Draft(result, templates, index, saved_json=saved_json)
     documents: dict[str, bytes] = {}
     with _collector_paused():
         for name in formats:

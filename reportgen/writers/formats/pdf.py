@@ -57,7 +57,7 @@ MOST_SQUEEZE = 3
 def write(draft: Draft) -> bytes:
     html, document = draft.page.html("paper"), draft.document
     description, created = document.say("appendix.attachment"), document.result.provenance.created
-    attachment = Attachment(ATTACHMENT_NAME, str(description), created, draft.json)
+    attachment = Attachment(ATTACHMENT_NAME, str(description), created, draft.attached_json)
     making = making_of(draft, html)
     done = call(typeset, html, attachment, making, only_if_front_fits=True)
     done = done or call(typeset, _squeezed(draft), attachment, making, only_if_front_fits=False)
@@ -68,7 +68,9 @@ def write(draft: Draft) -> bytes:
 
 def making_of(draft: Draft, html: str) -> Making:
     """What the seal says of a PDF of this draft, whose HTML for paper is `html`."""
-    return Making(digest(draft.json), digest(html.encode()), _program(), bool(draft.templates))
+    return Making(
+        digest(draft.attached_json), digest(html.encode()), _program(), bool(draft.templates)
+    )
 
 
 @cache

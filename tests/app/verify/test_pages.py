@@ -12,7 +12,6 @@ from pypdf.generic import DecodedStreamObject, NameObject, RectangleObject
 
 import reportgen
 from reportgen.app.saved import open_result
-from reportgen.writers.formats import render
 from reportgen.writers.pdf_seal import SEAL_KEY, Drawings, digest, seal_of
 from tests.helpers import ROOT, cli
 
@@ -142,8 +141,8 @@ def test_the_users_templates_are_taken_from_the_config(failed):
 def test_an_earlier_releases_pdf_is_held_to_its_verdict(failed):
     shutil.copytree(ROOT / "tests/stored/1", ".", dirs_exist_ok=True)
     result = open_result(Path("two.json"))
-    Path("old.pdf").write_bytes(render(result, ["pdf"])["pdf"])
-    old = pypdf.PdfWriter(clone_from="old.pdf")
+    cli("render", "two.json", "--format", "pdf")
+    old = pypdf.PdfWriter(clone_from="report.pdf")
     assert old.root_object.pop(f"/{SEAL_KEY}")
     assert verified(old).exit_code == 0
     swap(old, other=f"{'passed' if result.verdict == 'fail' else 'failed'}/report.pdf")
@@ -155,3 +154,8 @@ def test_an_earlier_releases_pdf_is_held_to_its_verdict(failed):
 def test_the_seal_names_the_attached_result(failed):
     reseal(failed, result=digest(b"another"))
     assert "another report.json" in verified(failed).stdout
+
+
+def test_a_report_that_was_rendered_in_chinese_is_verified(failed):
+    cli("render", "failed/report.pdf", "--format", "pdf", "--language", "zh", "--out", "zh")
+    assert cli("verify", "zh/report.pdf").stdout.startswith("Verified:")
