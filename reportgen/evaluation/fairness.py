@@ -5,7 +5,7 @@ Equal recall and FPR are the equalised odds of Hardt, Price and Srebro (2016), E
 opportunity in supervised learning.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -20,12 +20,12 @@ from reportgen.inference.unpaired import Rate, rate_difference, rate_ratio, rati
 from reportgen.metrics.count_formulas import ProportionMetric
 from reportgen.result.breakdowns import GroupFairness, Groups, Standing
 from reportgen.result.model import Threshold
-from reportgen.sample.fields import SliceValue
+from reportgen.sample.fields import UNLABELLED, SliceValue
 from reportgen.sample.rows import Sample
 from reportgen.sources.spelling import class_key, slice_key
 from reportgen.tasks.designs import WithClusters, clusters_of, design_of_rows
 from reportgen.tasks.registry import TASKS
-from reportgen.tasks.task import Measurement, Settings
+from reportgen.tasks.task import Settings
 
 # A model's decisions in each group of a column, as rates that honour weights and clusters.
 
@@ -45,8 +45,12 @@ class GroupRate:
 class MeasuredGroup:
     positions: Ints
     rows: int
+    labelled: int
     clusters: int | None
     rates: dict[str, GroupRate]  # only those that have a denominator
+
+
+NO_CELL = 4  # after TP, FN, FP and TN: an unlabelled row, in a rate that needs the label
 
 
 def _cells(is_positive: Bools, is_flagged: Bools) -> Ints:
@@ -70,16 +74,22 @@ class GroupDecisions:
         self._sample, self._settings, self._field = sample, settings, SliceValue(column)
         facts = sample.facts
         grouped = WithClusters(sample, (self._field,))
-        self._rows, answers = TASKS[facts.task].answers(grouped, model, threshold)
+        rows, answers = TASKS[facts.task].answers(grouped, model, threshold)
+        self._is_labelled = rows.label != UNLABELLED
+        # The sampling design sorts the rows by class, so each must have one.
+        self._rows = replace(rows, label=np.maximum(rows.label, 0))
         positive = favourable if facts.positive is None else facts.positive
         is_positive, is_flagged = self._rows.label == positive, answers == positive
         if facts.positive is not None:  # an answer that is no class is always wrong
             is_flagged |= (answers >= len(facts.classes)) & ~is_positive
         proportions = settings.metrics.of_kind(ProportionMetric)
-        outcomes = _cells(is_positive, is_flagged)
+        outcomes, classes = (
+            np.where(self._is_labelled, _cells(is_positive, each), NO_CELL)
+            for each in (is_flagged, is_positive)
+        )
         # Each rate's metric, and the cell of each row. The first two are shares of all rows.
         self._rates: dict[str, tuple[ProportionMetric, Ints]] = {
-            "base_rate": (proportions["selection_rate"], _cells(is_positive, is_positive)),
+            "base_rate": (proportions["selection_rate"], classes),
             "favourable_rate": (
                 proportions["selection_rate"],
                 _cells(is_positive, answers == favourable),
@@ -110,7 +120,7 @@ class GroupDecisions:
         rows, rates = self._rows.take(positions), {}
         design = design_of_rows(self._sample, self._settings, rows)
         for name, (metric, cells) in self._rates.items():
-            table = rows.weights.by(cells[positions], 4)
+            table = rows.weights.by(cells[positions], NO_CELL + 1)[:NO_CELL]
             counted, rest = metric.split(table)
             if not (whole := float(counted.weight + rest.weight)):
                 continue
@@ -121,14 +131,16 @@ class GroupDecisions:
                 size = float(value * (1 - value) * whole**2 / variance)
             # Half a row each way leaves a rate of exactly 0 or 1 with an influence.
             centre = value if 0 < value < 1 else (value * size + 0.5) / (size + 1)
-            effects = np.zeros(4)
+            effects = np.zeros(NO_CELL + 1)
             effects[list(metric.counted)], effects[list(metric.rest)] = 1 - centre, -centre
             influence = (effects / whole)[cells[positions]]
             rates[name] = GroupRate(Rate(value, size), influence, design.inflation(influence.copy))
         is_clustered = self._sample.facts.clusters is not None
+        unlabelled, labelled = rows.weights.by(self._is_labelled[positions].astype(np.int8), 2).rows
         return MeasuredGroup(
             positions,
-            rows=round(rows.weights.by(np.zeros(len(positions), np.intp), 1).rows[0]),
+            rows=round(unlabelled + labelled),
+            labelled=round(labelled),
             clusters=len(np.unique(clusters_of(rows))) if is_clustered else None,
             rates=rates,
         )
@@ -145,42 +157,58 @@ WHY_UNDEFINED: dict[str, Reason] = {
 
 
 def favourable_class(typed: str | None, classes: list[str], positive: str | None) -> str:
-    """The class that `fairness.favourable` names, and by default the positive one."""
+    """The class that `fairness.favourable` names. Reports up to 0.2.0 may mean the positive one."""
     return next(name for name in classes if class_key(name) == class_key(typed or positive or ""))
 
 
 def fairness_of(
-    measured: Measurement, model: str, threshold: Threshold, job: Job
+    sample: Sample, model: str, threshold: Threshold, settings: Settings, job: Job
 ) -> dict[str, Groups]:
-    """One model's treatment of the groups in each column of `fairness.groups`."""
-    if (settings := job.config.fairness) is None:
+    """One model's treatment of the groups in each column of `fairness.groups`.
+
+    Selection rates are of all the sample's rows, and the other rates of those that have a label.
+    """
+    if (fairness := job.config.fairness) is None:
         return {}
-    facts, by_column = measured.sample.facts, {}
-    positive = None if facts.positive is None else facts.classes[facts.positive]
-    favourable = favourable_class(settings.favourable, list(facts.classes), positive)
+    facts, by_column = sample.facts, {}
+    favourable = favourable_class(fairness.favourable, list(facts.classes), None)
     for column in job.config.fairness_columns:
         decisions = GroupDecisions(
-            measured.sample,
-            measured.settings,
+            sample,
+            settings,
             column,
             model=model,
             threshold=threshold,
             favourable=facts.classes.index(favourable),
         )
         groups = decisions.groups
-        reference = _reference(job, column, settings.reference.get(column), groups)
+        stated = fairness.reference.get(column)
+        reference = _best_treated(groups) if stated is None else _named(job, column, stated, groups)
+        # Any of the groups could have come out best, so then every ordered pair is a test.
+        judged = sum(not _is_small(each) for each in groups.values())
+        tests = (judged - 1) * (judged if stated is None else 1)
         by_column[column] = {
-            name: _compared(decisions, name, reference, measured.settings.confidence)
+            name: _compared(decisions, name, reference, tests, settings.confidence)
             for name in sorted(groups, key=lambda name: (name != reference, -groups[name].rows))
         }
     return by_column
 
 
-def _reference(
-    job: Job, column: str, typed: str | None, groups: dict[str, MeasuredGroup]
-) -> str | None:
-    if typed is None:  # rows with an empty cell are no group to measure others by
-        return max(groups, key=lambda name: (bool(name), groups[name].rows), default=None)
+def _best_treated(groups: dict[str, MeasuredGroup]) -> str | None:
+    """The group with the highest selection rate, the larger of equals.
+
+    Small groups count only if all are small. Rows with an empty cell are no group to measure by.
+    """
+
+    def rank(name: str) -> tuple[bool, bool, float, int]:
+        group = groups[name]
+        rate = group.rates["favourable_rate"].rate.value if group.rates else -1.0
+        return bool(name), not _is_small(group), round(rate, 12), group.rows
+
+    return max(groups, key=rank, default=None)
+
+
+def _named(job: Job, column: str, typed: str, groups: dict[str, MeasuredGroup]) -> str | None:
     found = next((name for name in groups if slice_key(name) == slice_key(typed)), None)
     if found is None and not job.config.monitor:  # a single period may well lack a group
         raise job.refusal(
@@ -191,14 +219,19 @@ def _reference(
 
 
 def _compared(
-    decisions: GroupDecisions, name: str, reference_name: str | None, confidence: Confidence
+    decisions: GroupDecisions,
+    name: str,
+    reference_name: str | None,
+    tests: int,
+    confidence: Confidence,
 ) -> GroupFairness:
     group = decisions.groups[name]
     reference = None if reference_name is None else decisions.groups[reference_name]
 
     def against_reference(rate: str) -> Estimate:
         if reference is None or rate not in group.rates or rate not in reference.rates:
-            return undefined(WHY_UNDEFINED[rate] if reference else "no-labels")
+            has_labels = reference and reference.labelled and group.labelled
+            return undefined(WHY_UNDEFINED[rate] if has_labels else "no-labels")
         is_ratio = rate == "favourable_rate"
         if group is reference:
             return Estimate(value=float(is_ratio))
@@ -209,11 +242,12 @@ def _compared(
 
     return GroupFairness(
         rows=group.rows,
-        standing=_standing(decisions, group, reference),
+        labelled=group.labelled if group.labelled < group.rows else None,
+        standing=_standing(decisions, group, reference, tests),
         rates={
             rate: group.rates[rate].deflated().estimate(confidence)
             if rate in group.rates
-            else undefined(reason)
+            else undefined(reason if group.labelled else "no-labels")
             for rate, reason in WHY_UNDEFINED.items()
         },
         selection_ratio=against_reference("favourable_rate"),
@@ -228,11 +262,11 @@ def _is_small(group: MeasuredGroup) -> bool:
 
 
 def _standing(
-    decisions: GroupDecisions, group: MeasuredGroup, reference: MeasuredGroup | None
+    decisions: GroupDecisions, group: MeasuredGroup, reference: MeasuredGroup | None, tests: int
 ) -> Standing:
     """Whether a group is disadvantaged or favoured, against the reference group.
 
-    The test allows for the number of groups in the column, by Bonferroni's correction.
+    The test allows for the column's number of `tests`, by Bonferroni's correction.
     """
     if group is reference:
         return "reference"
@@ -242,7 +276,6 @@ def _standing(
     lower, higher = sorted((own.value, others.value))
     if lower >= FOUR_FIFTHS * higher * (1 - 1e-12):
         return "within"
-    tests = sum(not _is_small(each) for each in decisions.groups.values()) - 1
     if normal_tail(abs(ratio_score(own, others, 1.0))) * tests >= FALSE_ALARM_RATE:
         return "uncertain"
     return "disadvantaged" if own.value < others.value else "favoured"

@@ -17,6 +17,7 @@ from reportgen.evaluation.fairness import fairness_of
 from reportgen.evaluation.samples import results_by_sample
 from reportgen.evaluation.slices import is_ranges_of_score, metrics_on
 from reportgen.evaluation.summary import summarise
+from reportgen.evaluation.unlabelled import with_unlabelled_rows
 from reportgen.inference.from_influence import share_interval
 from reportgen.metrics.on_request import mean_of
 from reportgen.result.breakdowns import AbstentionPoint, Folds, FoldSpread
@@ -26,7 +27,14 @@ from reportgen.result.model import ModelResult
 from reportgen.result.report import Evaluation
 from reportgen.sample.fields import CONFIDENCE_STEPS, OFF_SCALE, AnswerCode, Fold, SliceValue
 from reportgen.sample.partition import Partition
-from reportgen.sample.rows import Sample, reported_rows, total_size, tuning_rows
+from reportgen.sample.rows import (
+    Sample,
+    judged_rows,
+    reported_rows,
+    scored_rows,
+    total_size,
+    tuning_rows,
+)
 from reportgen.tasks.designs import design_of_table
 from reportgen.tasks.registry import TASKS
 from reportgen.tasks.task import Measurement, Settings
@@ -119,7 +127,7 @@ def evaluate_sample(everything: Sample, job: Job) -> Evaluation:
     for name in job.config.models:
         job.progress(f"Evaluating {name}")
         measured[name] = task.measure(sample, name, settings, tuning=tuning_rows(everything, name))
-    review = evaluate_models(measured, everything.facts.account, job)
+    review = evaluate_models(measured, judged_rows(everything), everything.facts.account, job)
     review = with_gated_cases(review, everything, measured)
     if everything.facts.folds:
         job.progress("Evaluating the folds")
@@ -131,20 +139,23 @@ def evaluate_sample(everything: Sample, job: Job) -> Evaluation:
         review = review.replacing(models=models)
     if everything.facts.samples:
         review = review.replacing(samples=results_by_sample(everything, measured, review, job))
-    return review
+    return with_unlabelled_rows(review, everything, measured)
 
 
 def evaluate_models(
-    measured: Mapping[str, Measurement], account: RowAccount, job: Job
+    measured: Mapping[str, Measurement], judged: Sample, account: RowAccount, job: Job
 ) -> Evaluation:
-    """Everything that is reported of these models, which are measured on one sample."""
+    """Everything that is reported of these models, which are measured on one sample.
+
+    `judged` holds that sample's rows together with those that lack a label or an output.
+    """
     baseline = job.config.baseline_model
     sample, settings = measured[baseline].sample, measured[baseline].settings
     models: dict[str, ModelResult] = {}
     for name, each in measured.items():
         job.progress(f"Evaluating {name}")
         result = each.detailed_result()
-        fairness = fairness_of(each, name, result.threshold, job)
+        fairness = fairness_of(scored_rows(judged, name), name, result.threshold, settings, job)
         models[name] = result.replacing(fairness=fairness or None)
     models = _with_slices(models, measured, job)
     data = describe(sample, account, job.config)

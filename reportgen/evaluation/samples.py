@@ -26,12 +26,13 @@ from reportgen.sample.rows import (
     GroupedRows,
     Sample,
     class_sizes,
+    judged_rows,
     labelled_rows,
     scored_rows,
     total_size,
     tuning_rows,
 )
-from reportgen.tasks.designs import WithClusters, design_of_rows
+from reportgen.tasks.designs import AllLabelled, WithClusters, design_of_rows
 from reportgen.tasks.plot_data import curves_of
 from reportgen.tasks.registry import TASKS
 from reportgen.tasks.task import Measurement, Settings
@@ -52,7 +53,7 @@ def stability_of(
     """
     edges = None
     if samples[reference].facts.outputs[model].can_rank:
-        rows, scores = _scores(samples[reference], model)
+        rows, scores = scores_as_written(samples[reference], model)
         edges = decile_edges(scores, rows.weights)
     bins = OutputBins(model, threshold, edges)
     binned = {name: bins.count(sample, settings) for name, sample in samples.items()}
@@ -76,7 +77,7 @@ class OutputBins:
         if self.edges is None:
             rows, answers = TASKS[sample.facts.task].answers(sample, self.model, self.threshold)
             return rows, np.minimum(answers, len(sample.facts.classes))
-        rows, scores = _scores(sample, self.model)
+        rows, scores = scores_as_written(sample, self.model)
         return rows, np.searchsorted(self.edges, scores, "right")
 
     def count(self, sample: Sample, settings: Settings) -> BinnedRows:
@@ -86,7 +87,7 @@ class OutputBins:
         if sample.facts.clusters is None:
             return BinnedRows(counts, counts.sum_of_squares)
         # Asked for apart from the counts, since an engine bins scores more coarsely by cluster.
-        rows, bins = self.locate(WithClusters(sample))
+        rows, bins = self.locate(WithClusters(AllLabelled(sample)))
         design = design_of_rows(sample, settings, rows)
 
         def variance(influence: Floats) -> float:
@@ -107,8 +108,8 @@ class OutputBins:
         )
 
 
-def _scores(sample: Sample, model: str) -> tuple[GroupedRows, Floats]:
-    """On the file's scale."""
+def scores_as_written(sample: Sample, model: str) -> tuple[GroupedRows, Floats]:
+    """The rows, and the model's main score for each on the file's scale."""
     rows, scores, _ = TASKS[sample.facts.task].main_scores(sample, model)
     return rows, 0.0 - scores if sample.facts.outputs[model].reversed else scores
 
@@ -131,7 +132,7 @@ def results_by_sample(
     )
     roles = {facts.reference_sample: "reference", facts.judged_sample: "judged"}
     tuning = {model: _tuning_rows_by_sample(everything, model) for model in judged}
-    samples, results = {}, {}
+    results = {}
     for index, name in enumerate(facts.samples):
         job.progress(f"Evaluating the sample {name}")
         is_judged = index == facts.judged_sample
@@ -149,7 +150,6 @@ def results_by_sample(
         differences = [
             each for gate in gates for each in differences_under(gate, measured, job.config)
         ]
-        samples[name] = sample
         results[name] = _described(sample, models).replacing(gated_differences=differences)
     accounts = {at: a for at, a in enumerate(facts.sample_accounts) if at != facts.judged_sample}
     results = {
@@ -159,9 +159,19 @@ def results_by_sample(
     if facts.reference_sample is None:
         return results
     settings = judged[review.baseline].settings
+    samples = rows_by_sample(everything)
     return _against_reference(
         facts.samples[facts.reference_sample], results, samples, review, settings
     )
+
+
+def rows_by_sample(everything: Sample) -> dict[str, Sample]:
+    """Each sample's rows, labelled or not. The judged one leaves out the tuning rows."""
+    facts, partition = everything.facts, Partition(everything, SampleName())
+    return {
+        name: judged_rows(everything) if index == facts.judged_sample else partition.subset([index])
+        for index, name in enumerate(facts.samples)
+    }
 
 
 def _against_reference(
@@ -171,14 +181,16 @@ def _against_reference(
     review: Evaluation,
     settings: Settings,
 ) -> dict[str, SampleResult]:
-    """The results, with each model's changes and PSI. `samples` holds those that have weight."""
+    """The results, with each model's changes and PSI. PSI is of every row that the model scored."""
     # Cost is a total, so it grows with the size of a sample.
     headline = [m for m in review.summary.headline if m != "cost"] if review.summary else []
     models: dict[str, dict[str, ModelInSample]] = {name: {} for name in results}
     for model, before in results[reference].models.items():
+        scored = {name: scored_rows(rows, model) for name, rows in samples.items()}
+        scored = {name: rows for name, rows in scored.items() if has_weight(rows)}
         psi, bins = (
-            stability_of(model, review.models[model].threshold, samples, reference, settings)
-            if reference in samples
+            stability_of(model, review.models[model].threshold, scored, reference, settings)
+            if reference in scored
             else ({}, {})
         )
         for name, result in results.items():

@@ -215,7 +215,7 @@ def _evaluate_period(everything: Sample, start: date, timeline: Timeline, job: J
         )
         for name, reference in timeline.references.items()
     }
-    review = evaluate_models(measured, everything.facts.period_accounts[start], job)
+    review = evaluate_models(measured, period, everything.facts.period_accounts[start], job)
     return with_gated_cases(review, labelled, measured)
 
 

@@ -12,7 +12,7 @@ from reportgen.config.job import Job
 from reportgen.core.errors import InputError
 from reportgen.engines.counting import CountingSample
 from reportgen.engines.embedded import CountingEngine, InMemoryEngine, SpoolingEngine, allowed_bytes
-from reportgen.engines.engine import LABEL, ROWS, WEIGHT, Engine, PreparedRows
+from reportgen.engines.engine import LABEL, ROW, ROWS, WEIGHT, Engine, PreparedRows
 from reportgen.engines.in_memory import InMemorySample
 from reportgen.prepare.classes import named_classes
 from reportgen.prepare.features import feature_rows
@@ -57,7 +57,7 @@ from reportgen.prepare.vocabulary import (
     too_many_classes,
 )
 from reportgen.sample.facts import Facts
-from reportgen.sample.fields import AnswerCode, Field, PeriodStart
+from reportgen.sample.fields import AnswerCode, Field, IsUnmatched, PeriodStart
 from reportgen.sample.rows import Sample
 from reportgen.sources import limits
 from reportgen.sources.formats.part import SourceRequest, TempFiles
@@ -177,6 +177,8 @@ def prepare(context: PrepareContext, joined: JoinedRows, hint_columns: HintColum
     frame, outputs = coded.frame, coded.outputs
     fields = _period(plan) | with_unscored_marked(context, coded.fields, unscored) | slices.fields
     fields |= samples.fields | folds.fields | clusters.fields
+    if joined.keeps_unmatched:
+        fields[IsUnmatched()] = nw.col(ROW).is_null()
 
     lost = count_lost_rows(context, judged, account, classes, slices)
     periods = accounting.period_accounts() if plan.time else {}
@@ -200,6 +202,7 @@ def prepare(context: PrepareContext, joined: JoinedRows, hint_columns: HintColum
         answer_codes=frozenset(each for each in fields if isinstance(each, AnswerCode)),
         named=named,
         has_unlabelled=has_unlabelled,
+        has_unmatched=joined.keeps_unmatched,
         unscored_models=unscored,
         tuned_models=tuple(tuning),
         folds=folds.names,

@@ -76,6 +76,7 @@ class KindOfRow(Frozen):
     to_score: float | None = omitted_when_none()
     column: str | None = omitted_when_none()
     slice: str | None = omitted_when_none()
+    is_unscored: bool | None = omitted_when_none()
 
 
 class Unlikeness(Frozen):

@@ -6,6 +6,7 @@ from typing import Literal
 
 from reportgen.config.schema import Config, TaskName
 from reportgen.core.estimate import Estimate, Frozen, omitted_when_none
+from reportgen.result.breakdowns import UnlabelledRows
 from reportgen.result.cases import GatedCases
 from reportgen.result.comparison import Changes, Comparison, GatedDifference, Summary
 from reportgen.result.data import Data, Input, RowAccount
@@ -34,6 +35,7 @@ class ModelInSample(Frozen):
     change: Metrics = {}
     per_class: dict[str, Metrics] | None = omitted_when_none()  # only the classes a gate names
     curves: Curves | None = omitted_when_none()  # two classes
+    unlabelled: UnlabelledRows | None = omitted_when_none()  # if a gated sample is not the judged
     tuning_rows: int = 0  # those of its rows on which this model's threshold was tuned
 
 

@@ -156,6 +156,11 @@ class IsScored:
 
 
 @dataclass(frozen=True)
+class IsUnmatched:
+    """Whether only a model's file holds the row. It exists if `Facts.has_unmatched`."""
+
+
+@dataclass(frozen=True)
 class Fold:
     """An index into `Facts.folds`."""
 
@@ -174,7 +179,9 @@ class Cluster:
 
 
 # These have a few whole values, by which rows can be selected.
-Category = SliceValue | Fold | SampleName | PeriodStart | IsTuningRow | IsLabelled | IsScored
+Category = (
+    SliceValue | Fold | SampleName | PeriodStart | IsTuningRow | IsLabelled | IsUnmatched | IsScored
+)
 LabelSetField = HasClass | PredictsClass | TopClassIsTrue | TrueClasses | PredictedClasses
 Field = (
     LabelSetField | Score | Prediction | TopClass | ScoreSummary | AnswerCode | Cluster | Category

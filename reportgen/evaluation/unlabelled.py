@@ -1,0 +1,309 @@
+"""Whether the unlabelled rows look like the others, and the selection rates that count them.
+
+Each of the model's answers, each range of its scores and each slice is a kind of row, whose share
+should be the same with and without a label. Bonferroni's correction allows for their number.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from reportgen.config.gate import same_sample
+from reportgen.core.weights import Bools, Floats, Ints, WeightedCounts, ratio
+from reportgen.evaluation.comparisons import compare
+from reportgen.evaluation.samples import OutputBins, rows_by_sample, scores_as_written
+from reportgen.evaluation.slices import has_weight
+from reportgen.inference.distributions import normal_tail
+from reportgen.inference.unpaired import rate_gap_z
+from reportgen.metrics.psi import decile_edges
+from reportgen.result.breakdowns import KindOfRow, UnlabelledRows, Unlikeness
+from reportgen.result.model import Metrics, ModelResult, Threshold
+from reportgen.result.report import Evaluation, SampleResult
+from reportgen.sample.fields import UNLABELLED, IsScored, IsUnmatched, SliceValue
+from reportgen.sample.partition import Partition
+from reportgen.sample.rows import GroupedRows, Sample, judged_rows, scored_rows
+from reportgen.tasks.designs import AllLabelled, WithClusters, design_of_rows
+from reportgen.tasks.multilabel.estimates import predicted_classes
+from reportgen.tasks.registry import TASKS
+from reportgen.tasks.task import Measurement, Settings
+
+FALSE_ALARM_RATE = 0.01  # for one model, when labels are missing at random
+WORTH_TESTING = 2.0  # standard errors; the few kinds of row past this get the slower, exacter test
+MOST_TESTED = 20
+SELECTION_RATE = "selection_rate"
+
+
+@dataclass(frozen=True)
+class RowKinds:
+    """Some kinds of row. Each is a run of codes, from its start to just before its stop."""
+
+    rows: GroupedRows
+    codes: NDArray[Any]  # of each of `rows`
+    starts: Ints
+    stops: Ints
+
+    @cached_property
+    def is_unlabelled(self) -> Bools:
+        return np.asarray(self.rows.label == UNLABELLED)
+
+    @cached_property
+    def counts(self) -> list[tuple[WeightedCounts, WeightedCounts]]:
+        """For the unlabelled rows and then for the others: those of each kind, and the rest."""
+        size = int(max(self.stops.max(), self.codes.max())) + 1
+        sides = []
+        for side in (self.is_unlabelled, ~self.is_unlabelled):
+            below = self.rows.weights.take(side).by(self.codes[side], size).cumulative()
+            inside = below[self.stops] - below[self.starts]
+            sides.append((inside, below[-1:] - inside))
+        return sides
+
+    @cached_property
+    def shares(self) -> Floats:
+        """(2, kinds): each kind's share of the unlabelled rows' weight, and of the others'."""
+        return np.array([ratio(own.weight, (own + rest).weight) for own, rest in self.counts])
+
+    @cached_property
+    def sizes(self) -> Floats:
+        """(2, kinds): the independent rows that each share is worth, if both sides are alike."""
+        inside, rest = (WeightedCounts.total_of(parts) for parts in zip(*self.counts, strict=True))
+        whole = inside + rest
+        share = inside.weight / whole.weight
+        variance = inside.squares * (1 - share) ** 2 + rest.squares * share**2
+        worth = ratio(share * (1 - share) * whole.weight**2, variance) / whole.rows
+        return np.array([(own + others).rows * worth for own, others in self.counts])
+
+    def clearest(self, sample: Sample, settings: Settings) -> tuple[float, int]:
+        """The lowest two-sided p-value of a gap between the two shares, and that kind's index."""
+        (share, other), (size, other_size) = self.shares, self.sizes
+        pooled = (share * size + other * other_size) / (size + other_size)
+        error = np.sqrt(np.maximum(pooled * (1 - pooled) * (1 / size + 1 / other_size), 0))
+        errors_apart = np.nan_to_num(ratio(np.abs(share - other), error))
+
+        def z(at: int, inflation: float = 1.0) -> float:
+            own, others = self.sizes[:, at] / inflation
+            return abs(rate_gap_z(share[at], own, other[at], others))
+
+        candidates = sorted(np.flatnonzero(errors_apart > WORTH_TESTING), key=z, reverse=True)
+        best = (0.0, 0)
+        for at in candidates[:MOST_TESTED]:
+            if z(at) > best[0] * (1 + 1e-9):  # allowing for clusters can only lower it
+                best = max(best, (z(at, self._inflation(at, sample, settings)), int(at)))
+        return 2 * normal_tail(best[0]), best[1]
+
+    def _inflation(self, at: int, sample: Sample, settings: Settings) -> float:
+        """How many rows are worth one independent row, for the gap in one kind."""
+        if sample.facts.clusters is None:
+            return 1.0
+        inside = (self.codes >= self.starts[at]) & (self.codes < self.stops[at])
+        sides = (self.is_unlabelled, ~self.is_unlabelled)
+        totals = [float((own + rest).weight[at]) for own, rest in self.counts]
+        pooled = np.average(self.shares[:, at], weights=totals)
+        design = design_of_rows(sample, settings, *map(self.rows.take, sides))
+        unlabelled, others = (inside[side] - pooled for side in sides)
+        return design.inflation(lambda: np.append(unlabelled / totals[0], -others / totals[1]))
+
+
+Named = tuple[RowKinds, Sequence[KindOfRow]]
+
+
+def _each_code(rows: GroupedRows, codes: NDArray[Any], wanted: Sequence[int]) -> RowKinds:
+    starts = np.array(wanted, np.intp)
+    return RowKinds(rows, codes.astype(np.intp), starts, starts + 1)
+
+
+def _answers(sample: Sample, model: str, threshold: Threshold) -> Iterator[Named]:
+    """The rows that are predicted as each class."""
+    facts, task = sample.facts, TASKS[sample.facts.task]
+    if task.classes_overlap:
+        rows = sample.grouped_rows(predicted := predicted_classes(model, threshold, facts))
+        for index, name in enumerate(facts.classes):
+            yield _each_code(rows, rows[predicted][:, index], [1]), [KindOfRow(label=name)]
+        return
+    rows, answers = OutputBins(model, threshold, None).locate(sample)
+    kinds = [KindOfRow(label=name) for name in facts.classes]
+    yield _each_code(rows, answers, range(len(kinds))), kinds
+
+
+def _score_ranges(sample: Sample, model: str) -> Iterator[Named]:
+    """Every run of neighbouring deciles of the score or, among many classes, of the top score."""
+    if not sample.facts.outputs[model].can_rank:
+        return
+    rows, scores = scores_as_written(sample, model)
+    edges = decile_edges(scores, rows.weights)
+    ends = [None, *edges.tolist(), None]
+    runs = [run for run in combinations(range(len(ends)), 2) if run != (0, len(ends) - 1)]
+    starts, stops = np.array(runs).T
+    kinds = [KindOfRow(from_score=ends[start], to_score=ends[stop]) for start, stop in runs]
+    yield RowKinds(rows, np.searchsorted(edges, scores, "right"), starts, stops), kinds
+
+
+def _slices(sample: Sample, model: str, threshold: Threshold, column: str) -> Iterator[Named]:
+    """Each slice of the column, whole and by the model's answer."""
+    facts, field = sample.facts, SliceValue(column)
+    rows, answers = OutputBins(model, threshold, None).locate(WithClusters(sample, (field,)))
+    names, width = facts.slices[column], len(facts.classes) + 1
+    slices = rows[field].astype(np.intp)
+    if facts.has_unmatched and "" in names:  # the slice may be in the file that lacks the row
+        known = slices != names.index("")
+        rows, answers, slices = rows.take(known), answers[known], slices[known]
+    if not _has_both(rows):
+        return
+    values = np.flatnonzero(np.bincount(slices)).tolist()
+    yield (
+        _each_code(rows, slices, values),
+        [KindOfRow(column=column, slice=names[v]) for v in values],
+    )
+    cells, codes = np.unique(slices * width + answers, return_inverse=True)
+    kinds = {
+        code: KindOfRow(column=column, slice=names[value], label=facts.classes[answer])
+        for code, (value, answer) in enumerate(divmod(cell, width) for cell in cells.tolist())
+        if answer < len(facts.classes)
+    }
+    if kinds and not TASKS[facts.task].classes_overlap:
+        yield _each_code(rows, codes, list(kinds)), list(kinds.values())
+
+
+def _rows_of(sample: Sample, model: str) -> tuple[GroupedRows, Bools]:
+    """The rows that concern the model, and whether it left each unscored.
+
+    An id that only another model's file holds is no concern of this one.
+    """
+    facts, clustered = sample.facts, WithClusters(sample)
+    if model not in facts.unscored_models:
+        rows = clustered.grouped_rows()
+        return rows, np.zeros(len(rows.label), bool)
+    scored, unmatched = IsScored(model), [IsUnmatched()] * facts.has_unmatched
+    rows = clustered.grouped_rows(scored, *unmatched)
+    if unmatched:
+        rows = rows.take(rows[scored] | ~rows[IsUnmatched()])
+    return rows, ~rows[scored]
+
+
+def _has_both(rows: GroupedRows) -> bool:
+    """Whether there is weight both in labelled rows and in unlabelled ones."""
+    return bool(rows.weights.by((rows.label == UNLABELLED).astype(np.int8), 2).weight.all())
+
+
+def unlabelled_rows(
+    sample: Sample, model: str, threshold: Threshold, settings: Settings
+) -> UnlabelledRows | None:
+    """How the sample's unlabelled rows compare with its others; None unless both have weight."""
+    rows, is_unscored = _rows_of(sample, model)
+    if not _has_both(rows):
+        return None
+    outputs: list[Named] = [(_each_code(rows, is_unscored, [1]), [KindOfRow(is_unscored=True)])]
+    answers, scores, slices = [], [], []
+    if _has_both((own := scored_rows(sample, model)).grouped_rows()):
+        columns = dict.fromkeys((*settings.config.slice_columns, *settings.config.fairness_columns))
+        answers = list(_answers(WithClusters(own), model, threshold))
+        scores = list(_score_ranges(WithClusters(own), model))
+        slices = [each for column in columns for each in _slices(own, model, threshold, column)]
+    families = list(filter(None, (answers, scores, slices, outputs if is_unscored.any() else [])))
+    found = (_unlikeness(family, len(families), sample, settings) for family in families)
+    _, unlabelled = rows.weights.by((rows.label == UNLABELLED).astype(np.int8), 2).rows
+    return UnlabelledRows(
+        rows=round(unlabelled),
+        predicted={
+            str(kind.label): round(count)
+            for each, kinds in answers
+            for kind, count in zip(kinds, each.counts[0][0].rows, strict=True)
+            if count
+        },
+        outside_commonest_decile=_outside_commonest_decile(scores[0][0]) if scores else None,
+        # The answers come first, since they are the plainest to read.
+        unlikeness=next(filter(None, found), None),
+    )
+
+
+def _unlikeness(
+    family: Sequence[Named], families: int, sample: Sample, settings: Settings
+) -> Unlikeness | None:
+    """The kind of row whose shares differ most clearly, if chance does not explain it."""
+    clearest = ((*own.clearest(sample, settings), own, kinds) for own, kinds in family)
+    p_value, at, own, kinds = min(clearest, key=lambda each: each[0])
+    if p_value * families * sum(len(kinds) for _, kinds in family) >= FALSE_ALARM_RATE:
+        return None
+    share, labelled_share = own.shares[:, at].round(12).tolist()
+    return Unlikeness(kind=kinds[at], share=share, labelled_share=labelled_share)
+
+
+def _outside_commonest_decile(ranges: RowKinds) -> int:
+    _, rest = ranges.counts[0]
+    return round(rest.rows[ranges.stops - ranges.starts == 1].min())
+
+
+# Adds to an evaluation what needs the unlabelled rows.
+
+
+def with_unlabelled_rows(
+    review: Evaluation, everything: Sample, measured: Mapping[str, Measurement]
+) -> Evaluation:
+    """Compares them with the others, and takes each selection rate over every scored row."""
+    if not everything.facts.has_unlabelled:
+        return review
+    rows = judged_rows(everything)
+    models = {
+        name: _model_on(model, rows, name, measured[name]) for name, model in review.models.items()
+    }
+    comparisons = dict(review.comparisons)
+    for name, differences in review.comparisons.items():
+        if SELECTION_RATE in differences:
+            both = (
+                measured[each].on(AllLabelled(scored_rows(rows)))
+                for each in (review.baseline, name)
+            )
+            comparisons[name] = differences | {SELECTION_RATE: compare(SELECTION_RATE, *both)}
+    samples = {
+        name: _sample_on(review.samples[name], name, own, review, measured)
+        for name, own in rows_by_sample(everything).items()
+        if review.samples
+    }
+    return review.replacing(models=models, comparisons=comparisons, samples=samples or None)
+
+
+def _with_selection_rate(metrics: Metrics, whole: Measurement, rows: Sample) -> Metrics:
+    if SELECTION_RATE not in metrics or not has_weight(rows):
+        return metrics
+    return metrics | {SELECTION_RATE: whole.on(AllLabelled(rows)).count_estimates[SELECTION_RATE]}
+
+
+def _model_on(model: ModelResult, rows: Sample, name: str, whole: Measurement) -> ModelResult:
+    scored = scored_rows(rows, name)
+    slices = {column: dict(own) for column, own in model.slices.items()}
+    for column, own in slices.items() if SELECTION_RATE in model.metrics else ():
+        for index, subset in Partition(scored, SliceValue(column)).subsets():
+            if (value := rows.facts.slices[column][index]) in own:
+                metrics = _with_selection_rate(own[value].metrics, whole, subset)
+                own[value] = own[value].replacing(metrics=metrics)
+    return model.replacing(
+        metrics=_with_selection_rate(model.metrics, whole, scored),
+        slices=slices,
+        unlabelled=unlabelled_rows(rows, name, model.threshold, whole.settings),
+    )
+
+
+def _sample_on(
+    result: SampleResult,
+    name: str,
+    rows: Sample,
+    review: Evaluation,
+    measured: Mapping[str, Measurement],
+) -> SampleResult:
+    """The judged sample's comparison is the model's own. Another has one if a gate names it."""
+    settings = measured[review.baseline].settings
+    is_gated = any(same_sample(gate.sample or "", name) for gate in settings.config.gates)
+    models = {
+        model: each.replacing(
+            metrics=_with_selection_rate(each.metrics, measured[model], scored_rows(rows, model)),
+            unlabelled=unlabelled_rows(rows, model, review.models[model].threshold, settings)
+            if is_gated and result.role != "judged"
+            else None,
+        )
+        for model, each in result.models.items()
+    }
+    return result.replacing(models=models)
