@@ -51,30 +51,23 @@ def labels_merged(context: CheckContext) -> Found:
     "rows-unscored",
     item=None,
     severity="warning",
-    facts=("rows", "share", "models", "label", "class_share", "spellings"),
+    facts=("rows", "share", "models", "label", "class_share"),
 )
 def rows_unscored(context: CheckContext) -> Found:
-    """`label` is the class that lost most: `class_share` of its rows or of its weight."""
+    """One for each model. `label` is the class that lost most: `class_share` of rows or weight."""
     account = context.data.account
-    if not account.unscored:
-        return
     others = account.unlabelled + account.totals + account.filtered + account.other_samples
-    share = account.unscored / max(account.read - others, 1)
-    by_class = account.unscored_share_by_class
-    label = max(by_class, key=lambda label: by_class[label], default=None)
-    class_share = by_class[label] if label else 0.0
-    spelt = {each.spelling for each in account.missing_spellings if each.model is not None}
-    yield Evidence(
-        facts={
-            "rows": account.unscored,
-            "share": share,
-            "models": list(account.unscored_by),
-            "label": label,
-            "class_share": class_share,
-            "spellings": sorted(spelt),
-        },
-        severity="error" if max(share, class_share) > GRAVE_UNSCORED_SHARE else None,
-    )
+    for model, rows in account.unscored_by.items():
+        share = rows / max(account.read - others, 1)
+        by_class = account.unscored_share_by_model.get(model, account.unscored_share_by_class)
+        label = max(by_class, key=by_class.__getitem__, default=None)
+        class_share = by_class[label] if label else 0.0
+        facts: dict[str, Fact] = {"rows": rows, "share": share, "models": [model]}
+        yield Evidence(
+            model,
+            facts | {"label": label, "class_share": class_share},
+            severity="error" if max(share, class_share) > GRAVE_UNSCORED_SHARE else None,
+        )
 
 
 @check("paired-by-position", item=None, severity="info", facts=("files", "rows"))

@@ -41,6 +41,7 @@ class LostRows:
     classes: ClassSet
     by_class: pl.DataFrame | None = None
     by_slice: dict[str, pl.DataFrame] = field(default_factory=dict)
+    models: tuple[str, ...] = ()  # the tables are grouped by `unscored_N` for each
 
     def added_to(self, account: RowAccount, period: date | None = None) -> RowAccount:
         """The account, of all rows or of one period, with the losses by class and by slice."""
@@ -48,10 +49,18 @@ class LostRows:
             return account
         inside = pl.col(PERIOD) == PeriodStart.number(period) if period else pl.lit(True)
         slices = {column: groups.filter(inside) for column, groups in self.by_slice.items()}
+        whole = self.by_class.filter(inside)
+
+        def by_class(scored: pl.Expr) -> dict[str, float]:
+            return self._shares(whole.with_columns(scored=scored), pl.lit("")).get("", {})
+
         return account.replacing(
-            unscored_share_by_class=self._shares(self.by_class.filter(inside), pl.lit("")).get(
-                "", {}
-            ),
+            unscored_share_by_class=by_class(pl.col("scored")),
+            unscored_share_by_model={
+                model: by_class(~pl.col(f"unscored_{at}"))
+                for at, model in enumerate(self.models)
+                if model in account.unscored_by and len(account.unscored_by) > 1
+            },
             unscored_share_by_slice={
                 column: shares
                 for column, groups in slices.items()
@@ -106,7 +115,7 @@ def count_lost_rows(
     count = partial(_count, context, classes)
     by_slice = {name: _count_by_slice(context, frame, slices, name, count) for name in gated}
     by_class = next(iter(by_slice.values())) if gated else count(frame, [])
-    return LostRows(classes, by_class, by_slice)
+    return LostRows(classes, by_class, by_slice, tuple(context.plan.models))
 
 
 def with_unmatched_rows(
@@ -149,12 +158,13 @@ def _count(
     plan, vocabulary = context.plan, context.vocabulary
     weight = nw.col(ROWS) * nw.col(plan.weight.alias) if plan.weight else nw.col(ROWS)
     sums: dict[str, Aggregate] = {ROWS: ("sum", nw.col(ROWS)), WEIGHT: ("sum", weight)}
-    keys = ["labelled", "scored", plan.label.alias, *keys, *([PERIOD] if plan.time else [])]
+    flags = ["labelled", "scored", *(f"unscored_{at}" for at in range(len(plan.models)))]
+    keys = [*flags, plan.label.alias, *keys, *([PERIOD] if plan.time else [])]
     groups = _groups(context, frame, keys, sums)
     texts = groups[plan.label.alias].cast(pl.String)
     if not classes.are_exclusive:
         return groups.with_columns(_listed_classes(context, texts, classes))
-    # A label whose rows are all unscored is not among the classes, unless it would be pooled.
+    # A footer's label is not among the classes.
     shown = {key: classes.names[at] for key, at in classes.index.items()}
     names = {
         text: shown.setdefault(key, classes.names[1] if classes.pooled else tidy(text))

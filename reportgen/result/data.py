@@ -78,6 +78,7 @@ class RowAccount(Frozen):
     unlabelled_by_slice: dict[str, dict[str, int]] = {}
     # Of each class that has unscored rows: their share of its rows or its weight, if that is more.
     unscored_share_by_class: dict[str, float] = {}
+    unscored_share_by_model: dict[str, dict[str, float]] = {}  # the same, if several left rows
     unscored_share_by_slice: dict[str, dict[str, dict[str, float]]] = {}  # column, value, class
     missing_spellings: list[MissingSpelling] = []
 

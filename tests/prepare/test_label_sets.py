@@ -40,10 +40,10 @@ def test_real_lists_in_which_null_is_missing(kind, tmp_path):
     rows = pl.DataFrame({"labels": [*TRUE, None, ["a"]], "pred": [*SAID, ["a"], None]})
     getattr(rows, f"write_{kind}")(path := tmp_path / f"d.{kind}")
     report = review(str(path), {"column": "labels"})
-    assert tables(report) == TABLES
+    assert tables(report) == {"a": [[2, 1], [0, 5]], "b": [[1, 2], [0, 5]], "c": [[2, 0], [1, 5]]}
     account = report["data"]["account"]
-    assert (account["unlabelled"], account["unscored"]) == (1, 1)
-    assert account["unscored_share_by_class"] == {"a": pytest.approx(1 / 3)}
+    assert (account["unlabelled"], account["unscored"]) == (1, 0)
+    assert report["models"]["m"]["metrics"]["invalid_rate"]["value"] == 1 / 8
 
 
 @pytest.mark.parametrize(

@@ -25,8 +25,11 @@ def test_few_rows_may_be_most_of_the_weight():
 
 def test_a_class_that_vanishes_counts_and_a_footer_does_not():
     rows = {"y": [*"abc" * 30, "d", "d", "Exported"], "p": [*"abc" * 30, None, None, None]}
-    account = review_classes(rows, models=ANSWERS)["data"]["account"]
-    assert account["unscored_share_by_class"] == {"d": 1.0}
+    data = review_classes(rows, models=ANSWERS)["data"]
+    assert (data["counts"], data["account"]["unscored"]) == ({"a": 30, "b": 30, "c": 30, "d": 2}, 1)
+    rows["p"][-3:-1] = ["failed"] * 2
+    data = review_classes(rows, models={"m": {"prediction": "p", "ignore": "failed"}})["data"]
+    assert data["account"]["unscored_share_by_class"] == {"d": 1.0}
 
 
 def test_slices_that_lost_some_rows_or_all():
@@ -45,7 +48,7 @@ def test_slices_that_lost_some_rows_or_all():
 def test_a_lost_number_counts_in_its_range():
     rows = {"y": [1, 0] * 51, "s": [0.9, 0.1] * 50 + [None] * 2, "g": [*range(100), 500, None]}
     account = review(rows, gates=GATES)["data"]["account"]
-    assert account["unscored_by_slice"] == {"g": {"": 1, "≥ 80": 1}}
+    assert account["unscored_by_slice"] == {"g": {"": 1, "≥ 81": 1}}
 
 
 def sliced_in_the_model_s_file(labels, *, column="g", where=None, **settings):
@@ -89,6 +92,6 @@ def test_rows_left_out_are_named_by_their_spelling():
     rows = {"y": ["a", "b", "c", "none", "a"], "p": ["a", "b", "c", "a", "NA"]}
     report = review_classes(rows, models=ANSWERS)
     assert "“none”" in finding(report, "rows-dropped")["message"]
-    assert "“NA”" in finding(report, "rows-unscored")["message"]
+    assert "“NA”" in finding(report, "prediction-not-a-class")["message"]
     kept = review_classes(rows, models=ANSWERS, classes=["a", "b", "c", "none", "NA"])
     assert (kept["data"]["rows"], kept["data"]["account"]["missing_spellings"]) == (5, [])

@@ -44,8 +44,8 @@ def test_bad_ids(tmp_path, scores, words):
 
 
 def test_a_row_that_one_model_missed_is_left_out_for_all(tmp_path):
-    models = {"m": {"score": "s"}, "other": {"prediction": "p"}}
-    sample = read(tmp_path, "y,s,p\nyes,0.9,yes\nno,0.5,NA\nno,0.1,no\n", models=models)
+    models = {"m": {"score": "s"}, "other": {"score": "t"}}
+    sample = read(tmp_path, "y,s,t\nyes,0.9,0.8\nno,0.5,NA\nno,0.1,0.2\n", models=models)
     assert rows_of(sample) == [("yes", 0.9), ("no", 0.1)]
     assert sample.facts.account.unscored_by == {"other": 1}
 

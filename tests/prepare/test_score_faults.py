@@ -24,7 +24,7 @@ def test_a_sentinel_does_not_turn_probabilities_into_ranks(sentinel):
     "scores",
     [
         [0.2, 0.7] * 49 + [0.1, 2.07],
-        [0.2, 0.7] * 47 + [-1] * 6,
+        [0, 1] * 47 + [-1] * 6,
         [0.2, 0.7] * 48 + [2, 3, 4, 5],
         [0, 1] * 49 + [2, 2],
         [1] * 98 + [-1, -1],
@@ -33,6 +33,15 @@ def test_a_sentinel_does_not_turn_probabilities_into_ranks(sentinel):
 def test_scores_on_a_scale_of_their_own_are_sound(scores):
     report = review({"y": [0, 1] * 50, "s": np.array(scores, float)})
     assert (report["models"]["m"]["scores"], report["data"]["sentinels"]) == ("ranks", {})
+
+
+@pytest.mark.parametrize(
+    ("scores", "rows"),
+    [([0.2, 0.7] * 10 + [-1] * 80, 80), ([0, 1] * 10 + [999] * 80, 80), ([999] * 100, 100)],
+)
+def test_a_sentinel_is_an_error_at_any_share(scores, rows):
+    found = finding(review({"y": [0, 1] * 50, "s": np.array(scores, float)}), "score-out-of-range")
+    assert (found["severity"], found["facts"]["rows"]) == ("error", rows)
 
 
 def test_an_ignored_score_may_also_be_a_class():

@@ -16,12 +16,11 @@ labels-merged:
   fix: Clean the column, or list the spellings separately under `classes`.
 rows-unscored:
   title: Labelled rows have no score
-  when: Some model gave no output for labelled rows. It is an error above 5% of any class, by rows or by weight.
-  evidence: "{rows:# labelled row|# labelled rows} ({share:percent}) had no output from {models:names} and {rows:was|were} left out for every model."
+  when: A model gave no score for labelled rows, or its file lacks them. It is an error above 5% of any class, by rows or by weight.
+  evidence: "{rows:# labelled row|# labelled rows} ({share:percent}) had no output from {models:names}. The tables leave {rows:it|them} out for every model."
   with_label: "{label:name} lost {class_share:percent} of its rows or weight."
-  with_spellings: Answers spelt {spellings:names} were taken as missing; to keep them, list every class under “classes” in the config, or give their class in the model’s “map”.
-  why: Rows that a model cannot score are often the hard ones, so leaving them out can flatter every model.
-  fix: "Score every row, with the fallback that production uses, and check that the ids match. To count a missing answer in a prediction column as an error of that model alone, list `NA` in its `abstain.answers`."
+  why: Rows that a model cannot score are often the hard ones. So its gates must hold even if those rows go against it, and a rival’s gates are tested on all the rival’s rows.
+  fix: Score every row, with the fallback that production uses, and check that the ids match. If the rows are out of scope, acknowledge this finding, and the gates test the rest.
 paired-by-position:
   title: Rows were paired by position
   when: Labels and predictions are in different files, and there is no `id`.

@@ -33,14 +33,14 @@ score-columns-swapped:
 
 prediction-not-a-class:
   title: Some answers are no class
-  when: A model gave answers that are not among the classes. It is an error above 5% of the rows.
+  when: A model gave answers that are empty, or not among the classes. It is an error above 5% of the rows.
   evidence: "{share:percent} of the answers are no class, most often {answers:names}."
   without_answers: "{share:percent} of the answers are no class."
   why: Each counts as a wrong answer, so the metrics mix the model’s mistakes with its ways of writing.
   fix: If an answer means a class, say which in the model’s `map`. If it is a class that no row has, list it in `classes`.
 score-out-of-range:
   title: Some scores are not probabilities
-  when: At least 95% of the scores lie between 0 and 1, and the rest are one to three whole numbers, such as -1.
+  when: The scores lie between 0 and 1, except for one to three whole numbers, such as -1 or 999, in any share of the rows.
   evidence: "{rows:# row is|# rows are} scored {values:names} among probabilities, and {rows:was|were} read as the nearer of 0 and 1."
   why: Such a value usually means that scoring failed, and here it counts as a confident answer.
   fix: Score those rows, or list the value in the model’s `ignore` to count them as unscored.

@@ -16,12 +16,11 @@ labels-merged:
   fix: 清洗该列，或在 `classes` 中分别列出这些写法。
 rows-unscored:
   title: 部分带标签样本没有分数
-  when: 某个模型对部分带标签样本没有输出；按样本数或权重计，超过任一类别的 5% 时为错误。
-  evidence: 有 {rows:amount} 条带标签样本（{share:percent}）缺少{models:names}的输出，已对所有模型统一剔除。
+  when: 某个模型对部分带标签样本没有给出分数，或其文件中缺少这些样本；按样本数或权重计，超过任一类别的 5% 时为错误。
+  evidence: 有 {rows:amount} 条带标签样本（{share:percent}）缺少{models:names}的输出，各表已对所有模型统一剔除。
   with_label: "按样本数或权重计，{label:name}因此少了 {class_share:percent}。"
-  with_spellings: 写作{spellings:names}的回答被当作缺失值；要保留它们，请在配置项「classes」中列出全部类别，或在模型的「map」中注明其类别。
-  why: 模型打不出分的往往是难样本，剔除后所有模型的效果都可能被高估。
-  fix: 按线上的兜底逻辑为每条样本打分，并检查 ID 是否匹配。若要把预测列中缺失的回答只算作该模型的错误，请在它的 `abstain.answers` 中列出 `NA`。
+  why: 模型打不出分的往往是难样本。因此，即使这些样本全按最不利的情形计，该模型也须达标；其他模型则按各自的全部样本检验。
+  fix: 按线上的兜底逻辑为每条样本打分，并检查 ID 是否匹配。若这些样本本就不在适用范围内，请确认此项发现，之后只检验其余样本。
 paired-by-position:
   title: 样本是按行序对齐的
   when: 标签与预测在不同文件中，且没有配置 `id`。

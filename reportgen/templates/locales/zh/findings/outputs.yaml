@@ -33,14 +33,14 @@ score-columns-swapped:
 
 prediction-not-a-class:
   title: 部分回答不属于任何类别
-  when: 模型给出了类别之外的回答；超过样本的 5% 时为错误。
+  when: 模型的回答为空，或在类别之外；超过样本的 5% 时为错误。
   evidence: 有 {share:percent} 的回答不属于任何类别，最常见的是{answers:names}。
   without_answers: 有 {share:percent} 的回答不属于任何类别。
   why: 这些回答一律算作判错，指标里因此既有模型的误判，也有写法问题。
   fix: 若某种回答指的是某个类别，请在模型的 `map` 中注明；若它是样本中没有出现的类别，请列入 `classes`。
 score-out-of-range:
   title: 部分分数不是概率
-  when: 至少 95% 的分数在 0 到 1 之间，其余只是一到三个整数，如 -1。
+  when: 分数都在 0 到 1 之间，只有一到三个整数（如 -1 或 999）例外，不论其占比多少。
   evidence: 概率中混有 {rows:amount} 条分数为{values:names}的样本，已就近按 0 或 1 处理。
   why: 这类取值通常表示打分失败，在这里却被当成了很有把握的判断。
   fix: 为这些样本重新打分，或把该值列入模型的 `ignore`，按没有分数处理。
