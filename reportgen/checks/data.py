@@ -1,5 +1,6 @@
 """Findings outside the checklist: on the rows, calibration, slices, samples and groups."""
 
+from reportgen.checks.gates import apply_gates
 from reportgen.checks.registry import (
     CAUSES_OF_WRONG_SCORES,
     ROUNDING,
@@ -8,10 +9,11 @@ from reportgen.checks.registry import (
     Found,
     check,
 )
+from reportgen.checks.unlabelled import doubted_under, other_samples, unlabelled_in
 from reportgen.core.findings import GRAVE_UNSCORED_SHARE
 from reportgen.evaluation.slices import gap
 from reportgen.evaluation.summary import miscalibrated_models
-from reportgen.result.breakdowns import groups_that_are, reference_of
+from reportgen.result.breakdowns import KindOfRow, groups_that_are, reference_of
 from reportgen.result.judgement import Fact
 
 # Findings outside the checklist: lost rows, thin classes, calibration and weak slices.
@@ -38,6 +40,40 @@ def rows_dropped(context: CheckContext) -> Found:
         yield Evidence(
             facts={"rows": rows, **causes, "spellings": spelt if account.unlabelled else []}
         )
+
+
+@check(
+    "labels-not-random",
+    item=None,
+    severity="warning",
+    facts=("share", "labelled_share", "rows", "sample", *KindOfRow.model_fields),
+)
+def labels_not_random(context: CheckContext) -> Found:
+    """One kind of row is `share` of the unlabelled `rows`, and `labelled_share` of the others.
+
+    With no `share`, a gate could turn on them, and they are too few to be compared.
+    """
+    compared = {
+        (model, sample): rows
+        for sample in (None, *other_samples(context))
+        for model in context.models
+        if (rows := unlabelled_in(context, model, sample))
+    }
+    gates = apply_gates(context)[0] if compared else []
+    for place, rows in compared.items():
+        turning = [gate for gate in gates if place in doubted_under(context, gate)]
+        if not (turning or rows.unlikeness):
+            continue
+        unlike = rows.unlikeness
+        facts: dict[str, Fact] = {
+            "share": unlike.share if unlike else None,
+            "labelled_share": unlike.labelled_share if unlike else None,
+            "rows": rows.rows,
+            "sample": place[1],
+        }
+        is_grave = any(gate.level == "error" for gate in turning)
+        kind = unlike.kind if unlike else KindOfRow()
+        yield Evidence(place[0], facts | dict(kind), "error" if is_grave else None)
 
 
 @check(
@@ -226,31 +262,23 @@ def overfit(context: CheckContext) -> Found:
     facts=("column", "group", "reference", "ratio", "rate", "reference_rate", "count"),
 )
 def disparate_impact(context: CheckContext) -> Found:
-    """The lowest ratio among the `count` disadvantaged groups of `column`.
-
-    A reference that nobody chose may itself be the group that is worse off.
-    """
-    stated = context.config.fairness.reference if context.config.fairness else {}
+    """The lowest ratio among the `count` disadvantaged groups of `column`."""
     for name, model in context.models.items():
         for column, groups in (model.fairness or {}).items():
             if (reference := reference_of(groups)) is None:
                 continue
             rates = {g: each.rates["favourable_rate"].value or 0.0 for g, each in groups.items()}
-            pairs = []
             if below := groups_that_are(groups, "disadvantaged"):
-                pairs.append((min(below, key=rates.__getitem__), reference, len(below)))
-            if column not in stated and (above := groups_that_are(groups, "favoured")):
-                pairs.append((reference, max(above, key=rates.__getitem__), 1))
-            for group, other, count in pairs:
+                group = min(below, key=rates.__getitem__)
                 yield Evidence(
                     name,
                     {
                         "column": column,
                         "group": group,
-                        "reference": other,
-                        "ratio": rates[group] / rates[other],
+                        "reference": reference,
+                        "ratio": rates[group] / rates[reference],
                         "rate": rates[group],
-                        "reference_rate": rates[other],
-                        "count": count,
+                        "reference_rate": rates[reference],
+                        "count": len(below),
                     },
                 )

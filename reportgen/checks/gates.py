@@ -6,6 +6,7 @@ from typing import get_args
 
 from reportgen.checks.gate_rule import GateRows, Unseen, decide
 from reportgen.checks.registry import ROUNDING, CheckContext
+from reportgen.checks.unlabelled import has_unknown_group, missing_labels
 from reportgen.config.gate import Gate, same_sample
 from reportgen.config.inputs import CROSS
 from reportgen.config.names import PSI
@@ -139,6 +140,8 @@ def _gated_rows(context: CheckContext, gate: Gate, name: str) -> Selection:
 def _in_groups(context: CheckContext, gate: Gate, column: str, model: ModelResult) -> Selection:
     """As `_in_slices`, less the reference group, on whose rows all the others' results rest."""
     groups = (model.fairness or {}).get(column, {})
+    if has_unknown_group(groups):  # `missing_labels` answers for those rows
+        groups = {name: each for name, each in groups.items() if name}
     places, small = _in_slices(context, gate, column, groups)
     reference = reference_of(groups)
     lost = next((place.missing for place in places if place.slice_value == reference), None)
@@ -267,7 +270,8 @@ def _with_counts(gate: GateResult, counted: GatedCases | None) -> GateResult:
 
 def _unseen(context: CheckContext, gate: Gate, limit: GateResult, place: GatedRows) -> list[Unseen]:
     """The rows that this limit is about and that its estimate leaves out."""
-    return [Unseen("rows-missing", place.missing)] if place.missing else []
+    unscored = [Unseen("rows-missing", place.missing)] if place.missing else []
+    return unscored + missing_labels(context, gate, limit)
 
 
 def _estimate(context: CheckContext, gate: GateResult, place: GatedRows) -> Estimate:

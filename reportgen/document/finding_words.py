@@ -90,6 +90,8 @@ def _readable_facts(finding: Finding, say: Locale) -> dict[str, object]:
     if "average" in facts:
         facts["average"] = say(f"common.average.{facts['average']}")
     facts |= {name: say("common.empty") for name in ("slice", "group") if facts.get(name) == ""}
+    if finding.code == "labels-not-random":
+        facts["kind"] = _kind_of_row(facts, say)
     if finding.code == "rows-dropped":
         facts["causes"] = say.listed(
             say(f"findings.rows-dropped.{cause}", rows=facts[cause])
@@ -97,6 +99,13 @@ def _readable_facts(finding: Finding, say: Locale) -> dict[str, object]:
             if facts[cause]
         )
     return facts
+
+
+def _kind_of_row(facts: dict[str, object], say: Locale) -> str:
+    conditions = ("slice", "label", "from_score", "to_score")
+    key = "_and_".join(name for name in conditions if facts[name] is not None) or "unscored"
+    ends = {end: numbers.exact(at) for end in conditions[2:] if isinstance(at := facts[end], float)}
+    return say(f"findings.labels-not-random.kind.{key}", **facts | ends)
 
 
 # What a finding or a metric means. `reportgen explain` and docs/findings.md both read this.

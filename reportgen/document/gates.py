@@ -11,7 +11,6 @@ from reportgen.document.context import Context
 from reportgen.document.evidence import to_gate
 from reportgen.document.exhibits import status_cell
 from reportgen.document.locale import shortened
-from reportgen.result.breakdowns import groups_that_are, reference_of
 from reportgen.result.cases import Cases
 from reportgen.result.judgement import GateResult, SkippedSlice
 
@@ -145,27 +144,15 @@ def _why_not_shown(context: Context, gate: GateResult) -> str | None:
 
 def blind_spots(context: Context, gate: GateResult) -> str:
     """What the gate could not have seen."""
-    return context.say.joined(_ranges_note(context, gate), _reference_note(context, gate))
-
-
-def _reference_note(context: Context, gate: GateResult) -> str | None:
-    fairness, model = context.config.fairness, context.models.get(gate.model)
-    if not (fairness and model and gate.slice and gate.metric == "selection_ratio"):
-        return None
-    groups = (model.fairness or {}).get(gate.slice, {})
-    if gate.slice in fairness.reference or not groups_that_are(groups, "favoured"):
-        return None
-    return context.say("gates.worse_reference", group=reference_of(groups))
-
-
-def _ranges_note(context: Context, gate: GateResult) -> str | None:
     if gate.slice not in context.result.data.ranged_slices:
-        return None
+        return ""
     say = context.say
     return say.joined(say("gates.ranges", column=gate.slice), say("gates.ranges_fix"))
 
 
 def why_undefined(context: Context, gate: GateResult) -> str:
+    if gate.missing and gate.missing.unlabelled:
+        return context.say("gates.missing.labels", rows=gate.missing.unlabelled)
     if missing := gate.missing:
         key = "slice_emptied" if missing.rows else "class" if missing.label else "slice"
         return context.say(f"gates.missing.{key}", **missing.model_dump())

@@ -196,7 +196,7 @@ def unlabelled_rows(
     rows, is_unscored = _rows_of(sample, model)
     if not _has_both(rows):
         return None
-    outputs: list[Named] = [(_each_code(rows, is_unscored, [1]), [KindOfRow(is_unscored=True)])]
+    outputs: list[Named] = [(_each_code(rows, is_unscored, [1]), [KindOfRow()])]
     answers, scores, slices = [], [], []
     if _has_both((own := scored_rows(sample, model)).grouped_rows()):
         columns = dict.fromkeys((*settings.config.slice_columns, *settings.config.fairness_columns))

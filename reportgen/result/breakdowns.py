@@ -69,14 +69,13 @@ class AbstentionPoint(Frozen):
 
 
 class KindOfRow(Frozen):
-    """The rows that meet all the conditions that are set."""
+    """The rows that meet all the conditions that are set; with none, the unscored rows."""
 
     label: str | None = omitted_when_none()  # the predicted class
     from_score: float | None = omitted_when_none()  # included; among many classes, the top score
     to_score: float | None = omitted_when_none()
     column: str | None = omitted_when_none()
     slice: str | None = omitted_when_none()
-    is_unscored: bool | None = omitted_when_none()
 
 
 class Unlikeness(Frozen):

@@ -45,6 +45,7 @@ class ChecklistItem(Frozen):
 class MissingEvidence(Frozen):
     """The rows that a gate is about and could not test."""
 
+    unlabelled: int | None = omitted_when_none()  # with the reason `labels-not-random`
     rows: int | None = None  # set if the slice has no row left
     share: float | None = None  # otherwise, the share that is unscored
     label: str | None = None  # the class that `share` is of; None: all rows of the slice

@@ -10,11 +10,11 @@ in_every_slice: "{metric} in each slice of {column:name}"
 in_sample: "{metric} in the sample {sample:name}"
 psi: PSI
 ranges: "{column:name} was tested in ranges, which can hide a value that fails."
-worse_reference: "The ratios are against the largest group, {group:name}, which is itself under four fifths of another. To test it too, name the best-treated group in “fairness.reference”."
 ranges_fix: "To test every value, add “each: true” to the gate."
 not_tested: not tested
 untested: "{subject} cannot be tested, because {cause}."
 missing:
+  labels: "it could turn on the {rows:# row|# rows} with no label, which may be unlike the others"
   slice_emptied: "{rows:the slice’s only row has|all # rows of the slice have} no label or no model output"
   slice: "{share:percent} of the slice has no model output"
   class: "{share:percent} of the class {label:name} has no model output"

@@ -10,11 +10,11 @@ in_every_slice: "{column:name}各分组的{metric}"
 in_sample: "样本集{sample:name}上的{metric}"
 psi: PSI
 ranges: "{column:name}是按区间检验的，个别未达标的取值可能被掩盖。"
-worse_reference: "各比值以最大的群体{group:name}为参照，而该群体的获选率本身就不足另一群体的五分之四。如需一并检验，请在「fairness.reference」中指定获选率最高的群体。"
 ranges_fix: "如需逐值检验，请在门禁中添加「each: true」。"
 not_tested: 无法检验
 untested: 因{cause}，{subject}无法检验。
 missing:
+  labels: "{rows:amount} 条无标签样本可能与其余样本不同，且足以改变结果"
   slice_emptied: 该分组的 {rows:amount} 条样本全都缺少标签或模型输出
   slice: 该分组有 {share:percent} 的样本缺少模型输出
   class: 类别{label:name}有 {share:percent} 的样本缺少模型输出

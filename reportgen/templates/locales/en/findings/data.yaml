@@ -8,6 +8,22 @@ rows-dropped:
   totals: "{rows:amount} holding totals"
   why: If those rows differ from the rest, the metrics do not describe the whole population.
   fix: Find out why they have no label, and supply it or acknowledge this finding.
+labels-not-random:
+  title: Labels may not be missing at random
+  when: The unlabelled rows differ significantly from the others in prediction, score or slice. It is an error if a gate could turn on their labels, and is then also raised if they are too few to show that they look like the others.
+  evidence: "Of the {rows:# row|# rows} with no label, {share:percent} {kind}, against {labelled_share:percent} of the labelled rows."
+  without_share: A gate could turn on the {rows:# row|# rows} with no label. That is too few, or their predictions vary too little, to show that they look like the others.
+  with_sample: This concerns the sample {sample:name}.
+  kind:
+    label: are predicted as {label:name}
+    slice: have {slice:name} in {column:name}
+    slice_and_label: have {slice:name} in {column:name} and are predicted as {label:name}
+    from_score: score {from_score} or more
+    to_score: score under {to_score}
+    from_score_and_to_score: score from {from_score} to under {to_score}
+    unscored: have no output from the model either
+  why: The metrics rest on the labelled rows, and flatter the model if its mistakes are what lacks a label.
+  fix: Label those rows. If they are meant to be out, leave them out with `where`, or give them a label that `labels.ignore` lists.
 labels-merged:
   title: Spellings of one class were merged
   when: One column spells a class in more than one way.
@@ -85,7 +101,7 @@ overfit:
 
 disparate-impact:
   title: A group gets the favourable outcome far less often
-  when: A group of 30 rows or more has a selection ratio under 0.8, and significantly under 1 (allowing for the number of groups). If no reference was stated, the largest group is also held against each of the others.
+  when: A group of 30 rows or more has a selection ratio under 0.8, and significantly under 1 (allowing for the number of groups and, if no reference was stated, for having picked the best-treated one).
   evidence: "Where {column:name} is {group:name}, {rate:percent} get the favourable outcome, against {reference_rate:percent} for {reference:name}: a ratio of {ratio:metric}."
   several: "{count:amount} groups of this column are under four fifths."
   why: A ratio under four fifths is the usual sign of adverse impact, whether or not the base rates explain it.

@@ -8,6 +8,22 @@ rows-dropped:
   totals: 合计行 {rows:amount} 条
   why: 若这些样本与其余样本不同，指标就不能代表总体。
   fix: 查明缺少标签的原因，补齐标签，或对本条作出说明。
+labels-not-random:
+  title: 标签可能不是随机缺失的
+  when: 无标签样本在预测、分数或分组上与其余样本有显著差异。若这些样本的标签足以改变某个门禁的结果，则记为错误；此时即使只是样本太少、无法证明两者相似，也会提示。
+  evidence: "{rows:amount} 条无标签样本中，有 {share:percent} {kind}，有标签样本中这一比例为 {labelled_share:percent}。"
+  without_share: "{rows:amount} 条无标签样本足以改变门禁的结果，但其数量太少或预测过于单一，无法证明它们与其余样本相似。"
+  with_sample: 涉及的样本集为{sample:name}。
+  kind:
+    label: 被预测为{label:name}
+    slice: 的{column:name}为{slice:name}
+    slice_and_label: 的{column:name}为{slice:name}且被预测为{label:name}
+    from_score: 的分数不低于 {from_score}
+    to_score: 的分数低于 {to_score}
+    from_score_and_to_score: 的分数不低于 {from_score} 且低于 {to_score}
+    unscored: 同时缺少模型输出
+  why: 指标只依据有标签的样本；若缺标签的恰是模型判错的样本，指标就会虚高。
+  fix: 补齐这些标签。若它们本就不应参与评估，请用 `where` 排除，或给它们标上 `labels.ignore` 中列出的值。
 labels-merged:
   title: 同一类别的不同写法已合并
   when: 同一列中，一个类别有多种写法。
@@ -85,7 +101,7 @@ overfit:
 
 disparate-impact:
   title: 有群体得到有利结果的比例明显偏低
-  when: 某个不少于 30 条的群体，获选率之比低于 0.8，且显著小于 1（已考虑群体数量）。未指定参照群体时，最大的群体也会与其余各群体比较。
+  when: 某个不少于 30 条的群体，获选率之比低于 0.8，且显著小于 1（已考虑群体数量；未指定参照群体时，还考虑了参照群体是按获选率最高选出的）。
   evidence: "{column:name}为{group:name}的群体有 {rate:percent} 得到有利结果，{reference:name}为 {reference_rate:percent}，两者之比为 {ratio:metric}。"
   several: 该列共有 {count:amount} 个群体不足五分之四。
   why: 比值低于五分之四通常被视为存在不利影响，无论基础率能否解释这一差距。

@@ -1,0 +1,110 @@
+"""Whether missing labels could have decided a gate.
+
+They could not if the gate holds whatever they are, or if the unlabelled rows are shown to look like
+the others. That takes more than a test that finds no difference: a model's misses all have one
+answer, so the rows must also be too many and too varied to be just those.
+"""
+
+from reportgen.checks.gate_rule import Unseen
+from reportgen.checks.registry import CheckContext
+from reportgen.config.gate import Gate
+from reportgen.config.names import PSI
+from reportgen.core.estimate import Estimate
+from reportgen.result.breakdowns import Groups, UnlabelledRows, reference_of
+from reportgen.result.judgement import GateResult, MissingEvidence
+from reportgen.result.report import SampleResult
+
+CODE = "labels-not-random"
+FEWEST_TO_COMPARE = 30  # unlabelled rows
+FEWEST_ON_EACH_SIDE = 3  # of a decision, or outside one decile of the scores
+
+Place = tuple[str, str | None]  # a model, and a sample or None for the judged one
+
+
+def other_samples(context: CheckContext) -> dict[str, SampleResult]:
+    """The samples that are not the judged one."""
+    samples = context.evaluation.samples or {}
+    return {name: each for name, each in samples.items() if each.role != "judged"}
+
+
+def unlabelled_in(context: CheckContext, model: str, sample: str | None) -> UnlabelledRows | None:
+    """The model's unlabelled rows in that sample, and by default in the judged one."""
+    result = other_samples(context).get(sample or "")
+    own = result.models if result else context.models
+    return own[model].unlabelled if model in own else None
+
+
+def look_alike(context: CheckContext, rows: UnlabelledRows, limit: GateResult) -> bool:
+    """Whether the unlabelled rows are shown to look like the others, in what the limit rests on."""
+    if rows.unlikeness or rows.rows < FEWEST_TO_COMPARE:
+        return False
+    metric = context.metrics.get(limit.metric)
+    if metric and metric.needs in ("scores", "probabilities"):
+        return (rows.outside_commonest_decile or 0) >= FEWEST_ON_EACH_SIDE
+    return any(
+        FEWEST_ON_EACH_SIDE <= predicted <= rows.rows - FEWEST_ON_EACH_SIDE
+        for label, predicted in rows.predicted.items()
+        if limit.class_ in (None, label)
+    )
+
+
+def _doubtful(context: CheckContext, limit: GateResult) -> dict[Place, UnlabelledRows]:
+    """The unlabelled rows that do not look alike, to the limit's model or to its baseline."""
+    models = [limit.model, *[context.evaluation.baseline] * (limit.kind == "max_drop")]
+    sample = limit.sample if limit.sample in other_samples(context) else None
+    return {
+        (model, sample): rows
+        for model in models
+        if (rows := unlabelled_in(context, model, sample)) and not look_alike(context, rows, limit)
+    }
+
+
+def doubted_under(context: CheckContext, gate: GateResult) -> list[Place]:
+    """Whose unlabelled rows leave this gate not shown, if any do."""
+    return list(_doubtful(context, gate)) if gate.reason == CODE else []
+
+
+def missing_labels(context: CheckContext, gate: Gate, limit: GateResult) -> list[Unseen]:
+    """The unlabelled rows that the limit must hold on, whatever their labels are.
+
+    There are none if they look like the others, or if the author has answered for the finding.
+    """
+    if CODE in context.config.acknowledge or gate.metric in (PSI, "selection_rate"):
+        return []
+    doubtful = next(iter(_doubtful(context, limit).values()), None)
+    if doubtful is None:
+        return []
+    missing = MissingEvidence(unlabelled=doubtful.rows)
+    if gate.metric != "selection_ratio":
+        return [Unseen("labels-not-random", missing, None)]
+    # The ratio needs no label, but a row that the labels file lacks may also lack its group.
+    groups = (context.models[limit.model].fairness or {}).get(limit.slice or "", {})
+    if not has_unknown_group(groups):
+        return []
+    return [Unseen("labels-not-random", missing, _ratio_at_worst(context, groups, limit))]
+
+
+def has_unknown_group(groups: Groups) -> bool:
+    """Whether some rows name no group, and none of those has a label."""
+    return "" in groups and groups[""].labelled == 0
+
+
+def _ratio_at_worst(context: CheckContext, groups: Groups, limit: GateResult) -> Estimate | None:
+    """The selection ratio, if the rows of no known group were in the groups that suit it least."""
+    if limit.slice_value not in groups or (reference := reference_of(groups)) is None:
+        return None
+    unknown = groups[""]
+    selected = unknown.rows * (unknown.rates["favourable_rate"].value or 0.0)
+
+    def rate(name: str, *, at_most: bool) -> float:
+        """The group's rate with all the unknown rows that were selected, or with all the rest."""
+        group, added = groups[name], selected if at_most else unknown.rows - selected
+        own = group.rows * (group.rates["favourable_rate"].value or 0.0)
+        return (own + added * at_most) / (group.rows + added)
+
+    is_floor, references = limit.is_floor(context.metrics), [reference]
+    if context.config.fairness and limit.slice not in context.config.fairness.reference:
+        # With them, another group could be the best-treated one.
+        references += [name for name, g in groups.items() if name and g.standing != "too_small"]
+    best = max(rate(name, at_most=is_floor) for name in references if name != limit.slice_value)
+    return Estimate(value=rate(limit.slice_value, at_most=not is_floor) / best) if best else None
