@@ -243,7 +243,15 @@ def _cheapest(sweep: Sweep | None) -> CheapestThreshold | None:
 
 # Where monitoring stands in the current period.
 
-BY_URGENCY = ("no_data", "performance", "volume", "prevalence", "score_drift")
+BY_URGENCY = (
+    "no_data",
+    "performance",
+    "feature",
+    "volume",
+    "prevalence",
+    "flag_rate",
+    "score_drift",
+)
 
 
 def monitoring_conclusions(result: Result, monitor: Monitoring) -> MonitoringConclusions:
@@ -253,10 +261,11 @@ def monitoring_conclusions(result: Result, monitor: Monitoring) -> MonitoringCon
     lead = _lead_cause(monitor, current)
     cause = None if lead is None else monitor.causes[lead]
 
-    def urgency(index: int) -> tuple[bool, bool, int, bool, bool]:
+    def urgency(index: int) -> tuple[bool, bool, bool, int, bool]:
         alert, leads = current[index], cause is not None and index == cause.alert
         kind, known = BY_URGENCY.index(alert.kind), alert.acknowledged is not None
-        return not alert.fails, known, kind, not leads, alert.slice is not None
+        is_blind = alert.kind == "no_data"
+        return not alert.fails, known, not (is_blind or leads), kind, alert.slice is not None
 
     alerts = sorted(current, key=urgency)
     review_fails = bool(result.failing_gates) or any(each.blocks for each in result.findings)
@@ -290,7 +299,8 @@ def references_in_force(monitor: Monitoring, period: str) -> dict[str, Reference
     name = monitor.periods[period].version
     for version in reversed(monitor.versions):
         if version.name == name:
-            if version.models and all(own < period for own in version.reference_periods):
+            is_after = all(own < period for own in version.reference_periods)
+            if version.models and version.accepted and is_after:
                 return version.models
             name = version.previous
     return monitor.reference.models
@@ -316,9 +326,11 @@ def _lead_cause(monitor: Monitoring, current: dict[int, Alert]) -> int | None:
 def _may_follow(monitor: Monitoring, index: int, cause: Cause) -> bool:
     """Whether the alert is about rows that the cause touches, and began no earlier."""
     alert, lead = monitor.alerts[index], monitor.alerts[cause.alert]
-    if index == cause.alert or alert.kind not in ("performance", "score_drift"):
+    if index == cause.alert or alert.kind in ("no_data", "volume", "prevalence"):
         return False
-    if alert.fails != lead.fails or lead.model not in (None, alert.model):
+    if alert.kind == "feature" and alert.feature != cause.feature:
+        return False
+    if alert.fails != lead.fails or len({lead.model, alert.model} - {None}) > 1:
         return False
     if cause.slice is not None and alert.slice == cause.slice:
         return alert.slice_value == cause.slice_value

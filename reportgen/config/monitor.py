@@ -18,7 +18,9 @@ from reportgen.core.errors import quoted, suggestion
 from reportgen.core.secrets import shown_token_url, shown_url
 
 Every = Literal["day", "week", "month"]
-AlertKind = Literal["performance", "score_drift", "prevalence", "volume", "no_data"]
+AlertKind = Literal[
+    "performance", "flag_rate", "score_drift", "feature", "prevalence", "volume", "no_data"
+]
 AlertKinds = Annotated[
     tuple[AlertKind, ...],
     BeforeValidator(
@@ -51,6 +53,7 @@ class DateRange(ConfigSection):
 class AlertLimits(ConfigSection):
     false_alarm_rate: Share = about("The share of healthy periods that may raise an alert.", 0.01)
     performance: float = about("The smallest worsening of a metric that matters.", 0.02, ge=0)
+    flag_rate: float = about("The smallest relative change in the share flagged.", 0.2, ge=0)
     score_drift: float = about("The smallest PSI that matters.", 0.1, ge=0)
     prevalence: float = about("The smallest relative change in a class's share.", 0.2, ge=0)
     volume: float = about("The smallest relative change in the number of rows.", 0.3, ge=0)
@@ -82,7 +85,7 @@ class Monitor(ConfigSection):
     name: Text | None = about("The monitor's name, in a PostgreSQL history and in notifications.")
     time_format: Text | None = about('A strptime pattern such as "%d/%m/%Y".')
     alerts: AlertLimits = Field(default_factory=AlertLimits, description="What raises an alert.")
-    features: Texts = about("Columns that are compared with the reference, to explain alerts.", ())
+    features: Texts = about("Columns that explain alerts, and must not go constant or missing.", ())
     version: Text | None = about("The column that says which version of the model scored a row.")
     labels_due: Annotated[int, Field(ge=0, le=36_500)] | None = about(
         "The days after a period's end by which its labels should have come."

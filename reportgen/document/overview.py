@@ -147,7 +147,7 @@ def _about_alert(context: Context, monitor: Monitoring, alert: Alert) -> str:
     say, cause = context.say, lead_cause(context, monitor)
     if alert.kind in ("no_data", "volume"):
         return say(f"monitor.next.{alert.cause or alert.kind}", period=alert.period)
-    if monitor.diagnosis in ("mix_moved", "population_moved"):
+    if monitor.diagnosis in ("mix_moved", "population_moved", "labels_changed"):
         return say(f"monitor.next.{monitor.diagnosis}")
     is_feed_broken = cause and cause.shift and cause.shift.change != "distribution"
     if cause and not is_feed_broken and (version := version_behind(monitor, cause)):

@@ -1,148 +1,23 @@
 """Alerts: changes that are both significant and large enough to matter."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+import math
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from datetime import date
 from functools import cached_property, partial
-from typing import Literal
 
-import numpy as np
-
-from reportgen.inference.distributions import normal_tail
 from reportgen.monitoring import periods
 from reportgen.monitoring.blind_spots import PeriodAlerts, SliceChanges, alert_in, alert_runs
-from reportgen.monitoring.control_limits import ControlLimits, Series
+from reportgen.monitoring.control_limits import Series, angle
+from reportgen.monitoring.falls import OWN_CHANGE, Falls
+from reportgen.monitoring.features import FeatureFaults, FeatureTimeline
 from reportgen.monitoring.record import SliceKey
-from reportgen.monitoring.timeline import KEEPS_AN_ALERT, SLIDE_SPANS, Budget, Timeline
+from reportgen.monitoring.timeline import KEEPS_AN_ALERT, Budget, Timeline
 from reportgen.monitoring.versions import Baseline, Tenure
 from reportgen.result.monitoring import Alert
 
-# Falls in one model's performance, on all rows or in one slice.
-
-SHORTEST_SLIDE = 3
-SHAPE_PERIODS = 26
-CLEARLY_BETTER_FIT = 4  # in χ²
-# A slice that stands out from the others must itself have worsened, by at least this test.
-OWN_FALL = 0.05
-
-
-@dataclass(frozen=True)
-class Falls:
-    timeline: Timeline
-    budget: Budget
-    model: str
-    tested: Mapping[str, Series]  # by metric; for a slice, against the others
-    slice: SliceKey | None = None
-    own: Mapping[str, Series] = field(default_factory=dict)  # the slice by itself
-
-    def alerts(self, starts: Sequence[date]) -> PeriodAlerts:
-        # A period with a sudden fall is left out of later means, or it would echo for weeks.
-        calm: list[date] = []
-        since: date | None = None
-        standing: dict[str | None, Alert] = {}
-        for start in starts:
-            present = [
-                name
-                for name, series in self.tested.items()
-                if start in series.observations and start > series.reference[-1]
-            ]
-            if not present:
-                continue
-            # While an alert stands the limits learn nothing, so that the fault cannot widen them.
-            first = since or start
-            sudden = (self._fall(n, [start], first, stands=n in standing) for n in present)
-            found = list(filter(None, sudden))
-            if not found:
-                calm.append(start)
-                found = list(filter(None, (self._slow_fall(n, calm, first) for n in present)))
-            # What began as a step stays one, though later periods be worse still.
-            steps = {name for name, alert in standing.items() if alert.shape == "step"}
-            found = [
-                each.replacing(shape="step") if each.metric in steps else each for each in found
-            ]
-            since, standing = (first if found else None), {alert.metric: alert for alert in found}
-            yield from ((start, alert) for alert in found)
-
-    def _slow_fall(self, name: str, calm: list[date], since: date) -> Alert | None:
-        known = [s for s in calm[-max(SLIDE_SPANS) :] if s in self.tested[name].observations]
-        spans = SLIDE_SPANS if len(known) >= SHORTEST_SLIDE else ()
-        return next(filter(None, (self._fall(name, known[-n:], since) for n in spans)), None)
-
-    def _fall(
-        self, name: str, starts: list[date], since: date, *, stands: bool = False
-    ) -> Alert | None:
-        series, smallest = self.tested[name], self.timeline.monitor.alerts.performance
-        observations, usual = [series.observations[s] for s in starts], series.centre.value
-        harms = [self._harm(name, each.value, usual) for each in observations]
-        if max(harms) < smallest or harms[-1] < smallest / 2:
-            return None
-        rate = self.budget.rate("slide" if starts[1:] else "sudden", in_slice=bool(self.slice))
-        rate, direction = (
-            max(rate, KEEPS_AN_ALERT) if stands else rate,
-            self.timeline.worse_direction(name),
-        )
-        # Most periods are far from an alert even by their sampling noise, which is quickly known.
-        if normal_tail(direction * series.deviation(observations) + 1) >= rate:
-            return None
-        limits = series.limits_before(since)
-        value, p_value = limits.mean(observations)[0], limits.p_value(observations, direction)
-        if self._harm(name, value, usual) < smallest or p_value >= rate:
-            return None
-        if own := self.own.get(name):
-            itself = [own.observations[start] for start in starts]
-            if own.limits_before(since).p_value(itself, direction) >= OWN_FALL:
-                return None
-        column, slice_value = self.slice or (None, None)
-        return Alert(
-            period=self.timeline.name(starts[-1]),
-            model=self.model,
-            kind="performance",
-            metric=name,
-            value=value,
-            reference=usual,
-            p_value=p_value,
-            span=len(starts),
-            slice=column,
-            slice_value=slice_value,
-            since=self.timeline.name(since),
-            shape=shape_of(series, limits, starts[-1]),
-        )
-
-    def _harm(self, name: str, value: float, usual: float) -> float:
-        if name != "fpr":
-            return self.timeline.worse_direction(name) * (value - usual)
-        # With rare positives a small rise in FPR is a large fall in precision, so that counts too.
-        estimate = self.timeline.references[self.model].metrics.get("precision")
-        precision = estimate.value if estimate and not self.slice else None
-        if not (precision and usual):
-            return value - usual
-        return max(
-            value - usual, precision - precision / (precision + (1 - precision) * value / usual)
-        )
-
-
-def shape_of(
-    series: Series, limits: ControlLimits, last: date
-) -> Literal["step", "slide", "unclear"]:
-    """Whether one jump or a steady ramp, from whichever period, fits the series clearly better."""
-    recent = [
-        each for start, each in series.observations.items() if series.reference[-1] < start <= last
-    ][-SHAPE_PERIODS:]
-    weights = np.array([1 / (each.variance + limits.excess_variance) for each in recent])
-    changes = np.array([each.position - series.centre.position for each in recent])
-    places = np.arange(len(recent))
-    ramps = (places - places[:, None] + 1).clip(0)  # one for each first period
-    # A jump in the middle of a period shows in it by half.
-    steps = np.vstack([ramps.clip(0, 1), ramps.clip(0, 2)])
-    step, slide = (
-        ((forms @ (weights * changes)) ** 2 / (forms**2 @ weights)).max(initial=0)
-        for forms in (steps, ramps[: 1 - SHORTEST_SLIDE])
-    )
-    if abs(step - slide) < CLEARLY_BETTER_FIT:
-        return "unclear"
-    return "step" if step > slide else "slide"
-
-
+FEWEST_EXPECTED = 20  # rows; if none of so many is flagged, that is no chance
+BACK_WITHIN = 2  # times the usual drift
 # The first labels to come are seldom a fair sample, so they say little of the positive rate.
 LABELLED_ENOUGH = 0.8  # of the reference's labelled share
 STANDS_OUT = 4  # a slice's PSI over the other slices', which keeps its alert in a stormy period
@@ -158,20 +33,35 @@ class AlertRules:
     def watched(self) -> list[date]:
         return [start for start in self.timeline.records if start > self.timeline.reference[-1]]
 
+    @cached_property
+    def _tenure_of(self) -> dict[date, Tenure]:
+        return {start: tenure for tenure in self.tenures for start in tenure.starts}
+
+    @cached_property
+    def _features(self) -> dict[str | None, FeatureFaults]:
+        return {
+            name: FeatureFaults(FeatureTimeline(self.timeline, name), self.budget)
+            for name in self.timeline.monitor.features
+        }
+
     def alerts(self) -> list[tuple[date, Alert]]:
         """In the order of their periods, each marked as current or not."""
         timeline = self.timeline
         found = [
-            *alert_runs(timeline, self._after_reference(), self._no_data),
-            *alert_runs(timeline, self.watched, self._volume),
+            *self._runs(self._after_reference(), self._no_data),
+            *self._runs(self.watched, self._volume),
             *SliceChanges(timeline).alerts(),
-            *alert_runs(timeline, filter(self._has_labels_enough, self.watched), self._prevalence),
+            *self._runs(filter(self._has_labels_enough, self.watched), self._prevalence),
+            *(each for faults in self._features.values() for each in faults.alerts()),
         ]
         for model in timeline.references:
             for tenure in self.tenures:
-                for baseline, starts in tenure.stretches(needs_labels=True):
+                for baseline, starts in tenure.stretches("performance"):
                     found += self._performance(baseline, model, starts)
-                for baseline, starts in tenure.stretches(needs_labels=False):
+                for baseline, starts in tenure.stretches("flag_rate"):
+                    for key in (None, *baseline.slices[model].records):
+                        found += self._flag_rate(baseline, model, key, starts)
+                for baseline, starts in tenure.stretches("score_drift"):
                     for key in (None, *baseline.slices[model].drifts):
                         found += self._score_drift(baseline, model, key, starts)
 
@@ -180,19 +70,73 @@ class AlertRules:
             return start in timeline.latest_labelled if needs_labels else start == timeline.last
 
         found.sort(key=lambda each: each[0])
-        joined = self._joined(found)
-        return [(start, each.replacing(current=is_current(start, each))) for start, each in joined]
+        return [(start, each.replacing(current=is_current(start, each))) for start, each in found]
 
-    def _joined(self, found: list[tuple[date, Alert]]) -> PeriodAlerts:
-        """A run of alerts goes on across a change of version."""
-        names = [self.timeline.name(start) for start in self.timeline.records]
-        before = dict(zip(names[1:], names, strict=False))
-        since: dict[tuple[object, ...], str | None] = {}
-        for start, alert in found:
-            topic = alert.kind, alert.model, alert.slice, alert.slice_value
-            first = since.get((*topic, before.get(alert.since or "")), alert.since)
-            since[*topic, alert.period] = first
-            yield start, alert.replacing(since=first) if alert.kind == "performance" else alert
+    def _runs(
+        self, starts: Iterable[date], test: Callable[[date, date], Alert | None]
+    ) -> PeriodAlerts:
+        return alert_runs(self.timeline, starts, test, self.has_recovered)
+
+    def has_recovered(self, alert: Alert, start: date) -> bool:
+        """Whether the period `start` is evidence that the value of this alert is back."""
+        timeline, then = self.timeline, self.timeline.starts.get(alert.period, date.min)
+        if start not in timeline.records or alert.model not in (None, *timeline.references):
+            return False
+        if alert.kind == "no_data":
+            return True
+        if alert.kind == "feature":
+            faults = self._features.get(alert.feature)
+            return bool(faults and faults.has_recovered(alert, start))
+        if alert.kind == "score_drift":
+            return self._has_stopped_drifting(alert, then, start)
+        if alert.kind == "volume" and alert.slice:
+            return SliceChanges(timeline).has_recovered(alert, start)
+        value, usual = alert.value or 0.0, alert.reference or 0.0
+        if alert.kind == "volume":
+            return timeline.volume.is_back(math.log(value / usual), then, start)
+        fault = angle(value) - angle(usual)
+        return any(each.is_back(fault, then, start) for each in self._shares(alert, start))
+
+    def _shares(self, alert: Alert, start: date) -> list[Series]:
+        """The series in which the alert's value can show itself to be back."""
+        if alert.kind == "prevalence":
+            classes = self._class_shares if self._has_labels_enough(start) else ()
+            return [series for _, facts, series in classes if facts.get("label") == alert.label]
+        tenure, model, metric = self._tenure_of.get(start), alert.model or "", alert.metric or ""
+        if not (tenure and (baseline := tenure.baseline(start, alert.kind))):
+            return []
+        is_flagged = alert.kind == "flag_rate"
+        if not (key := alert.slice_key):
+            whole = baseline.flagged[model] if is_flagged else baseline.metrics[model]
+            return [
+                each
+                for name, each in whole.items()
+                if name == (alert.label if is_flagged else metric)
+            ]
+        column = baseline.slices[model].of(alert, key[0])
+        if not (column and (own := column.own.get(key[1])) and start in own.observations):
+            return []
+        # The share flagged follows the seasons, so a slice is also back once it is like the others.
+        apart = column.against_the_rest.get(key[1])
+        if is_flagged and apart:
+            p_value = own.limits_before(start).p_value(own.among([start]), 0)
+            return [own, apart] if p_value >= KEEPS_AN_ALERT else [own]
+        return [own]
+
+    def _has_stopped_drifting(self, alert: Alert, then: date, start: date) -> bool:
+        tenure, model = self._tenure_of.get(start), alert.model or ""
+        if tenure is not self._tenure_of.get(then, tenure):
+            return True  # the scores that drifted were another version's
+        if not (tenure and (baseline := tenure.baseline(start, "score_drift"))):
+            return False
+        key = alert.slice_key
+        series = baseline.slices[model].drifts.get(key) if key else baseline.drifts[model]
+        if not (series and (drift := series.drift(start))):
+            return False
+        since = self.timeline.starts.get(alert.since or alert.period, start)
+        is_small = drift.psi < self.timeline.monitor.alerts.score_drift
+        is_usual = is_small or series.times_usual(drift, since) < BACK_WITHIN
+        return is_usual and max(drift.psi, drift.by_chance) < (alert.value or 0.0) / 2
 
     def _after_reference(self) -> list[date]:
         timeline = self.timeline
@@ -218,7 +162,7 @@ class AlertRules:
     def _has_labels_enough(self, start: date) -> bool:
         timeline, record = self.timeline, self.timeline.records[start]
         enough = LABELLED_ENOUGH * timeline.usually_labelled * record.rows
-        return record.labelled >= enough and timeline.labels_are_due(start) is not False
+        return record.labelled >= enough and timeline.labels_complete(start)
 
     @cached_property
     def _class_shares(self) -> list[tuple[str, dict[str, str], Series]]:
@@ -245,11 +189,73 @@ class AlertRules:
         numbers = {"value": value, "reference": usual, "p_value": p_value}
         return alert_in(self.timeline, start, "prevalence", **facts, **numbers)
 
+    def _flag_rate(
+        self, baseline: Baseline, model: str, key: SliceKey | None, starts: list[date]
+    ) -> PeriodAlerts:
+        """Among many classes, the alert is about the one whose share has moved most clearly."""
+        own: Mapping[str | None, Series] = baseline.flagged[model]
+        tested = own
+        if key:
+            columns = {
+                label: each
+                for (column, label), each in baseline.slices[model].flagged.items()
+                if column == key[0] and key[1] in each.against_the_rest
+            }
+            own = {label: each.own[key[1]] for label, each in columns.items()}
+            tested = {label: each.against_the_rest[key[1]] for label, each in columns.items()}
+        rate, (column, value) = (
+            self.budget.rate("flag_rate", in_slice=bool(key)),
+            key or (None,) * 2,
+        )
+        standing: list[str | None] = []
+
+        def test(start: date, since: date) -> Alert | None:
+            if since == start:
+                standing.clear()
+            p_values = {
+                label: p_value
+                for label, series in tested.items()
+                if (p_value := self._flag_p_value(series, own[label], start, since))
+                < (max(rate, KEEPS_AN_ALERT) if label in standing else rate)
+            }
+            if not p_values:
+                return None
+            label = min(p_values, key=lambda label: (label not in standing, p_values[label]))
+            standing[:], seen = [label], own[label].observations[start]
+            facts = {"model": model, "label": label, "slice": column, "slice_value": value}
+            numbers = {"value": seen.value, "reference": own[label].centre.value}
+            numbers |= {"p_value": p_values[label], "span": seen.periods}
+            return alert_in(
+                self.timeline, start, "flag_rate", metric="flagged_share", **facts, **numbers
+            )
+
+        return self._runs(starts, test)
+
+    def _flag_p_value(self, tested: Series, own: Series, start: date, since: date) -> float:
+        """1 if the change is too small to matter. For a slice, `tested` is against the others."""
+        if start <= own.reference[-1] or start not in tested.observations:
+            return 1.0
+        seen, usual = own.observations[start], own.centre.value
+        smallest = self.timeline.monitor.alerts.flag_rate * min(usual, 1 - usual)
+        # Most periods are usual even by their sampling noise, which is quickly known.
+        if abs(seen.value - usual) <= smallest or abs(tested.deviation(tested.among([start]))) < 2:
+            return 1.0
+        if tested is own:
+            p_value = own.limits_before(since).p_value([seen], 0)
+            # However much the share varies, it does not reach an end that it has never come near.
+            nearest = min(abs(each.value - seen.value) for each in own.among(own.reference))
+            is_stuck = seen.value in (0, 1) and nearest * seen.rows >= FEWEST_EXPECTED
+            return min(p_value, (1 - nearest) ** seen.rows) if is_stuck else p_value
+        direction = 1 if seen.value > usual else -1
+        if own.limits_before(since).p_value([seen], direction) >= OWN_CHANGE:
+            return 1.0
+        return 2 * tested.limits_before(since).p_value(tested.among([start]), direction)
+
     def _score_drift(
         self, baseline: Baseline, model: str, key: SliceKey | None, starts: list[date]
     ) -> PeriodAlerts:
         slices = baseline.slices[model]
-        series = slices.drifts[key] if key else baseline.timeline.score_drift(model)
+        series = slices.drifts[key] if key else baseline.drifts[model]
         if series is None:
             return iter(())
         rate = self.budget.rate("score_drift", in_slice=bool(key))
@@ -271,13 +277,12 @@ class AlertRules:
             return alert_in(self.timeline, start, "score_drift", metric="psi", **facts, **numbers)
 
         later = (s for s in starts if s > series.reference[-1] and s in series.periods)
-        return alert_runs(self.timeline, later, test)
+        return self._runs(later, test)
 
     def _performance(self, baseline: Baseline, model: str, starts: list[date]) -> PeriodAlerts:
         timeline, slices = baseline.timeline, baseline.slices[model]
-        falls = partial(Falls, timeline, self.budget, model)
-        whole = {n: series for n in self.budget.metrics if (series := timeline.metric(model, n))}
-        yield from falls(whole).alerts(starts)
+        falls = partial(Falls, timeline, self.budget, self.has_recovered, model)
+        yield from falls(baseline.metrics[model]).alerts(starts)
         for key in slices.records:
             metrics = dict(slices.metrics_of(key))
             tested = {name: each.against_the_rest[key[1]] for name, each in metrics.items()}

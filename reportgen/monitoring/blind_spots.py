@@ -3,11 +3,12 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import date
-from functools import partial
+from functools import cached_property, partial
 
 from reportgen.config.monitor import AlertKind
 from reportgen.core.findings import GRAVE_UNSCORED_SHARE
-from reportgen.monitoring.record import PeriodSize, SliceKey
+from reportgen.monitoring import periods
+from reportgen.monitoring.record import PeriodRecord, PeriodSize, SliceKey
 from reportgen.monitoring.timeline import Timeline
 from reportgen.result.monitoring import Alert, BlindSpot, SliceChange
 from reportgen.sample.facts import Gap
@@ -24,25 +25,30 @@ def alert_in(timeline: Timeline, start: date, kind: AlertKind, **facts: object) 
 
 
 def alert_runs(
-    timeline: Timeline, starts: Iterable[date], test: Callable[[date, date], Alert | None]
+    timeline: Timeline,
+    starts: Iterable[date],
+    test: Callable[[date, date], Alert | None],
+    has_recovered: Callable[[Alert, date], bool],
 ) -> PeriodAlerts:
     """Calls `test(start, since)` for each period, and yields the alerts that it returns.
 
-    `since` is the first period of the unbroken run of alerts that `start` would continue.
+    `since` is the first period of the alerts that have not recovered, or else `start`.
     """
-    since = None
+    since, standing = None, None
     for start in starts:
-        since = since or start
-        if alert := test(start, since):
-            yield start, alert.replacing(since=timeline.name(since))
-        else:
-            since = None
+        if alert := test(start, since or start):
+            since = since or start
+            standing = alert.replacing(since=timeline.name(since))
+            yield start, standing
+        elif standing and has_recovered(standing, start):
+            since, standing = None, None
 
 
 # Slices that have appeared or vanished since the reference.
 
 FEWEST_ROWS = 20  # expected or found; with fewer, a slice comes and goes by chance
 LARGE_SHARE = 0.05  # of the reference's rows; such a slice raises an alert when it vanishes
+FEWEST_GATED_ROWS = 10  # expected of a gated slice since it was last seen
 
 
 @dataclass(frozen=True)
@@ -93,10 +99,40 @@ class SliceChanges:
     def alerts(self) -> PeriodAlerts:
         """A large slice that has vanished is a feed that has stopped."""
         for column, name, rows, reference in self._rows():
-            if self._share(rows, reference) >= LARGE_SHARE:
+            if self._share(rows, reference) >= LARGE_SHARE and not self._is_gated(column, name):
                 later = (start for start in rows if start > reference[-1])
                 test = partial(self._vanished, (column, name), rows, reference)
-                yield from alert_runs(self.timeline, later, test)
+                yield from alert_runs(self.timeline, later, test, self.has_recovered)
+
+    def _is_gated(self, column: str, name: str) -> bool:
+        # Rows with no value are no group that a gate was meant to protect.
+        return bool(name) and any(g.slice == column for g in self.timeline.settings.config.gates)
+
+    def gated_alerts(self) -> PeriodAlerts:
+        """A gate shows nothing of a slice that has vanished, however small it was."""
+        for column, name, rows, reference in self._rows():
+            if self._is_gated(column, name):
+                later = (start for start in rows if start > reference[-1])
+                test = partial(self._gated_is_gone, (column, name), rows, reference)
+                yield from alert_runs(self.timeline, later, test, self.has_recovered)
+
+    def has_recovered(self, alert: Alert, start: date) -> bool:
+        """Whether the slice has rows again."""
+        return alert.slice_value in self.timeline.records[start].slices.get(alert.slice or "", {})
+
+    def _gated_is_gone(
+        self, key: SliceKey, rows: dict[date, int], reference: list[date], start: date, since: date
+    ) -> Alert | None:
+        records = self.timeline.records
+        seen = [each for each in rows if rows[each] and each <= start]
+        if rows[start] or not all(map(rows.get, reference)) or _is_empty(records[start], key[0]):
+            return None
+        traffic = sum(records[each].rows for each in rows if seen[-1] < each <= start)
+        if self._share(rows, reference) * traffic < FEWEST_GATED_ROWS:
+            return None
+        usual = sum(rows[each] for each in reference) / len(reference)
+        facts = {"slice": key[0], "slice_value": key[1], "value": 0, "reference": usual}
+        return alert_in(self.timeline, start, "no_data", cause="gated_slice_gone", **facts)
 
     def _vanished(
         self, key: SliceKey, rows: dict[date, int], reference: list[date], start: date, since: date
@@ -108,6 +144,15 @@ class SliceChanges:
         return alert_in(self.timeline, start, "volume", metric="rows", **facts)
 
 
+def _is_empty(record: PeriodRecord, column: str) -> bool:
+    return record.slices.get(column, {}).keys() == {""}
+
+
+# A reference is too thin with fewer labelled rows than this in its largest class or outside it,
+FEWEST_OF_A_CLASS = 10
+FEW_LABELS, FEW_LABELLED = 100, 0.1  # or with under both this number and this share of labels.
+FEWEST_UNSCORED = 5  # labelled rows
+DUE_BY_DEFAULT = 11  # without `labels_due`, labels are due once so many later periods have ended
 OVERDUE_UNDER = 0.5  # of the reference's labelled share
 FEWEST_LABELS_DUE = 50  # in a slice; with fewer, a sample of the rows can miss half by chance
 
@@ -128,20 +173,78 @@ class BlindSpots:
         return [
             *self._no_reference(),
             *self._reference_moved(),
-            *self._unscored(),
+            *self._while_they_last(self._runs(self._watched, self._unscored)),
+            *self._while_they_last(SliceChanges(self.timeline).gated_alerts()),
+            *self._while_they_last(self._empty_columns()),
             *self._history_differs(),
-            *self._labels_overdue(),
+            *self._while_they_last(self._labels_overdue()),
         ]
+
+    def has_recovered(self, alert: Alert, start: date) -> bool:
+        """Whether the period `start` shows that what the alert missed can be seen again."""
+        if (record := self.timeline.records.get(start)) is None:
+            return False
+        if alert.cause == "unscored":
+            return self._unscored(start, start) is None
+        if alert.cause == "gated_slice_gone":
+            return SliceChanges(self.timeline).has_recovered(alert, start)
+        if alert.cause == "gated_column_empty":
+            return not _is_empty(record, alert.feature or "")
+        if alert.cause == "labels_overdue":
+            sizes, _ = self._labelling.get(alert.slice_key, ({}, 0.0))
+            may_count = start in sizes and self.timeline.labels_are_due(start) is not False
+            return may_count and self._overdue(alert.slice_key, start, start) is None
+        return True  # the other causes are states of a run, which raises them while they hold
+
+    def _runs(
+        self, starts: Iterable[date], test: Callable[[date, date], Alert | None]
+    ) -> PeriodAlerts:
+        return alert_runs(self.timeline, starts, test, self.has_recovered)
+
+    def _while_they_last(self, alerts: PeriodAlerts) -> PeriodAlerts:
+        """Marks as current the latest alert about each thing, unless it has recovered."""
+        found = list(alerts)
+        latest = {(alert.slice_key, alert.feature): start for start, alert in found}
+        for start, alert in found:
+            later = (each for each in self.timeline.records if each > start)
+            lasts = start == latest[alert.slice_key, alert.feature] and not any(
+                self.has_recovered(alert, each) for each in later
+            )
+            yield start, alert.replacing(current=lasts)
+
+    @property
+    def _watched(self) -> list[date]:
+        """The periods after the reference or, while that is collected, the last."""
+        timeline = self.timeline
+        return [s for s in timeline.records if s > timeline.reference[-1] or s == self.last]
+
+    def _empty_columns(self) -> PeriodAlerts:
+        def test(column: str, start: date, since: date) -> Alert | None:
+            if not _is_empty(self.timeline.records[start], column):
+                return None
+            return self._alert("gated_column_empty", start, feature=column)[1]
+
+        for column in dict.fromkeys(
+            g.slice for g in self.timeline.settings.config.gates if g.slice
+        ):
+            yield from self._runs(self._watched, partial(test, column))
 
     def _alert(self, cause: BlindSpot, start: date, **facts: object) -> tuple[date, Alert]:
         return start, alert_in(self.timeline, start, "no_data", cause=cause, current=True, **facts)
 
     def _no_reference(self) -> PeriodAlerts:
-        judged = max(self.timeline.latest_labelled, default=None)
-        if judged and judged > self.timeline.reference[-1]:
-            for model, reference in self.timeline.references.items():
-                if not reference.metrics:
-                    yield self._alert("no_reference", self.last, model=model)
+        """Alerts, once later periods have labels, if the reference has too few to compare."""
+        timeline = self.timeline
+        if max(timeline.latest_labelled, default=date.min) <= timeline.reference[-1]:
+            return
+        by_class = timeline.reference_sizes.rows
+        labelled = sum(timeline.records[start].labelled for start in timeline.reference)
+        is_thin = min(labelled / 2, by_class.sum() - by_class.max()) < FEWEST_OF_A_CLASS or (
+            labelled < FEW_LABELS and timeline.usually_labelled < FEW_LABELLED
+        )
+        for model, reference in timeline.references.items():
+            if is_thin or not reference.metrics:
+                yield self._alert("no_reference", self.last, model=model)
 
     def _reference_moved(self) -> PeriodAlerts:
         """Alerts if a model's missing scores dropped early periods, and so moved the reference."""
@@ -156,11 +259,18 @@ class BlindSpots:
             start, gap = lost[0]
             yield self._alert("reference_moved", start, model=gap.absent[0], value=len(lost))
 
-    def _unscored(self) -> PeriodAlerts:
-        """Alerts on unlabelled rows with no score; `rows-unscored` covers the labelled ones."""
-        gap, is_kept = self.gaps.get(self.last), self.last in self.timeline.records
-        if gap and is_kept and gap.unlabelled > GRAVE_UNSCORED_SHARE * gap.read:
-            yield self._alert("unscored", self.last, value=gap.unlabelled, reference=gap.read)
+    def _unscored(self, start: date, since: date) -> Alert | None:
+        """Alerts if many of the rows, or of the labelled rows, were left out with no score."""
+        record = self.timeline.records[start]
+        lost, lost_labelled = record.unscored
+        if "rows-unscored" in self.timeline.settings.config.acknowledge:
+            lost, lost_labelled = lost - lost_labelled, 0
+        rows = record.rows + record.unscored.rows
+        is_grave = lost > GRAVE_UNSCORED_SHARE * rows or (
+            lost_labelled >= FEWEST_UNSCORED
+            and lost_labelled > GRAVE_UNSCORED_SHARE * (record.labelled + lost_labelled)
+        )
+        return self._alert("unscored", start, value=lost, reference=rows)[1] if is_grave else None
 
     def _history_differs(self) -> PeriodAlerts:
         judged = self.timeline.judged or date.min
@@ -176,42 +286,48 @@ class BlindSpots:
 
     def _labels_overdue(self) -> PeriodAlerts:
         """Alerts on periods short of due labels: overall or, failing that, in a large slice."""
-        timeline = self.timeline
+        timeline, overall = self.timeline, set()
+        due = [start for start in timeline.records if timeline.labels_are_due(start)]
         if timeline.monitor.labels_due is None:
-            return
+            later = list(periods.between(timeline.reference[-1], self.last, timeline.monitor.every))
+            due = [start for start in later[:-DUE_BY_DEFAULT] if start > timeline.reference[-1]]
+        for key, (sizes, _) in self._labelling.items():
+            starts = (start for start in due if start in sizes)
+            for start, alert in self._runs(starts, partial(self._overdue, key)):
+                if key is None:
+                    overall.add(start)
+                if key is None or start not in overall:
+                    yield start, alert
+
+    def _overdue(self, key: SliceKey | None, start: date, since: date) -> Alert | None:
+        sizes, usually_labelled = self._labelling[key]
+        (rows, labelled), (column, value) = sizes[start], key or (None, None)
+        is_judged = start <= (self.timeline.judged or date.min)
+        if labelled > OVERDUE_UNDER * usually_labelled * rows and (key or is_judged):
+            return None
+        facts = {"value": labelled, "reference": rows, "slice": column, "slice_value": value}
+        return self._alert("labels_overdue", start, **facts)[1]
+
+    @cached_property
+    def _labelling(self) -> dict[SliceKey | None, tuple[dict[date, PeriodSize], float]]:
+        """For all rows, then each large slice: the sizes by period, and the share labelled."""
+        timeline = self.timeline
         sizes = {start: each.size for start, each in timeline.records.items()}
-        whole = dict(self._overdue(sizes, timeline.usually_labelled))
-        yield from whole.items()
-        for (column, value), own in self._slice_sizes().items():
-            if not (reference := timeline.reference_among(own)):
-                continue
+        found: dict[SliceKey | None, tuple[dict[date, PeriodSize], float]] = {
+            None: (sizes, timeline.usually_labelled)
+        }
+        slices: dict[SliceKey, dict[date, PeriodSize]] = {}
+        for key, start, each in timeline.slice_records():
+            if each.labelled is not None:
+                slices.setdefault(key, {})[start] = PeriodSize(each.rows, each.labelled)
+        for key, own in slices.items():
+            reference = timeline.reference_among(own)
             rows = sum(own[start].rows for start in reference)
             labelled = sum(own[start].labelled for start in reference)
-            is_large = rows >= LARGE_SHARE * sum(sizes[start].rows for start in reference)
-            if is_large and labelled:
+            if labelled and rows >= LARGE_SHARE * sum(sizes[start].rows for start in reference):
+                share = labelled / rows
                 many = {
-                    s: n for s, n in own.items() if n.rows * labelled / rows >= FEWEST_LABELS_DUE
+                    s: size for s, size in own.items() if size.rows * share >= FEWEST_LABELS_DUE
                 }
-                for start, alert in self._overdue(many, labelled / rows):
-                    if start not in whole:
-                        yield start, alert.replacing(slice=column, slice_value=value)
-
-    def _slice_sizes(self) -> dict[SliceKey, dict[date, PeriodSize]]:
-        sizes: dict[SliceKey, dict[date, PeriodSize]] = {}
-        for key, start, each in self.timeline.slice_records():
-            if each.labelled is not None:
-                sizes.setdefault(key, {})[start] = PeriodSize(each.rows, each.labelled)
-        return sizes
-
-    def _overdue(self, sizes: Mapping[date, PeriodSize], usually_labelled: float) -> PeriodAlerts:
-        timeline = self.timeline
-        due = [start for start in timeline.records if timeline.labels_are_due(start)]
-
-        def test(start: date, since: date) -> Alert | None:
-            rows, labelled = sizes[start]
-            if labelled > OVERDUE_UNDER * usually_labelled * rows:
-                return None
-            _, alert = self._alert("labels_overdue", start, value=labelled, reference=rows)
-            return alert.replacing(current=start == due[-1])
-
-        return alert_runs(timeline, (start for start in due if start in sizes), test)
+                found[key] = many, share
+        return found

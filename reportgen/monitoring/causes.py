@@ -1,159 +1,22 @@
 """Where the current alerts' changes lie, and what else changed there: evidence, not proof."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
-from itertools import pairwise
 
-import numpy as np
-
-from reportgen.core.weights import WeightedCounts
-from reportgen.metrics.psi import filled_shares
-from reportgen.monitoring.drift import Drift, DriftSeries
+from reportgen.monitoring.control_limits import Series
+from reportgen.monitoring.features import FeatureTimeline, likeliest_feature
 from reportgen.monitoring.record import SliceKey
-from reportgen.monitoring.slices import SliceTimeline
+from reportgen.monitoring.slices import FAR_OUT, SHARED, SliceMetrics, SliceTimeline
 from reportgen.monitoring.timeline import Budget, Timeline
 from reportgen.monitoring.versions import Baseline, Tenure
-from reportgen.result.monitoring import Alert, Cause, ChangeSplit, Diagnosis, FeatureShift
-from reportgen.sample.facts import MISSING, OTHER, FeatureCounts, FeatureRecord
-from reportgen.sources.spelling import slice_key
+from reportgen.result.monitoring import Alert, Cause, ChangeSplit, Diagnosis
 
-# How the features differ from the reference, on all rows or in one slice. This raises no alert.
-
-SMALLEST_PSI, LARGEST_P_VALUE = 0.1, 0.01  # of a shift that is offered as a cause
-AT_FIRST = 0.05  # its p-value in the first period of the alerts
-LEADING_PART = 0.3  # of PSI: missing values or new categories name a shift that owes them this much
-STANDS_OUT = 2  # a feature's PSI in the slice, over that in the other rows
-
-
-@dataclass(frozen=True)
-class FeatureTimeline:
-    """One feature in the periods that hold it, in bins that they share."""
-
-    timeline: Timeline
-    name: str
-
-    @cached_property
-    def records(self) -> dict[date, FeatureRecord]:
-        every = self.timeline.records.items()
-        own = {
-            start: each.features[self.name] for start, each in every if self.name in each.features
-        }
-        edges = own[max(own)].edges if own else None
-        return {start: each for start, each in own.items() if each.edges == edges}
-
-    @cached_property
-    def _categories(self) -> dict[str, str]:
-        """Each category's name by its key, those of the reference first."""
-        starts = sorted(self.records, key=lambda start: start not in self.timeline.reference)
-        names: dict[str, str] = {}
-        for name in dict.fromkeys(n for start in starts for n in self.records[start].categories):
-            names.setdefault(slice_key(name), name)
-        return names
-
-    @cached_property
-    def _places(self) -> dict[date, list[int]]:
-        place = {key: at for at, key in enumerate(self._categories)}
-        return {
-            start: [*(place[slice_key(name)] for name in record.categories), OTHER, MISSING]
-            for start, record in self.records.items()
-        }
-
-    def _aligned(self, start: date, counts: FeatureCounts) -> WeightedCounts:
-        if self.records[start].edges is not None:
-            return WeightedCounts.unweighted(counts.rows)
-        rows = np.zeros(len(self._categories) + 2)
-        rows[self._places[start]] = counts.rows
-        return WeightedCounts.unweighted(rows)
-
-    def _counts(self, key: SliceKey | None) -> Mapping[date, FeatureCounts]:
-        return {
-            start: counts
-            for start, record in self.records.items()
-            if (counts := record.slices.get(key[0], {}).get(key[1]) if key else record.whole)
-        }
-
-    def series(self, key: SliceKey | None = None) -> DriftSeries | None:
-        """None if there is no reference to compare with."""
-        periods = {start: self._aligned(start, each) for start, each in self._counts(key).items()}
-        reference = self.timeline.reference_among(periods)
-        return DriftSeries(periods, reference) if reference else None
-
-    def evidence(
-        self, key: SliceKey | None, run: tuple[date, date], before: date
-    ) -> tuple[tuple[bool, float], FeatureShift] | None:
-        """A shift that is large and unusual, with its rank: peculiar to the slice, and its size."""
-        series, whole, (first, start) = self.series(key), self.series(), run
-        drift = series.drift(start) if series else None
-        if not (series and drift) or drift.psi < SMALLEST_PSI:
-            return None
-        # A feature that moved only after the alerts began did not cause them.
-        for each, tail in ((drift, LARGEST_P_VALUE), (series.drift(first) or drift, AT_FIRST)):
-            if series.p_value(each, before) >= tail / len(self.timeline.monitor.features):
-                return None
-        is_peculiar = True
-        if key and whole:
-            others = whole.periods[start] - series.periods[start]
-            rest = Drift.between(others, whole.pooled - series.pooled)
-            is_peculiar = rest is None or drift.psi >= STANDS_OUT * rest.psi
-        rank = is_peculiar, series.times_usual(drift, before)
-        return rank, self._shift(key, series, start, drift.psi)
-
-    def _bins(self, start: date) -> list[str]:
-        edges = self.records[start].edges
-        names = list(self._categories.values())
-        if edges is not None:
-            shown = [f"{edge:.15g}" for edge in edges]
-            between = (f"[{low}, {high})" for low, high in pairwise(shown))
-            names = [f"< {shown[0]}", *between, f"≥ {shown[-1]}"] if edges else ["(−∞, ∞)"]
-        return [*names, "(other)", "(missing)"]
-
-    def _shift(
-        self, key: SliceKey | None, series: DriftSeries, start: date, psi: float
-    ) -> FeatureShift:
-        counts, bins = self._counts(key), self._bins(start)
-        now, then = series.periods[start].shares, series.pooled.shares
-        used = np.flatnonzero(now + then)
-        filled = filled_shares(series.periods[start]), filled_shares(series.pooled)
-        parts = np.where(now > then, (filled[0] - filled[1]) * np.log(filled[0] / filled[1]), 0)
-        # A category too rare to be named in the reference lies in its OTHER, and is not new.
-        is_new = (then == 0) & (now > then[OTHER]) & (self.records[start].edges is None)
-        is_new[OTHER:] = False
-        constant = counts[start].constant
-        facts: dict[str, object] = {"change": "distribution"}
-        if constant is not None and all(counts[s].constant is None for s in series.reference):
-            facts = {"change": "constant", "value": constant}
-        elif parts[MISSING] >= LEADING_PART * psi:
-            facts = {"change": "missing", "share": now[MISSING], "reference_share": then[MISSING]}
-        elif parts[is_new].sum() >= LEADING_PART * psi:
-            facts = {"change": "new_category", "value": bins[int((now * is_new).argmax())]}
-            facts |= {"share": now[is_new].sum(), "reference_share": 0.0}
-        figure = {"shares": now[used].tolist(), "reference_shares": then[used].tolist()}
-        return FeatureShift.model_validate(
-            facts | figure | {"psi": psi, "bins": [bins[at] for at in used]}
-        )
-
-
-def likeliest_feature(
-    timeline: Timeline, key: SliceKey | None, run: tuple[date, date], before: date
-) -> tuple[str, FeatureShift] | None:
-    """The feature that has moved furthest beyond what was usual in the periods before `before`.
-
-    `run` is the first and the last period of the alerts.
-    """
-    found = {
-        name: evidence
-        for name in timeline.monitor.features
-        if (evidence := FeatureTimeline(timeline, name).evidence(key, run, before))
-    }
-    name = max(found, key=lambda name: found[name][0], default=None)
-    return (name, found[name][1]) if name else None
-
-
-KINDS = ("performance", "score_drift", "prevalence")  # those that can have a cause, gravest first
+# Those that can have a cause, the most telling first.
+KINDS = ("performance", "flag_rate", "score_drift", "feature", "prevalence")
+OF_THE_OUTPUT = ("flag_rate", "score_drift")
 MOST_CAUSES = 5
-SHARED = 1 / 3  # of a slice's change: if the other slices changed by more, it lies in them too
 DOUBT = 0.025  # a fall with a smaller p-value raises no alert, but forbids saying "the model holds"
 
 
@@ -164,8 +27,12 @@ class Candidate:
     index: int
     alert: Alert
     start: date
-    baseline: Baseline
+    tenure: Tenure
     key: SliceKey | None
+
+    @property
+    def baseline(self) -> Baseline:
+        return self.tenure.baseline(self.start, self.alert.kind) or self.tenure.latest
 
     @property
     def slices(self) -> SliceTimeline:
@@ -173,8 +40,17 @@ class Candidate:
 
     @property
     def since(self) -> date:
-        timeline = self.baseline.timeline
-        return next(start for start in timeline.records if timeline.name(start) == self.alert.since)
+        return self.baseline.timeline.starts.get(self.alert.since or "", self.start)
+
+    @property
+    def column(self) -> SliceMetrics | None:
+        """The alert's metric in the slices of this one's column, if this one has it."""
+        metrics = self.slices.of(self.alert, self.key[0]) if self.key else None
+        return metrics if metrics and self.key and self.key[1] in metrics.own else None
+
+    @property
+    def change(self) -> float:
+        return (self.alert.value or 0.0) - (self.alert.reference or 0.0)
 
     @property
     def starts(self) -> list[date]:
@@ -186,34 +62,61 @@ class Candidate:
         if self.key is None:
             return -(self.alert.p_value or 0.0)
         if self.alert.kind == "score_drift":
-            drift = self.slices.drifts[self.key].drift(self.start)
+            drifts = self.slices.drifts.get(self.key)
+            drift = drifts.drift(self.start) if drifts else None
             return drift.distance / drift.noise - drift.degrees if drift else 0.0
-        series = self.slices.metrics[self.key[0], self.alert.metric or ""].own[self.key[1]]
-        return series.deviation(series.among(self.starts)) ** 2
+        series = self.column.own[self.key[1]] if self.column else None
+        seen = series.among(self.starts) if series else []
+        return series.deviation(seen) ** 2 if series and seen else 0.0
 
     def values(self) -> tuple[dict[date, float], dict[date, float]]:
         """The alert's metric by period, in the slice and in the other slices."""
         if self.key is None:
             return {}, {}
-        if self.alert.kind == "score_drift":
-            series = self.slices.drifts[self.key]
-            own = {start: drift.psi for start in series.periods if (drift := series.drift(start))}
+        if self.alert.kind == "score_drift" and (series := self.slices.drifts.get(self.key)):
+            starts = [start for start in series.periods if start in self.tenure.starts]
+            own = {start: drift.psi for start in starts if (drift := series.drift(start))}
             rest = {start: self.slices.drift_of_the_rest(self.key, start) for start in own}
             return own, {start: drift.psi for start, drift in rest.items() if drift}
-        metrics = self.slices.metrics[self.key[0], self.alert.metric or ""]
-        own = {start: part.value for start, part in metrics.values[self.key[1]].items()}
-        return own, metrics.of_the_rest(self.key[1])
+        if (metrics := self.column) is None:
+            return {}, {}
+        return metrics.tested_values(self.key[1]), metrics.of_the_rest(self.key[1])
 
     def is_shared(self) -> bool:
         """Whether the other slices have changed too, if by less."""
-        if self.key is None or self.alert.kind == "score_drift":
+        metrics = self.column
+        if not (self.key and metrics and self.key[1] in metrics.against_the_rest):
             return False
-        metrics = self.slices.metrics[self.key[0], self.alert.metric or ""]
         own, apart = metrics.own[self.key[1]], metrics.against_the_rest[self.key[1]]
         starts = [start for start in self.starts if start in apart.observations]
         change = sum(own.observations[start].position - own.centre.position for start in starts)
         rest = change - sum(apart.observations[start].position for start in starts)
         return rest * change > SHARED * change**2
+
+    def located(self) -> "Candidate":
+        """An alert about all rows, put down to one slice if that alone accounts for it."""
+        if self.key or self.alert.kind not in ("performance", "flag_rate"):
+            return self
+        slices = [replace(self, key=key) for key in self.slices.records]
+        best = max(slices, key=Candidate.strength, default=None)
+        stands_out = best and best.strength() > FAR_OUT**2 and self.lies_in([best])
+        return best if best and stands_out else self
+
+    def lies_in(self, slices: Sequence["Candidate"]) -> bool:
+        """Whether the change on all rows is that of these slices, in one column or another."""
+        keys = [each.key for each in slices if each.key]
+        if self.alert.kind == "feature":
+            return any(each.alert.feature == self.alert.feature for each in slices)
+        if self.alert.kind == "score_drift":
+            limit = self.baseline.timeline.monitor.alerts.score_drift
+            small = max(limit, SHARED * (self.alert.value or 0.0))
+            rests = (self.slices.drift_of_the_rest(key, self.start) for key in keys)
+            return any(rest and rest.psi < small for rest in rests)
+        return any(
+            metrics.lies_in([v for c, v in keys if c == column], self.starts, self.change)
+            for column in dict(keys)
+            if (metrics := self.slices.of(self.alert, column))
+        )
 
     def split(self) -> ChangeSplit | None:
         """The fall's mix and within parts, by the slice's column or the one that explains most."""
@@ -234,20 +137,23 @@ class Candidate:
         ]
         return max(splits, key=lambda split: split.mix * change, default=None)
 
-    def cause(self) -> Cause:
-        timeline, (column, slice_value) = self.baseline.timeline, self.key or (None, None)
-        # A change that is seen in a mean began before its first alert.
-        found = likeliest_feature(
-            timeline, self.key, (self.since, self.start), min(self.since, self.starts[0])
-        )
-        feature, shift = found or (None, None)
+    def cause(self, timeline: Timeline, feed: "Candidate | None") -> Cause:
+        """`timeline` has the features' reference. `feed` is a feature's alert on the same rows."""
+        column, slice_value = self.key or (None, None)
+        if feed and (feature := feed.alert.feature):
+            shift = FeatureTimeline(timeline, feature).shift(self.key, feed.start)
+        else:
+            # A change that is seen in a mean began before its first alert.
+            before = min(self.since, *self.starts)
+            found = likeliest_feature(timeline, self.key, (self.since, self.start), before)
+            feature, shift = found or (None, None)
         own, others = ({timeline.name(s): v for s, v in each.items()} for each in self.values())
         return Cause(
             alert=self.index,
             slice=column,
             slice_value=slice_value,
             since=self.alert.since or self.alert.period,
-            feature=feature,
+            feature=feature if shift else None,
             shift=shift,
             values=own,
             other_values=others,
@@ -273,35 +179,101 @@ class Causes:
     tenure_of: Mapping[date, Tenure]
     budget: Budget
 
+    @cached_property
+    def _current(self) -> list[Candidate]:
+        return [
+            Candidate(index, alert, start, self.tenure_of[start], alert.slice_key)
+            for index, (start, alert) in enumerate(self.alerts)
+            if alert.current and alert.kind in KINDS and start in self.tenure_of
+            if alert.model in (None, *self.budget.timeline.references)
+        ]
+
+    def _peers(self, candidate: Candidate, among: Sequence[Candidate]) -> list[Candidate]:
+        topic = candidate.alert.kind, candidate.alert.model
+        return [each for each in among if (each.alert.kind, each.alert.model) == topic]
+
+    def _candidates(self) -> list[Candidate]:
+        """The strongest first, and none on all rows whose change lies in some slices."""
+        ordered = sorted(self._current, key=lambda candidate: -candidate.strength())
+        kept = []
+        for candidate in ordered:
+            alert = candidate.alert
+            slices = [
+                each
+                for each in ordered
+                if each.key and each.alert.fails >= alert.fails
+                if each.alert.model in (None, alert.model)
+            ]
+            alike = self._peers(candidate, slices)
+            # AUC on all rows is no mean over the slices, so its change need not add up.
+            has_leader = _slices_lead(
+                alike, self._peers(candidate, [c for c in ordered if not c.key])
+            )
+            if candidate.key or alert.kind == "prevalence":
+                kept.append(candidate)
+            elif not (candidate.lies_in(slices) or (has_leader and not alike[0].is_shared())):
+                kept.append(candidate.located())
+        return sorted(kept, key=lambda candidate: -candidate.strength())
+
     def ranked(self) -> list[Cause]:
         """The likeliest first, and one for each slice and model."""
-        candidates = []
-        for index, (start, alert) in enumerate(self.alerts):
-            if alert.current and alert.kind in KINDS:
-                tenure = self.tenure_of[start]
-                baseline = tenure.baseline(start, needs_labels=alert.kind != "score_drift")
-                key = (alert.slice, alert.slice_value or "") if alert.slice else None
-                candidates.append(Candidate(index, alert, start, baseline or tenure.latest, key))
-        candidates.sort(key=lambda candidate: -candidate.strength())
+        candidates, labels_changed = self._candidates(), self._labels_changed()
+        feeds: dict[SliceKey | None, Candidate] = {}
+        for each in sorted(candidates, key=lambda c: (not c.alert.fails, -(c.alert.value or 0))):
+            if each.alert.kind == "feature":
+                feeds.setdefault(each.key, each)
 
-        def rank(candidate: Candidate) -> tuple[bool, int, bool]:
-            alert = candidate.alert
-            topic = alert.kind, alert.model
-            peers = [each for each in candidates if (each.alert.kind, each.alert.model) == topic]
+        def rank(candidate: Candidate) -> tuple[bool, float, int, bool]:
+            alert, peers = candidate.alert, self._peers(candidate, candidates)
             overall = [each for each in peers if not each.key]
             slices_lead = _slices_lead([each for each in peers if each.key], overall)
-            return not alert.fails, KINDS.index(alert.kind), bool(candidate.key) != slices_lead
+            # Where a feed has broken, and most of all where it has broken in every row.
+            feed = feeds.get(candidate.key) if alert.kind != "prevalence" else None
+            broken = round(feed.alert.value or 0.0, 1) if feed and feed.alert.fails else 0.0
+            kind = -1 if labels_changed and alert.kind == "prevalence" else KINDS.index(alert.kind)
+            return not alert.fails, -broken, kind, bool(candidate.key) != slices_lead
 
-        chosen: dict[object, Candidate] = {}
+        chosen: dict[tuple[str | None, SliceKey | None], Candidate] = {}
         for candidate in sorted(candidates, key=rank):
-            chosen.setdefault((candidate.alert.model, candidate.key), candidate)
-        return [candidate.cause() for candidate in list(chosen.values())[:MOST_CAUSES]]
+            is_told = any(key == candidate.key for _, key in chosen)
+            if not (is_told and candidate is feeds.get(candidate.key)):
+                chosen.setdefault((candidate.alert.model, candidate.key), candidate)
+        return [
+            each.cause(self.budget.timeline, feeds.get(each.key))
+            for each in list(chosen.values())[:MOST_CAUSES]
+        ]
+
+    def _labels_changed(self) -> bool:
+        """Whether the class mix moved under scores that are as ever, and no sound model fits that.
+
+        A real change in the mix leaves performance as it was, and no class without rows.
+        """
+        mixes = [each for each in self._current if each.alert.kind == "prevalence"]
+        if not mixes or not all(self._scores_hold(each.start) for each in mixes):
+            return False
+        falls = [each for each in self._current if each.alert.kind == "performance"]
+        if not falls:
+            return any(each.alert.value in (0, 1) for each in mixes)
+        return min(each.since for each in mixes) <= min(each.since for each in falls)
+
+    def _scores_hold(self, start: date) -> bool:
+        """Whether the period's outputs were tested, and raised no alert."""
+        raised = (alert.kind for when, alert in self.alerts if when == start)
+        is_tested = self.tenure_of[start].baseline(start, "score_drift") is not None
+        return is_tested and not any(kind in (*OF_THE_OUTPUT, "feature") for kind in raised)
 
     def diagnosis(self, causes: Sequence[Cause]) -> Diagnosis | None:
-        """Whether the model got worse, or the population moved."""
-        current = [(s, each) for s, each in self.alerts if each.current and each.kind in KINDS]
+        """Whether a feed broke, the labels changed, the model got worse or the population moved."""
+        pressing = [each for each in self._current if each.alert.fails] or self._current
+        if any(each.alert.kind == "feature" for each in pressing):
+            return "feed_broken"
+        current = [
+            (each.start, each.alert) for each in self._current if each.alert.kind != "feature"
+        ]
         if not current:
             return None
+        if self._labels_changed():
+            return "labels_changed"
         falls = [alert for _, alert in current if alert.kind == "performance"]
         if not falls:
             return "population_moved" if all(self._holds(s) for s, _ in current) else "unclear"
@@ -314,17 +286,17 @@ class Causes:
 
     def _holds(self, start: date) -> bool:
         """Whether the period has its labels, and they show no sign of a fall."""
-        baseline = self.tenure_of[start].baseline(start, needs_labels=True)
+        baseline = self.tenure_of[start].baseline(start, "performance")
         if baseline is None or start > (baseline.timeline.judged or date.min):
             return False
-        timeline, tests = baseline.timeline, []
+        timeline, tests = baseline.timeline, list[tuple[str, Series]]()
         for model, slices in baseline.slices.items():
             drifting = [
                 (alert.slice, alert.slice_value or "")
                 for _, alert in self.alerts
-                if alert.current and alert.kind == "score_drift" and alert.slice
+                if alert.current and alert.kind in OF_THE_OUTPUT and alert.slice
             ]
-            tests += [(name, timeline.metric(model, name)) for name in self.budget.metrics]
+            tests += baseline.metrics[model].items()
             tests += [
                 (n, each.own[key[1]]) for key in drifting for n, each in slices.metrics_of(key)
             ]
@@ -333,6 +305,6 @@ class Causes:
             >= timeline.monitor.alerts.performance
             and series.limits_before(start).p_value([seen], timeline.worse_direction(name)) < DOUBT
             for name, series in tests
-            if series and (seen := series.observations.get(start))
+            if (seen := series.observations.get(start))
         ]
         return bool(fallen) and not any(fallen)

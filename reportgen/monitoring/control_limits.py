@@ -24,6 +24,21 @@ POWER = 0.8
 # Set by simulation. With none, a spread that is small by chance is trusted; with all of the noise,
 # steady periods get the wide limits of unsteady ones.
 UNSURE_NOISE = 0.4
+# A reference period is an outage if it lies this far from the others, as a position and in their
+# standard deviations. The second pair lets a gross one be found among unsteady periods.
+OUTAGES = ((0.1, 6), (0.3, 4))
+FEWEST_TO_OUTVOTE = 3  # reference periods
+LEFT_OF_A_FAULT = 1 / 3  # a value has recovered if no more than this is left of its change
+CLEARLY_BETTER = 2  # standard errors from the value that raised the alert
+
+
+def angle(share: float) -> float:
+    """A share's position.
+
+    >>> round(angle(0.5), 4)
+    0.7854
+    """
+    return math.asin(math.sqrt(min(max(share, 0.0), 1.0)))
 
 
 @dataclass(frozen=True)
@@ -31,6 +46,7 @@ class Observation:
     value: float
     position: float  # on the variance-stabilising scale
     variance: float
+    periods: int = 1  # more where a small slice is pooled
 
     @property
     def rows(self) -> float:
@@ -41,7 +57,15 @@ class Observation:
     def of_share(cls, value: float, rows: float) -> "Observation":
         # Anscombe (1948), The transformation of Poisson, binomial and negative-binomial data.
         adjusted = (min(value, 1) * rows + 3 / 8) / (rows + 3 / 4)
-        return cls(value, math.asin(math.sqrt(adjusted)), 1 / (4 * rows + 2))
+        return cls(value, angle(adjusted), 1 / (4 * rows + 2))
+
+    @classmethod
+    def mean_of(cls, observations: Sequence["Observation"]) -> "Observation":
+        """Their mean, weighted by sampling noise alone."""
+        weights = [1 / each.variance for each in observations]
+        pairs = [(each.value, each.position) for each in observations]
+        value, position = np.average(pairs, axis=0, weights=weights)
+        return cls(float(value), float(position), 1 / sum(weights))
 
     @classmethod
     def of_count(cls, rows: float, scale: float = 1.0) -> "Observation":
@@ -197,6 +221,63 @@ class Series:
     centre: Observation
     reference: Sequence[date]
     scale: Scale = SHARES
+    outages: Sequence[date] = ()  # periods of the reference that were left out of it
+
+    @classmethod
+    def of_shares(
+        cls, shares: Mapping[date, tuple[float, float]], reference: Sequence[date]
+    ) -> "Series":
+        """From each period's share, and the independent rows that it is a share of."""
+        values, rows = np.array([shares[start] for start in reference]).T
+        centre = Observation.of_share(float(values @ rows / rows.sum()), float(rows.sum()))
+        each = {start: Observation.of_share(*share) for start, share in shares.items()}
+        return cls(each, centre, reference)
+
+    def without_outages(self, direction: int, unit: float = 1.0) -> "Series":
+        """Leaves out reference periods that lie far above (1), below (-1) or off (0) the others.
+
+        One such period would widen the usual range until the same outage fitted in it. Up to a
+        third may go. `unit` scales the distances in OUTAGES.
+        """
+        own = {s: self.observations[s] for s in self.reference if s in self.observations}
+        if len(own) < FEWEST_TO_OUTVOTE:
+            return self
+        positions = sorted(each.position for each in own.values())
+        if positions[-1] - positions[0] < unit * OUTAGES[0][0]:
+            return self
+
+        def beyond(start: date, position: float) -> float:
+            change = own[start].position - position
+            return direction * change if direction else abs(change)
+
+        ranked = sorted(own, key=lambda start: -beyond(start, positions[len(own) // 2]))
+        rules = OUTAGES if len(own) > FEWEST_TO_OUTVOTE else OUTAGES[1:]
+        for count in range(len(own) // 3, 0, -1):
+            others, mildest = [own[start] for start in ranked[count:]], ranked[count - 1]
+            centre, excess = Observation.mean_of(others), _excess_among(others)
+            variance = own[mildest].variance + centre.variance + excess * (1 + 1 / len(others))
+            distance = beyond(mildest, centre.position)
+            if any(distance >= max(unit * far, t * math.sqrt(variance)) for far, t in rules):
+                outages = sorted(ranked[:count])
+                kept = {s: each for s, each in self.observations.items() if s not in outages}
+                return replace(self, observations=kept, centre=centre, outages=outages)
+        return self
+
+    def is_back(self, fault: float, after: date, start: date) -> bool:
+        """Whether the period `start` shows that a change of position by `fault` is over.
+
+        It must be near the centre and clearly off the fault, alone or with all those since `after`.
+        """
+        if start not in self.observations or not fault:
+            return False
+        since = [each for s, each in self.observations.items() if after < s < start]
+        for observations in ([self.observations[start]], [*since, self.observations[start]]):
+            mean = Observation.mean_of(observations)
+            left = (mean.position - self.centre.position) / fault
+            gain = (1 - left) * abs(fault)
+            if left < LEFT_OF_A_FAULT and gain > CLEARLY_BETTER * math.sqrt(mean.variance):
+                return True
+        return False
 
     def among(self, starts: Iterable[date]) -> list[Observation]:
         """The observations of those of the periods that have one."""

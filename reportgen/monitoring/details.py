@@ -15,6 +15,7 @@ from reportgen.monitoring.drift import reference_edges
 from reportgen.monitoring.history.agreement import class_numbers
 from reportgen.monitoring.monitored_task import MonitoredTask
 from reportgen.monitoring.record import (
+    FEWEST_TESTED_ROWS,
     UNKNOWN,
     ModelRecord,
     PeriodRecord,
@@ -37,7 +38,7 @@ from reportgen.tasks.registry import TASKS
 
 # From a period's rows to its slices' records. Only what is watched is computed.
 
-FEWEST_WATCHED_ROWS = 30  # of a slice
+FEWEST_KEPT_ROWS = 5  # of a slice in a period; fewer could single out a person
 MOST_SLICES = 100  # of one column: the largest
 
 
@@ -68,7 +69,7 @@ def slice_records(
                         subset, name, record.models[name], edges[name], efficiency[name], task
                     )
                     for name in edges
-                    if rows[code] >= FEWEST_WATCHED_ROWS and code in largest
+                    if rows[code] >= FEWEST_KEPT_ROWS and code in largest
                 },
             )
             for code, subset in subsets.items()
@@ -119,6 +120,9 @@ def _slice_model(
             assert auc, "both classes have weight"
             rates["roc_auc"] = rates["roc_auc"]._replace(value=float(auc.value))
     scale = counts.effective_rows / (float(counts.weight.sum()) or 1.0)
+    can_drift = counts.rows.sum() >= FEWEST_TESTED_ROWS or not len(counts.rows)
+    numbers = class_numbers(monitored.schema, part.facts)
+    flagged = monitored.flagged_in(part, model, own.threshold, numbers)
     return SliceModel(
         metrics={
             name: SliceMetric(
@@ -127,7 +131,8 @@ def _slice_model(
             for name, (value, size, weight) in rates.items()
             if not np.isnan(value)
         },
-        score_rows=(counts.weight * scale).round(2).tolist(),
+        score_rows=(counts.weight * scale).round(2).tolist() if can_drift else None,
+        flagged=flagged if flagged.weight else None,
     )
 
 
@@ -208,6 +213,7 @@ class PeriodDetails:
                 ),
                 ranged_slices=list(self.facts.ranged_slices),
                 score_edges=edges[versions[start]],
+                unscored=self._unscored(start),
                 features={
                     name: own[start].replacing(slices=respelt(_watched(own[start])))
                     for name, own in features.items()
@@ -216,6 +222,12 @@ class PeriodDetails:
             )
             for start, part in self.fresh.items()
         }
+
+    def _unscored(self, start: date) -> PeriodSize:
+        if (gap := self.facts.gaps.get(start)) is None:
+            return PeriodSize(0, 0)
+        labelled = self.facts.period_accounts[start].unscored
+        return PeriodSize(gap.unlabelled + labelled, labelled)
 
     def _versions(self, kept: Sequence[PeriodRecord]) -> dict[date, str | None]:
         counts = self.facts.features.versions() if self.facts.features else {}
@@ -261,7 +273,7 @@ def _watched(record: FeatureRecord) -> dict[str, dict[str, FeatureCounts]]:
     watched = {}
     for column, own in record.slices.items():
         largest = sorted(own, key=lambda name: -sum(own[name].rows))[:MOST_SLICES]
-        watched[column] = {n: own[n] for n in largest if sum(own[n].rows) >= FEWEST_WATCHED_ROWS}
+        watched[column] = {n: own[n] for n in largest if sum(own[n].rows) >= FEWEST_TESTED_ROWS}
     return watched
 
 

@@ -12,12 +12,14 @@ import numpy as np
 from reportgen.core.weights import Floats, WeightedCounts
 from reportgen.inference.distributions import beta_cdf
 from reportgen.metrics.psi import decile_edges, psi
-from reportgen.monitoring.control_limits import degrees_of
+from reportgen.monitoring.control_limits import FEWEST_TO_OUTVOTE, degrees_of
 from reportgen.monitoring.record import ModelRecord, pooled_scores
 
 LARGEST_USUAL_DRIFT = 8  # times the usual distance; a larger step is an event
 DIRECTIONS = 2  # real periods differ mostly in the level and the spread, not bin by bin
 MOST_DEGREES = 1e4
+# A reference period is an outage from this PSI, and this multiple of the others' usual distance.
+OUTAGE_PSI, OUTAGE_TIMES_USUAL = 0.25, 16
 
 
 def reference_edges(records: Sequence[ModelRecord]) -> Floats | None:
@@ -61,25 +63,47 @@ class DriftSeries:
     periods: Mapping[date, WeightedCounts]  # in order
     reference: Sequence[date]  # at least one, and all among `periods`
 
+    def _from_the_others(self, starts: Sequence[date]) -> dict[date, Drift]:
+        total = WeightedCounts.total_of(self.periods[start] for start in starts)
+        own = ((start, self.periods[start]) for start in starts)
+        return {start: drift for start, each in own if (drift := Drift.between(each, total - each))}
+
+    def _excess_among(self, starts: Sequence[date]) -> float:
+        beyond = [each.distance - each.by_chance for each in self._from_the_others(starts).values()]
+        return max(float(np.mean(beyond)) * (1 - 1 / len(starts)), 0.0) if beyond else 0.0
+
+    @cached_property
+    def outage(self) -> date | None:
+        """The reference period, if any, that is so unlike the others that it is left out."""
+        drifts = self._from_the_others(self.reference)
+        if len(drifts) < FEWEST_TO_OUTVOTE:
+            return None
+        start = max(drifts, key=lambda start: drifts[start].distance - drifts[start].by_chance)
+        if (drift := drifts[start]).psi < OUTAGE_PSI:
+            return None
+        usual = drift.by_chance + self._excess_among([s for s in self.reference if s != start])
+        return start if drift.distance > OUTAGE_TIMES_USUAL * usual else None
+
+    @cached_property
+    def _sound(self) -> list[date]:
+        return [start for start in self.reference if start != self.outage]
+
     @cached_property
     def pooled(self) -> WeightedCounts:
-        return WeightedCounts.total_of(self.periods[start] for start in self.reference)
+        return WeightedCounts.total_of(self.periods[start] for start in self._sound)
 
     def drift(self, start: date) -> Drift | None:
         return Drift.between(self.periods[start], self.pooled) if start in self.periods else None
 
     @cached_property
     def _excess_in_reference(self) -> float:
-        own = (self.periods[start] for start in self.reference)
-        drifts = [drift for each in own if (drift := Drift.between(each, self.pooled - each))]
-        beyond = [drift.distance - drift.by_chance for drift in drifts]
-        return max(float(np.mean(beyond)) * (1 - 1 / len(self.reference)), 0.0) if beyond else 0.0
+        return self._excess_among(self._sound)
 
     @cached_property
     def _steps(self) -> tuple[list[date], Floats, Floats]:
         steps = {
             later: drift
-            for earlier, later in pairwise(self.periods)
+            for earlier, later in pairwise(s for s in self.periods if s != self.outage)
             if (drift := Drift.between(self.periods[later], self.periods[earlier]))
         }
         distances = np.array([each.distance for each in steps.values()])
@@ -94,7 +118,7 @@ class DriftSeries:
             expected = chance + max(float(np.median(distances - chance)), 2 * excess)
             weights = (distances <= LARGEST_USUAL_DRIFT * expected) / expected**2
             excess = max(float(np.average(distances - chance, weights=weights)) / 2, excess)
-        periods = len(self.reference)
+        periods = len(self._sound)
         return excess * (1 + 1 / periods), DIRECTIONS * degrees_of(periods, steps)
 
     def times_usual(self, drift: Drift, before: date) -> float:

@@ -25,6 +25,7 @@ from reportgen.monitoring.record import (
     NEGATIVE,
     POSITIVE,
     UNKNOWN,
+    Flagged,
     HistorySchema,
     ModelRecord,
     PooledCounts,
@@ -38,6 +39,7 @@ from reportgen.monitoring.stored import (
     StoredSample,
     StoredSets,
     answer_indices,
+    flagged_weights,
     metrics_of_scores,
     predicted_counts,
     same_threshold,
@@ -47,14 +49,14 @@ from reportgen.monitoring.stored import (
 from reportgen.result.model import Metrics, Threshold
 from reportgen.sample.facts import Facts
 from reportgen.sample.fields import IsLabelled
-from reportgen.sample.rows import Sample
+from reportgen.sample.rows import Sample, total_size
 from reportgen.tasks.binary.decision_rule import BY_PREDICTION
+from reportgen.tasks.multilabel.estimates import predicted_classes
 from reportgen.tasks.registry import TASKS
 from reportgen.tasks.task import Settings
 
 # A slice's watched metrics, by the registry's formulas, each with its effective sample size.
 
-FEWEST_COUNTED = 5  # rows under a rate, or of AUC's rarer class
 AUC_ROWS_PER_RARE_ROW = 3
 
 
@@ -86,13 +88,13 @@ def two_class_rates(
     table, sizes = tables[:, part.facts.positive], tables[TP] + tables[FN]
     metrics = {name: settings.metrics[name] for name in watched}
     rates = {}
-    for at in np.flatnonzero((sizes.weight > 0) & (sizes.rows >= FEWEST_COUNTED)):
+    for at in np.flatnonzero(sizes.weight):
         cells = {TP, FN} if at == part.facts.positive else {FP, TN}
         for name, metric in metrics.items():
             if isinstance(metric, ProportionMetric) and {*metric.counted, *metric.rest} == cells:
                 value = float(metric.of_tables(settings.parameters, table.weight))
                 rates[name] = SliceMetric(value, sizes[at].effective_rows, float(sizes.weight[at]))
-    if own.can_rank and sizes.weight.all() and sizes.rows.min() >= FEWEST_COUNTED:
+    if own.can_rank and sizes.weight.all():
         rows = AUC_ROWS_PER_RARE_ROW / sum(_inverse_rows(sizes))
         rates["roc_auc"] = SliceMetric(np.nan, rows, float(sizes.weight.sum()))
     return rates
@@ -185,6 +187,18 @@ class MonitoredTask(ABC):
         """All rows, labelled or not, by predicted class, and last those with no class."""
         pooled, classes = pooled_decisions(records), len(self.schema.classes)
         return pooled.counts.by(np.minimum(answer_indices(pooled, classes), classes), classes + 1)
+
+    def flagged(self, record: ModelRecord) -> Flagged:
+        """The share of a period's rows, labelled or not, for which each class is predicted."""
+        answers = self.answers([record])
+        return Flagged.of(answers.weight[:-1], range(len(self.schema.classes)), answers.sum())
+
+    def flagged_in(self, part: Sample, model: str, threshold: Threshold, numbers: Ints) -> Flagged:
+        """The same from the rows. `numbers` are the history's for the classes."""
+        rows, answers = TASKS[part.facts.task].answers(part, model, threshold)
+        classes = len(part.facts.classes)
+        counts = rows.weights.by(np.minimum(answers, classes).astype(np.intp), classes + 1)
+        return Flagged.of(counts.weight[:-1], numbers[:-1].tolist(), counts.sum())
 
     def pooled_metrics(self, records: Sequence[ModelRecord], threshold: Threshold) -> Metrics:
         """The metrics of several periods as one. What needs scores is as exact as their bins."""
@@ -282,6 +296,15 @@ class SetsOfClasses(MonitoredTask):
 
     def answers(self, records: Sequence[ModelRecord]) -> WeightedCounts:
         return predicted_counts(records, len(self.schema.classes))
+
+    def flagged(self, record: ModelRecord) -> Flagged:
+        classes, total = len(self.schema.classes), pooled_decisions([record]).counts.sum()
+        return Flagged.of(flagged_weights(record, classes), range(classes), total)
+
+    def flagged_in(self, part: Sample, model: str, threshold: Threshold, numbers: Ints) -> Flagged:
+        rows = part.grouped_rows(predicted := predicted_classes(model, threshold, part.facts))
+        weights = np.array([rows.weights.weighted_sum(1.0 * each) for each in rows[predicted].T])
+        return Flagged.of(weights, numbers[:-1].tolist(), total_size(part))
 
     def _at_another_threshold(self, sample: StoredSample, threshold: Threshold) -> Metrics:
         return {}

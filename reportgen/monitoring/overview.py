@@ -1,17 +1,18 @@
 """The monitoring part of a result: every period, the reference and the alerts."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from datetime import date
 
 import numpy as np
 
-from reportgen.config.monitor import Acknowledgement, DateRange
+from reportgen.config.monitor import DateRange
 from reportgen.core.weights import Floats, WeightedCounts
 from reportgen.monitoring import periods
 from reportgen.monitoring.alerts import AlertRules
 from reportgen.monitoring.blind_spots import SliceChanges
-from reportgen.monitoring.causes import Causes, FeatureTimeline
+from reportgen.monitoring.causes import Causes
 from reportgen.monitoring.drift import Drift
+from reportgen.monitoring.features import FeatureTimeline
 from reportgen.monitoring.monitored_task import MonitoredTask
 from reportgen.monitoring.record import (
     NEGATIVE,
@@ -23,7 +24,7 @@ from reportgen.monitoring.record import (
 )
 from reportgen.monitoring.timeline import Budget, Timeline
 from reportgen.monitoring.usual import UsualRanges, described_version, score_shares
-from reportgen.monitoring.versions import Baseline, tenures
+from reportgen.monitoring.versions import Baseline, Tenure, covers, tenures
 from reportgen.result.comparison import Summary
 from reportgen.result.model import Metrics
 from reportgen.result.monitoring import (
@@ -37,7 +38,6 @@ from reportgen.result.monitoring import (
     WatchedSlice,
 )
 from reportgen.sample.facts import MISSING
-from reportgen.sources.spelling import slice_key
 
 # Performance expected from the scores while labels are missing.
 #
@@ -93,19 +93,14 @@ def with_response(alert: Alert, start: date, timeline: Timeline) -> Alert:
     monitor = timeline.monitor
     # An alert that is over stays acknowledged if it was so when its period ended.
     day = timeline.as_of if alert.current else periods.following(start, monitor.every)
-    known = [each for each in monitor.acknowledge if day <= each.until and _covers(each, alert)]
+    about = alert.kind, alert.model, alert.slice_value
+    known = [each for each in monitor.acknowledge if day <= each.until and covers(each, *about)]
     return alert.replacing(
         since=alert.since or alert.period,
         acted_on=alert.kind in monitor.alerts.act_on,
         acknowledged=known[0].reason if known else None,
         acknowledged_until=known[0].until if known else None,
     )
-
-
-def _covers(known: Acknowledgement, alert: Alert) -> bool:
-    if known.slice_value and slice_key(known.slice_value) != slice_key(alert.slice_value or ""):
-        return False
-    return known.kind == alert.kind and known.model in (None, alert.model)
 
 
 IsotonicCurves = dict[str, IsotonicCurve | None]  # by model
@@ -137,7 +132,7 @@ def overview(
     # A version's scores mean what they meant in its own reference, and in no other.
     curves = {each.version: _curves(each.own.timeline) if each.own else {} for each in versions}
     features, latest = _features(timeline), max(tenure_of)
-    in_force = tenure_of[latest].baseline(latest, needs_labels=True) or tenure_of[latest].latest
+    in_force = tenure_of[latest].baseline(latest, "performance") or tenure_of[latest].latest
     return Monitoring(
         every=monitor.every,
         timezone=monitor.timezone,
@@ -152,6 +147,7 @@ def overview(
                 timeline,
                 start,
                 curves[tenure_of.get(start, versions[0]).version],
+                tenure_of.get(start, versions[0]).latest.timeline,
                 is_fresh=start in fresh,
             ).replacing(features=features.get(start, {}))
             for start in starts
@@ -159,7 +155,7 @@ def overview(
         alerts=alerts,
         causes=ranked,
         diagnosis=causes.diagnosis(ranked),
-        slices=list(_slices(in_force)),
+        slices=list(_slices(in_force, tenure_of)),
         slice_changes=SliceChanges(timeline).changes(),
         versions=[
             described_version(each.version, each, usual) for each in versions if each.version
@@ -187,28 +183,37 @@ def _features(timeline: Timeline) -> dict[date, dict[str, PeriodFeature]]:
     return found
 
 
-def _slices(baseline: Baseline) -> Iterator[WatchedSlice]:
+def _slices(baseline: Baseline, tenure_of: Mapping[date, Tenure]) -> Iterator[WatchedSlice]:
     timeline, name_of = baseline.timeline, baseline.timeline.name
     for key in sorted({key for each in baseline.slices.values() for key in each.records}):
         column, value = key
         models: dict[str, dict[str, SliceSeries]] = {}
         for model, slices in baseline.slices.items():
             own = models[model] = {}
-            for (other, metric), each in slices.metrics.items():
-                if other == column and value in each.values:
+            watched = {name: each for (c, name), each in slices.metrics.items() if c == column}
+            if flagged := slices.flagged.get((column, None)):
+                watched["flagged_share"] = flagged
+            for metric, each in watched.items():
+                if values := each.tested_values(value):
                     own[metric] = SliceSeries(
                         reference=each.own[value].centre.value if value in each.own else None,
-                        values={name_of(s): part.value for s, part in each.values[value].items()},
+                        values={name_of(start): values[start] for start in sorted(values)},
                     )
-            if series := slices.drifts.get(key):
-                values = {name_of(s): d.psi for s in series.periods if (d := series.drift(s))}
-                own["psi"] = SliceSeries(reference=None, values=values)
+            drifts = {
+                name_of(start): drift.psi
+                for start, tenure in tenure_of.items()
+                if (series := tenure.latest.slices[model].drifts.get(key))
+                if (drift := series.drift(start))
+            }
+            if drifts:
+                own["psi"] = SliceSeries(reference=None, values=dict(sorted(drifts.items())))
         rows = {
             name_of(start): record.slices[column][value].rows
             for start, record in timeline.records.items()
             if value in record.slices.get(column, {})
         }
-        yield WatchedSlice(slice=column, slice_value=value, rows=rows, models=models)
+        if any(models.values()):
+            yield WatchedSlice(slice=column, slice_value=value, rows=rows, models=models)
 
 
 def _class_shares(timeline: Timeline, starts: Sequence[date]) -> dict[str, float]:
@@ -216,7 +221,10 @@ def _class_shares(timeline: Timeline, starts: Sequence[date]) -> dict[str, float
     return dict(zip(timeline.schema.classes, shares.tolist(), strict=True)) if shares.any() else {}
 
 
-def _period(timeline: Timeline, start: date, curves: IsotonicCurves, *, is_fresh: bool) -> Period:
+def _period(
+    timeline: Timeline, start: date, curves: IsotonicCurves, of_version: Timeline, *, is_fresh: bool
+) -> Period:
+    """`of_version` has the reference that the period's scores are compared with."""
     record, is_due = timeline.records.get(start), timeline.labels_are_due(start)
     blank = Period(
         start=start,
@@ -234,7 +242,7 @@ def _period(timeline: Timeline, start: date, curves: IsotonicCurves, *, is_fresh
         return blank
     models = {}
     for name in (name for name in timeline.references if name in record.models):
-        own, scores, curve = record.models[name], timeline.distributions[name], curves.get(name)
+        own, scores, curve = record.models[name], of_version.distributions[name], curves.get(name)
         drift = Drift.between(scores.periods[start], scores.reference)
         estimated = {}
         if curve and own.can_rank:
@@ -248,7 +256,7 @@ def _period(timeline: Timeline, start: date, curves: IsotonicCurves, *, is_fresh
             threshold_differs=timeline.threshold_differs(own, name),
             flagged_share=timeline.task.positive_share(timeline.task.answers([own])),
             psi=drift.psi if drift else None,
-            score_shares=score_shares(timeline, name, scores.periods[start]),
+            score_shares=score_shares(of_version, name, scores.periods[start]),
         )
     sizes = timeline.class_sizes[start]
     return blank.replacing(

@@ -23,6 +23,7 @@ from reportgen.tasks.task import Settings
 POSITIVE, NEGATIVE, UNKNOWN = 1, 0, -1
 ABSTAINED = -2  # as an answer
 SliceKey = tuple[str, str]  # the column and the value
+FEWEST_TESTED_ROWS = 30  # of a slice; a smaller one is pooled over periods
 
 
 class PeriodSize(NamedTuple):
@@ -117,9 +118,25 @@ class SliceMetric(NamedTuple):
     weight: float  # of the rows that it is a mean over
 
 
+class Flagged(Frozen):
+    """How often each class is predicted, among rows with a label or without."""
+
+    shares: dict[int, float]  # by the history's number; those never predicted are left out
+    rows: float  # effective sample size
+    weight: float
+
+    @classmethod
+    def of(cls, weights: Floats, numbers: Iterable[int], total: WeightedCounts) -> "Flagged":
+        whole, own = float(total.weight), zip(numbers, weights.tolist(), strict=True)
+        shares = {number: round(weight / whole, 6) for number, weight in own if weight}
+        return cls(shares=shares, rows=round(total.effective_rows, 1), weight=whole)
+
+
 class SliceModel(Frozen):
     metrics: dict[str, SliceMetric]  # only those that are watched
-    score_rows: list[float]  # independent rows, between `PeriodRecord.score_edges` or by answer
+    # Independent rows, between `PeriodRecord.score_edges` or by answer. None if they are too few.
+    score_rows: list[float] | None
+    flagged: Flagged | None = None  # None if it was stored without
 
 
 class SliceRecord(Frozen):
@@ -140,6 +157,7 @@ class PeriodRecord(Frozen):
     ranged_slices: list[str] = []  # the columns that were cut into ranges
     score_edges: dict[str, list[float] | None] = {}  # of the slices' bins, by model
     features: dict[str, FeatureRecord] = {}
+    unscored: PeriodSize = PeriodSize(0, 0)  # left out for want of some model's output
 
     @property
     def size(self) -> PeriodSize:

@@ -1,7 +1,7 @@
 """Each slice over time: against its own reference, and against the column's other slices."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
 
@@ -10,12 +10,15 @@ import numpy as np
 from reportgen.core.weights import WeightedCounts
 from reportgen.monitoring.control_limits import Observation, Series
 from reportgen.monitoring.drift import Drift, DriftSeries
-from reportgen.monitoring.record import SliceKey, SliceMetric, SliceModel
+from reportgen.monitoring.record import FEWEST_TESTED_ROWS, SliceKey, SliceMetric, SliceModel
 from reportgen.monitoring.timeline import Timeline
-from reportgen.result.monitoring import ChangeSplit
+from reportgen.result.monitoring import Alert, ChangeSplit
 
 FAR_OUT = 4  # standard deviations from its own reference
 MOVED_MIX = 0.1  # the share of the weight that has changed slices
+FEWEST_COUNTED = 5  # effective rows under a rate
+FEWEST_FOR_AUC = 12  # effective rows, which is about five of the rarer class
+SHARED = 1 / 3  # of a slice's change: if the other slices changed by more, it lies in them too
 
 
 def pooled(parts: list[SliceMetric]) -> SliceMetric:
@@ -32,6 +35,29 @@ class SliceMetrics:
     column: str
     values: Mapping[str, Mapping[date, SliceMetric]]  # by slice
     timeline: Timeline
+    direction: int  # of a change that is a fault; 0 for either
+    fewest: float = FEWEST_COUNTED
+
+    def _blocks(self, name: str, reference: list[date]) -> dict[date, list[SliceMetric]]:
+        """A slice's periods in runs that have rows enough to be tested, by the last of each.
+
+        Most runs are one period. None holds periods from both the reference and outside it.
+        """
+        blocks: dict[date, list[SliceMetric]] = {}
+        parts: list[SliceMetric] = []
+        rows = 0
+        for start, part in self.values[name].items():
+            if start == reference[0]:
+                parts, rows = [], 0
+            parts.append(part)
+            rows += self.timeline.records[start].slices[self.column][name].rows
+            is_enough = rows >= FEWEST_TESTED_ROWS and sum(p.rows for p in parts) >= self.fewest
+            if start == reference[-1] and not is_enough:
+                earlier = [s for s in blocks if s in reference]
+                parts, is_enough = [*(blocks.pop(earlier[-1]) if earlier else ()), *parts], True
+            if is_enough:
+                blocks[start], parts, rows = parts, [], 0
+        return blocks
 
     @cached_property
     def own(self) -> dict[str, Series]:
@@ -40,10 +66,14 @@ class SliceMetrics:
         for name, parts in self.values.items():
             if reference := self.timeline.reference_among(parts):
                 centre = pooled([parts[start] for start in reference])
-                each = {start: Observation.of_share(p.value, p.rows) for start, p in parts.items()}
-                series[name] = Series(
-                    each, Observation.of_share(centre.value, centre.rows), reference
-                )
+                if centre.rows < self.fewest:
+                    continue
+                each = {
+                    start: replace(Observation.of_share(*pooled(block)[:2]), periods=len(block))
+                    for start, block in self._blocks(name, reference).items()
+                }
+                whole = Series(each, Observation.of_share(centre.value, centre.rows), reference)
+                series[name] = whole.without_outages(self.direction)
         return series
 
     @cached_property
@@ -86,7 +116,32 @@ class SliceMetrics:
             own = weights.get(name, 0.0)
             if len(weights) > bool(own):
                 position = changes[name] - (change - own * changes[name]) / (total - own)
-                yield name, Observation(each.value, position, each.variance + 1 / (total - own))
+                variance = each.variance + 1 / (total - own)
+                yield name, replace(each, position=position, variance=variance)
+
+    def tested_values(self, name: str) -> dict[date, float]:
+        """A slice's value in each period, or run of periods, that has rows enough."""
+        own = self.own.get(name)
+        alone = {
+            start: part.value
+            for start, part in self.values.get(name, {}).items()
+            if part.rows >= self.fewest
+            and self.timeline.records[start].slices[self.column][name].rows >= FEWEST_TESTED_ROWS
+        }
+        return alone | {s: each.value for s, each in own.observations.items()} if own else alone
+
+    def lies_in(self, names: Collection[str], starts: list[date], change: float) -> bool:
+        """Whether these slices make up half of a `change` on all rows, and the others held."""
+        weights, changes = np.zeros(2), np.zeros(2)
+        for name, series in self.own.items():
+            if parts := [self.values[name][s] for s in starts if s in self.values[name]]:
+                now, side = pooled(parts), int(name in names)
+                weights[side] += now.weight
+                changes[side] += now.weight * (now.value - series.centre.value)
+        if not (weights.all() and change):
+            return False
+        others, own = changes / weights / change
+        return bool(own * weights[1] > weights.sum() / 2 and others < SHARED * own)
 
     def of_the_rest(self, name: str) -> dict[date, float]:
         """The mean of the other slices, by period."""
@@ -94,7 +149,8 @@ class SliceMetrics:
         for other, values in self.values.items():
             for start in values.keys() & parts.keys() if other != name else ():
                 parts[start].append(values[start])
-        return {start: pooled(each).value for start, each in parts.items() if each}
+        means = {start: pooled(each) for start, each in parts.items() if each}
+        return {start: mean.value for start, mean in means.items() if mean.rows >= self.fewest}
 
     def split(self, starts: list[date], change: float) -> ChangeSplit | None:
         """Splits `change` into a part from the mix of slices and a part from within them.
@@ -153,7 +209,39 @@ class SliceTimeline:
                 for metric, part in record.metrics.items():
                     if self.timeline.is_comparable(start, self.model, metric):
                         values.setdefault((column, metric), {}).setdefault(name, {})[start] = part
-        return {key: SliceMetrics(key[0], own, self.timeline) for key, own in values.items()}
+        return {
+            (column, metric): SliceMetrics(
+                column,
+                own,
+                self.timeline,
+                self.timeline.worse_direction(metric),
+                FEWEST_FOR_AUC if metric == "roc_auc" else FEWEST_COUNTED,
+            )
+            for (column, metric), own in values.items()
+        }
+
+    @cached_property
+    def flagged(self) -> dict[tuple[str, str | None], SliceMetrics]:
+        """The share flagged, by column and by the `label` that an alert gives the class."""
+        timeline, classes = self.timeline, self.timeline.flagged_classes(self.model)
+        values: dict[tuple[str, str | None], dict[str, dict[date, SliceMetric]]] = {}
+        for (column, name), records in self.records.items():
+            for start, record in records.items():
+                whole = timeline.records[start].models[self.model]
+                if (flagged := record.flagged) and not timeline.threshold_differs(
+                    whole, self.model
+                ):
+                    for label, number in classes.items():
+                        share = flagged.shares.get(number, 0.0)
+                        part = SliceMetric(share, flagged.rows, flagged.weight)
+                        values.setdefault((column, label), {}).setdefault(name, {})[start] = part
+        return {key: SliceMetrics(key[0], own, timeline, 0) for key, own in values.items()}
+
+    def of(self, alert: Alert, column: str) -> SliceMetrics | None:
+        """What the alert is about, in the slices of a column. None if they do not keep it."""
+        if alert.kind == "flag_rate":
+            return self.flagged.get((column, alert.label))
+        return self.metrics.get((column, alert.metric or ""))
 
     def metrics_of(self, key: SliceKey) -> Iterator[tuple[str, SliceMetrics]]:
         """The metrics on which this slice can be tested."""
@@ -168,13 +256,14 @@ class SliceTimeline:
             for start, record in self.timeline.records.items()
         }
         series = {}
-        for key, records in self.records.items():
+        for key, every in self.records.items():
+            records = {start: each for start, each in every.items() if each.score_rows is not None}
             if reference := self.timeline.reference_among(records):
                 counts = {
-                    start: WeightedCounts.unweighted(record.score_rows)
+                    start: WeightedCounts.unweighted(record.score_rows or [])
                     for start, record in records.items()
                     if edges[start] == edges[reference[-1]]
-                    and len(record.score_rows) == len(records[reference[-1]].score_rows)
+                    and len(record.score_rows or []) == len(records[reference[-1]].score_rows or [])
                 }
                 series[key] = DriftSeries(counts, [start for start in reference if start in counts])
         return series

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from reportgen.core.weights import Bools, Ints, WeightedCounts
+from reportgen.core.weights import Bools, Floats, Ints, WeightedCounts
 from reportgen.monitoring.record import (
     ABSTAINED,
     POSITIVE,
@@ -134,6 +134,12 @@ def predicted_counts(records: Sequence[ModelRecord], classes: int) -> WeightedCo
             by_set.rows @ shares, by_set.weight @ shares, by_set.squares @ shares
         )
     return total
+
+
+def flagged_weights(record: ModelRecord, classes: int) -> Floats:
+    """The weight of the rows, labelled or not, for which each class is predicted."""
+    sets, table = _sets_of(record, classes)[:, :-1], PooledCounts.of([record.decisions])
+    return table.counts.by(table.value.astype(np.intp), len(sets)).weight @ sets
 
 
 STORED_MODEL = "stored"

@@ -1,5 +1,6 @@
 """The periods' records in order, and each watched value as a series with its reference."""
 
+import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
@@ -18,7 +19,9 @@ from reportgen.monitoring.drift import DriftSeries, reference_edges
 from reportgen.monitoring.maturity import are_alike, complete_periods
 from reportgen.monitoring.monitored_task import MonitoredTask
 from reportgen.monitoring.record import (
+    FEWEST_TESTED_ROWS,
     UNKNOWN,
+    Flagged,
     HistorySchema,
     ModelRecord,
     PeriodRecord,
@@ -34,6 +37,9 @@ from reportgen.tasks.task import Settings
 
 # AUC from m rows of the rarer class is about as sure as a share of 3m rows. More is a fluke.
 MOST_ROWS_PER_RARE_ROW = 4
+MOST_FLAGGED_CLASSES = 20
+AUC_BY_GUESSING = 0.5
+VOLUME_OUTAGE = 5  # row counts are compared as logarithms, on which an outage lies further out
 
 
 @dataclass(frozen=True)
@@ -70,6 +76,11 @@ class Timeline:
     def name(self, start: date) -> str:
         return periods.name_of(start, self.monitor.every)
 
+    @cached_property
+    def starts(self) -> dict[str, date]:
+        """The first day of each period that has rows, by its name."""
+        return {self.name(start): start for start in self.records}
+
     def reference_among(self, starts: Iterable[date]) -> list[date]:
         """The reference of something that exists only in these periods, such as a new slice.
 
@@ -86,6 +97,14 @@ class Timeline:
     def worse_direction(self, metric: str) -> int:
         """The sign of a change for the worse."""
         return -1 if self.settings.metrics[metric].higher_is_better else 1
+
+    def by_guessing(self, metric: str) -> float:
+        """A watched metric of a model that guesses, other than recall and FPR."""
+        return self._by_guessing.get(metric, AUC_BY_GUESSING)
+
+    @cached_property
+    def _by_guessing(self) -> dict[str, float]:
+        return self.task.by_guessing(self.class_shares(self.reference))
 
     def labels_are_due(self, start: date) -> bool | None:
         return periods.are_labels_due(start, self.as_of, self.monitor)
@@ -212,9 +231,11 @@ class Timeline:
 
         pooled = self.references[model].metrics.get(name)
         level = self.settings.confidence.level
-        return self._series(
-            read, scale.observation(pooled, level, most_rows(self.reference_sizes)), scale
-        )
+        centre = scale.observation(pooled, level, most_rows(self.reference_sizes))
+        series = self._series(read, centre, scale)
+        if series and metric.has_direction and metric.span < math.inf:
+            return series.without_outages(self.worse_direction(name))
+        return series
 
     def _share(
         self,
@@ -226,7 +247,8 @@ class Timeline:
 
         own = [parts[start] for start in self.reference if start in parts]
         centre = observed(WeightedCounts.total_of(own)) if own else None
-        return self._series(lambda s: observed(parts[s]) if s in parts else None, centre, SHARES)
+        series = self._series(lambda s: observed(parts[s]) if s in parts else None, centre, SHARES)
+        return series.without_outages(0) if series else None
 
     def class_share(self, index: int) -> Series | None:
         """The share of the labelled rows that have this class, by period."""
@@ -245,14 +267,43 @@ class Timeline:
         """By period; None if the task has no positive class."""
         return self._share(self.class_sizes, self.task.positive_share)
 
-    def flagged_share(self, model: str) -> Series | None:
-        """By period, labelled or not; None if the task has no positive class."""
-        answers = {
-            start: self.task.answers([record])
-            for start, record in self.of_model(model).items()
-            if not self.threshold_differs(record, model)
+    @cached_property
+    def _flagged(self) -> dict[str, dict[date, Flagged]]:
+        """By model, in the periods that were recorded at today's threshold."""
+        return {
+            model: {
+                start: flagged
+                for start, record in self.of_model(model).items()
+                if not self.threshold_differs(record, model)
+                if (flagged := self.task.flagged(record)).weight
+            }
+            for model in self.references
         }
-        return self._share(answers, self.task.positive_share)
+
+    def flagged_classes(self, model: str) -> dict[str | None, int]:
+        """The classes whose share flagged is watched, each by an alert's `label`, with its number.
+
+        They are the positive class, which needs no name, or those that the reference predicts most.
+        """
+        if self.schema.positive is not None:
+            return {None: self.schema.positive}
+        every, classes = self._flagged[model], self.schema.classes
+        usual = [every[start].shares for start in self.reference_among(every)]
+        order = sorted(range(len(classes)), key=lambda n: -sum(each.get(n, 0) for each in usual))
+        return {classes[number]: number for number in order[:MOST_FLAGGED_CLASSES]}
+
+    def flagged_shares(self, model: str) -> dict[str | None, Series]:
+        """For each of `flagged_classes`, the share of all rows for which it is predicted."""
+        every = self._flagged[model]
+        if not (reference := self.reference_among(every)):
+            return {}
+        return {
+            label: Series.of_shares(
+                {start: (each.shares.get(number, 0.0), each.rows) for start, each in every.items()},
+                reference,
+            ).without_outages(0)
+            for label, number in self.flagged_classes(model).items()
+        }
 
     @cached_property
     def volume(self) -> Series:
@@ -269,7 +320,8 @@ class Timeline:
         if len(own) > 2 and values[0] < min(values[1:]):
             del observations[own[0]]
             own, values = own[1:], values[1:]
-        return Series(observations, Observation.of_count(sum(values), 1 / len(own)), own)
+        series = Series(observations, Observation.of_count(sum(values), 1 / len(own)), own)
+        return series.without_outages(0, VOLUME_OUTAGE)
 
     def score_drift(self, model: str) -> DriftSeries | None:
         counts = self.distributions[model].periods
@@ -286,7 +338,9 @@ class Timeline:
                 start: self._distribution([record], edges)
                 for start, record in self.of_model(model).items()
             }
-            outputs[model] = ScoreDistributions(edges, self._distribution(own, edges), each)
+            starts = [start for start in self.reference if start in each]
+            usual = DriftSeries(each, starts).pooled if starts else self._distribution([], edges)
+            outputs[model] = ScoreDistributions(edges, usual, each)
         return outputs
 
     def _distribution(self, records: Sequence[ModelRecord], edges: Floats | None) -> WeightedCounts:
@@ -300,10 +354,22 @@ class Timeline:
 #
 # So it holds for the report as a whole, however many models, classes and slices there are.
 
-AlertTest = Literal["sudden", "slide", "score_drift", "prevalence", "volume"]
+AlertTest = Literal[
+    "sudden", "slide", "lost_lead", "flag_rate", "score_drift", "feature", "prevalence", "volume"
+]
 # The fifth left over is a margin: a spread that is learnt from few periods has longer tails.
-BUDGET = {"sudden": 0.4, "slide": 0.2, "score_drift": 0.1, "prevalence": 0.05, "volume": 0.05}
-FOR_SLICES = 0.4  # of the first three, where there are slices
+BUDGET: dict[AlertTest, float] = {
+    "sudden": 0.35,
+    "slide": 0.15,
+    "lost_lead": 0.01,
+    "flag_rate": 0.12,
+    "score_drift": 0.08,
+    "feature": 0.01,
+    "prevalence": 0.04,
+    "volume": 0.04,
+}
+FOR_SLICES = 0.4  # of all but the last two, where there are slices
+FEATURE_FAULTS = 2  # constant and missing
 SLIDE_SPANS = (4, 8)
 # Once an alert stands, the next period needs less evidence to keep it, or it would flicker.
 KEEPS_AN_ALERT = 0.01
@@ -318,25 +384,34 @@ class Budget:
         return self.timeline.task.watched_metrics
 
     @cached_property
-    def slices(self) -> int:
-        """The largest number of slices that any one period has watched."""
+    def slices(self) -> float:
+        """The most slices that any one period has watched. A pooled one is tested less often."""
         columns = self.timeline.settings.config.slice_columns
         return max(
-            sum(bool(each.models) for name in columns for each in r.slices.get(name, {}).values())
-            for r in self.timeline.records.values()
+            sum(
+                min(each.rows / FEWEST_TESTED_ROWS, 1)
+                for name in columns
+                for each in record.slices.get(name, {}).values()
+                if each.models
+            )
+            for record in self.timeline.records.values()
         )
 
     def rate(self, test: AlertTest, *, in_slice: bool = False) -> float:
         """The p-value under which one test of this kind raises an alert."""
         models, classes = len(self.timeline.references), len(self.timeline.schema.classes)
+        is_binary = self.timeline.schema.positive is not None
         tests = {
             "sudden": models * len(self.metrics),
             "slide": models * len(self.metrics) * len(SLIDE_SPANS),
+            "lost_lead": models * len(self.metrics),
+            "flag_rate": models * (1 if is_binary else min(classes, MOST_FLAGGED_CLASSES)),
             "score_drift": models,
+            "feature": FEATURE_FAULTS * len(self.timeline.monitor.features),
             "prevalence": classes if classes > 2 else 1,
             "volume": 1,
         }
         rate = self.timeline.monitor.alerts.false_alarm_rate * BUDGET[test] / tests[test]
         if not self.slices or test in ("prevalence", "volume"):
             return rate
-        return rate * (FOR_SLICES / self.slices if in_slice else 1 - FOR_SLICES)
+        return rate * (FOR_SLICES / max(self.slices, 1) if in_slice else 1 - FOR_SLICES)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import date
 
 from reportgen.core.weights import WeightedCounts
-from reportgen.monitoring.control_limits import ControlLimits
+from reportgen.monitoring.control_limits import ControlLimits, Series
 from reportgen.monitoring.timeline import Budget, Timeline
 from reportgen.monitoring.versions import Tenure
 from reportgen.result.monitoring import Alert, ReferenceModel, UsualRange, Version, VersionChange
@@ -14,7 +14,8 @@ from reportgen.result.monitoring import Alert, ReferenceModel, UsualRange, Versi
 # The references as a result shows them: usual ranges, and the smallest fall that would show.
 
 BLIND_FROM = 0.5  # of the model's skill
-AUC_BY_GUESSING = 0.5
+WIDEST_RANGE = 2 / 3  # of all possible values; a wider usual range says nothing
+WIDEST_RATIO = 100  # of the ends of a usual range of row counts
 
 
 def _is_reversed(timeline: Timeline, model: str) -> bool:
@@ -30,9 +31,16 @@ def score_shares(timeline: Timeline, model: str, counts: WeightedCounts) -> list
     return shares[::-1] if _is_reversed(timeline, model) else shares
 
 
-def _usual_range(limits: ControlLimits, tail: float) -> UsualRange:
-    value, (low, high) = limits.centre.value, map(limits.scale.value_at, limits.usual_range(tail))
-    return UsualRange(value=value, low=min(low, value), high=max(high, value))
+def _usual_range(timeline: Timeline, series: Series, before: date, tail: float) -> UsualRange:
+    limits, scale = series.limits_before(before), series.scale
+    value, (low, high) = limits.centre.value, map(scale.value_at, limits.usual_range(tail))
+    return UsualRange(
+        value=value,
+        low=min(low, value),
+        high=max(high, value),
+        too_wide=high - low > WIDEST_RANGE * (scale.highest - scale.lowest),
+        outages=[timeline.name(start) for start in series.outages],
+    )
 
 
 @dataclass(frozen=True)
@@ -60,10 +68,17 @@ class UsualRanges:
         volume = timeline.volume.limits_before(self._before("volume"))
         ends = volume.usual_range(self.budget.rate("volume") / 2)
         low, high = (math.exp(min(end, 50)) for end in ends)
-        usual = {"rows": UsualRange(value=volume.centre.value, low=low, high=high)}
+        rows = UsualRange(
+            value=volume.centre.value,
+            low=low,
+            high=high,
+            too_wide=high > WIDEST_RATIO * low,
+            outages=[timeline.name(start) for start in timeline.volume.outages],
+        )
+        usual = {"rows": rows}
         if series := timeline.positive_rate():
-            limits = series.limits_before(self._before("prevalence"))
-            usual["positive_rate"] = _usual_range(limits, self.budget.rate("prevalence") / 2)
+            before, tail = self._before("prevalence"), self.budget.rate("prevalence") / 2
+            usual["positive_rate"] = _usual_range(timeline, series, before, tail)
         return usual
 
     def of_models(self, timeline: Timeline) -> dict[str, ReferenceModel]:
@@ -72,7 +87,6 @@ class UsualRanges:
     def _of_model(self, timeline: Timeline, model: str) -> ReferenceModel:
         watched, tail = self.budget.metrics, self.budget.rate("sudden")
         series = {name: timeline.metric(model, name) for name in (*self.trend_metrics, *watched)}
-        series["flagged_share"] = timeline.flagged_share(model)
         before = self._before("performance", model)
         limits = {name: each.limits_before(before) for name, each in series.items() if each}
         falls = {
@@ -87,12 +101,20 @@ class UsualRanges:
             for name in watched
             if name in limits and name != "fpr"
         }
+        usual = {
+            name: _usual_range(timeline, each, before, tail)
+            for name, each in series.items()
+            if each
+        }
+        if flagged := timeline.flagged_shares(model).get(None):
+            before, tail = self._before("flag_rate", model), self.budget.rate("flag_rate") / 2
+            usual["flagged_share"] = _usual_range(timeline, flagged, before, tail)
         edges = timeline.distributions[model].edges
         if edges is not None and _is_reversed(timeline, model):
             edges = -edges[::-1]
         return ReferenceModel(
             metrics=timeline.references[model].metrics,
-            usual={name: _usual_range(each, tail) for name, each in limits.items()},
+            usual=usual,
             score_edges=None if edges is None else edges.tolist(),
             score_shares=score_shares(timeline, model, timeline.distributions[model].reference),
             smallest_fall=falls,
@@ -107,8 +129,7 @@ def _without_skill(timeline: Timeline, metric: str, limits: Mapping[str, Control
     """What the metric would be if the model guessed."""
     if metric == "recall":
         return limits["fpr"].centre.value if "fpr" in limits else 0.0
-    by_guessing = timeline.task.by_guessing(timeline.class_shares(timeline.reference))
-    return by_guessing.get(metric, AUC_BY_GUESSING)
+    return timeline.by_guessing(metric)
 
 
 # The versions as a result shows them, each compared with the one before it.
@@ -124,6 +145,7 @@ def described_version(name: str, tenure: Tenure, usual: UsualRanges) -> Version:
         previous=inherited.version if inherited else None,
         reference_periods=[name_of(start) for start in own.timeline.reference] if own else [],
         models=usual.of_models(own.timeline) if own and inherited else {},
+        accepted="performance" not in tenure.held_back,
         comparison=_comparison(tenure, usual.budget.metrics),
     )
 

@@ -221,7 +221,7 @@ def _counts(
     counts = {}
     for at, (code, rows) in enumerate(zip(present.tolist(), table.tolist(), strict=True)):
         constant, most = None, max(rows[:OTHER], default=0)
-        if most >= FEWEST_ROWS and most == sum(rows):
+        if most >= FEWEST_ROWS and most == sum(rows[:MISSING]):
             if names:
                 constant = names[rows.index(most)]
             elif (own := groups.filter(line == at))[LOWEST].min() == own[HIGHEST].max():

@@ -11,6 +11,8 @@ BlindSpot = Literal[
     "no_reference",
     "reference_moved",
     "unscored",
+    "gated_slice_gone",
+    "gated_column_empty",  # `feature` names the column
     "labels_not_taken",
     "labels_overdue",  # `value` of the period's `reference` rows have a label
     # The files hold `value` rows of the period, and the history `reference`. If `metric` is
@@ -18,6 +20,8 @@ BlindSpot = Literal[
     "history_differs",
 ]
 Diagnosis = Literal[
+    "feed_broken",  # a feature has become constant or missing
+    "labels_changed",  # the classes moved, and no sound model fits that: its scores are as ever
     "model_worse",  # performance fell, and the mix of slices does not account for it
     "mix_moved",  # performance fell because the mix of slices moved; within them the model holds
     "population_moved",  # the scores or the classes moved, and performance holds
@@ -32,8 +36,9 @@ class PeriodModel(Frozen):
     threshold: float | None = None
     threshold_differs: bool = False  # stored under another threshold: a break in the trend
     flagged_share: Estimate | None = None  # two classes
+    # Against the reference of the period's version or, until it has one, the one that it took over.
     psi: float | None = None
-    score_shares: list[float] = []  # in the reference's bins
+    score_shares: list[float] = []  # in that reference's bins
 
 
 class PeriodFeature(Frozen):
@@ -67,6 +72,8 @@ class UsualRange(Frozen):
     value: float
     low: float
     high: float
+    too_wide: bool = False  # the value varies so much that it cannot be watched
+    outages: list[str] = []  # periods of the reference, left out as unlike the others
 
 
 class ReferenceModel(Frozen):
@@ -96,9 +103,11 @@ class Alert(Frozen):
     period: str
     model: str | None
     kind: AlertKind
-    # A metric; `psi`; `positive_rate` or `class_share`; `rows`; None for no_data.
+    # A metric; `flagged_share`; `psi`; `missing_share` or `commonest_share` of a feature;
+    # `positive_rate` or `class_share`; `rows`; None for no_data.
     metric: str | None
-    label: str | None = None  # the class, for `class_share`
+    label: str | None = None  # the class, for `class_share` and, among many, `flagged_share`
+    feature: str | None = None  # the column
     value: float | None = None
     reference: float | None = None
     p_value: float | None = None
@@ -112,6 +121,9 @@ class Alert(Frozen):
     since: str | None = None  # the first period of this run of alerts
     # Performance: it fell at once, or little by little, or the periods cannot tell which.
     shape: Literal["step", "slide", "unclear"] | None = None
+    lost_lead: bool = (
+        False  # within the usual range, but under half of the lead on guessing is left
+    )
     acknowledged: str | None = None  # the config's reason
     acknowledged_until: date | None = None
     acted_on: bool = True  # its kind is in `act_on`
@@ -123,6 +135,11 @@ class Alert(Frozen):
     def is_pressing(self) -> bool:
         """Whether this run must tell of it."""
         return self.current or self.untold
+
+    @property
+    def slice_key(self) -> tuple[str, str] | None:
+        """The column and the value; None if it is about all rows."""
+        return None if self.slice is None else (self.slice, self.slice_value or "")
 
     @property
     def fails(self) -> bool:
@@ -149,7 +166,9 @@ class WatchedSlice(Frozen):
     slice: str  # the column
     slice_value: str  # "" for the rows that have none
     rows: dict[str, int]  # by period
-    models: dict[str, dict[str, SliceSeries]]  # by model, then by watched metric and `psi`
+    models: dict[
+        str, dict[str, SliceSeries]
+    ]  # by model, then by watched metric, `flagged_share` and `psi`
 
 
 class SliceChange(Frozen):
@@ -219,6 +238,9 @@ class Version(Frozen):
     # and its scores are not tested for drift.
     reference_periods: list[str] = []
     models: dict[str, ReferenceModel] = {}  # on its own reference, unless that is the config's
+    # False if performance is still tested against the previous reference, because its own periods
+    # are worse and nobody has acknowledged that, or because they lack labels.
+    accepted: bool = True
     comparison: dict[str, dict[str, VersionChange]] = {}  # by model, then by watched metric
 
 

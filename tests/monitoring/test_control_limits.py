@@ -9,9 +9,9 @@ from scipy import stats
 from reportgen.core.estimate import Estimate
 from reportgen.core.weights import WeightedCounts
 from reportgen.metrics.registry import built_in_metrics
-from reportgen.monitoring.alerts import shape_of
 from reportgen.monitoring.control_limits import Observation, Scale, Series
 from reportgen.monitoring.drift import DriftSeries
+from reportgen.monitoring.falls import shape_of
 from reportgen.tasks.registry import TASKS
 
 

@@ -26,16 +26,23 @@ def current(report):
     return {(a["kind"], a["cause"]) for a in report["monitor"]["alerts"] if a["current"]}
 
 
-def test_a_new_version_is_held_to_the_old_reference_until_it_has_its_own():
+def test_a_worse_version_is_held_to_the_old_reference_until_it_is_acknowledged():
     old = [each.with_columns(v=pl.lit("v1")) for each in weeks(4)]
     new = [each.with_columns(pl.col("s") / 2.5, v=pl.lit("v2")) for each in weeks(4, 10)]
     save([*old, *new])
     report = monitor(10, "monitor.version=v")
-    assert alerts(report) == {(name(n), "performance") for n in range(4, 8)}
+    kinds = ("performance", "flag_rate")
+    assert alerts(report) == {(name(n), kind) for n in range(4, 10) for kind in kinds}
     version = report["monitor"]["versions"][1]
     assert (version["previous"], version["reference_periods"]) == ("v1", [*map(name, range(4, 8))])
     outcomes = {metric: each["outcome"] for metric, each in version["comparison"]["m"].items()}
     assert outcomes == {"roc_auc": "no_clear_change", "recall": "worse", "fpr": "better"}
+    assert not version["accepted"]
+    for until, is_accepted in ((6, False), (8, True)):
+        known = f"monitor.acknowledge=[{{kind: performance, until: {monday(until)}, reason: A.}}]"
+        report = monitor(10, "monitor.version=v", known)
+        assert report["monitor"]["versions"][1]["accepted"] == is_accepted
+        assert (report["verdict"] == "pass") == is_accepted
 
 
 @pytest.mark.parametrize(

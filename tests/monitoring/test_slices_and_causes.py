@@ -62,7 +62,7 @@ def test_the_slice_and_the_feature_are_named(feature, value, change, shown):
     assert (cause["slice_value"], cause["feature"], cause["since"]) == ("c", feature, name(4))
     assert (cause["shift"]["change"], cause["shift"]["value"]) == (change, shown)
     assert (report["diagnosis"], report["alerts"][cause["alert"]]["shape"]) == (
-        "model_worse",
+        "feed_broken" if change in ("constant", "missing") else "model_worse",
         "step",
     )
 
@@ -78,8 +78,8 @@ def test_a_slice_drifts_before_its_labels_come():
     assert report["diagnosis"] == "unclear"
 
 
-def test_features_raise_no_alert():
-    report = watch(shops(4).with_columns(amount=0.0))
+def test_a_feature_that_only_drifts_raises_no_alert():
+    report = watch(shops(4).with_columns(pl.col("amount") * 100))
     assert report["periods"][name(4)]["features"]["amount"]["psi"] > 1
     assert not report["alerts"]
 

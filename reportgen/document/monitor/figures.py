@@ -96,7 +96,7 @@ def _usual_areas(context: Context, bands: list[UsualRange | None]) -> list[Area]
     areas, start, label = [], -0.5, context.say("monitor.legend.usual")
     for band, stretch in groupby(bands):
         end = start + len(list(stretch))
-        if band:
+        if band and not band.too_wide:
             areas.append(Area((start, end), [band.low] * 2, [band.high] * 2, SLATE, label))
         start = end
     return areas
@@ -200,6 +200,8 @@ def cause_figure(context: Context, monitor: Monitoring, cause: Cause, id: str) -
     model, what = alert.model, alert.metric or "rows"
     charts, captions = {}, []
     heading = context.phrases.labelled(model, quantity_name(context, what), 16)
+    if alert.label:
+        heading = say("common.aside", text=heading, aside=shortened(alert.label, 12))
     if cause.slice is not None and cause.values:
         by_slice = say("monitor.cause.by", what=heading, column=shortened(cause.slice, 16))
         charts[by_slice] = _against_the_rest(context, monitor, cause)
@@ -214,6 +216,8 @@ def cause_figure(context: Context, monitor: Monitoring, cause: Cause, id: str) -
         captions.append(say("monitor.cause.see_feature", feature=shortened(cause.feature, 40)))
     if not charts:
         return None
+    if alert.kind == "feature":  # which is about no one model
+        model, what = context.config.baseline_model, "flagged_share"
     for whose, each in ((model, what), (model, "psi"), (None, "rows")):
         if len(charts) < 3 and any(measured(p, whose, each) for p in monitor.periods.values()):
             name = context.phrases.labelled(whose, quantity_name(context, each), 16)
@@ -239,6 +243,7 @@ def _against_the_rest(context: Context, monitor: Monitoring, cause: Cause) -> Ch
     alert = monitor.alerts[cause.alert]
     what, own = alert.metric or "rows", slice_name(context, cause.slice or "", cause.slice_value)
     alerts = alerts_on(monitor, alert.model, what, (cause.slice, cause.slice_value))
+    alerts = [each for each in alerts if each.label == alert.label]
     rest = context.say("monitor.legend.other_slices")
     lines = [
         _line(monitor, cause.other_values, Pen(GREY, marker="dot", width=1.1), rest),

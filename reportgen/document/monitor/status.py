@@ -19,6 +19,8 @@ from reportgen.result.monitoring import Alert, Monitoring, Version
 # The box at the head of a monitoring report.
 
 MOST_TOLD = 3
+MOVED = {"flag_rate": "flags", "score_drift": "scores", "prevalence": "classes"}
+WITHOUT_A_FALL = tuple(MOVED)
 
 
 def status_box(context: Context, monitor: Monitoring) -> Callout:
@@ -99,7 +101,9 @@ def _diagnosis(context: Context, monitor: Monitoring) -> str | None:
     """The diagnosis in a few words, if it is about the most urgent alert."""
     say, first, cause = context.say, current_alerts(context)[0], lead_cause(context, monitor)
     about_performance = monitor.diagnosis in ("model_worse", "mix_moved")
-    kinds = ("performance",) if about_performance else ("score_drift", "prevalence")
+    kinds: tuple[str, ...] = ("performance",) if about_performance else WITHOUT_A_FALL
+    if monitor.diagnosis in ("feed_broken", "labels_changed"):
+        kinds = ("performance", "feature", *WITHOUT_A_FALL)
     if monitor.diagnosis is None or first.kind not in kinds:
         return None
     if cause and about_performance and (version := version_behind(monitor, cause)):
@@ -108,11 +112,12 @@ def _diagnosis(context: Context, monitor: Monitoring) -> str | None:
     if monitor.diagnosis == "population_moved" and context.monitor_conclusions.nearly_blind:
         return say("monitor.story.population_moved_unseen")
     place = ""
-    if cause and cause.slice is not None and monitor.diagnosis in ("model_worse", "unclear"):
+    has_place = monitor.diagnosis in ("model_worse", "unclear", "feed_broken")
+    if cause and cause.slice is not None and has_place:
         alike = [alert for alert in told_alerts(context, monitor) if alert.kind in kinds]
         rows = slice_clause(context, cause.slice, cause.slice_value)
         place = say(f"monitor.story.{'place' if len(alike) == 1 else 'chief_place'}", where=rows)
-    what = "scores" if first.kind == "score_drift" else "classes"
+    what = MOVED.get(first.kind, "classes")
     return say(
         f"monitor.story.{monitor.diagnosis}",
         place=place,
@@ -184,12 +189,17 @@ def new_version(context: Context, monitor: Monitoring, model: str) -> str:
     if not changed:
         return ""
     version = max(reversed(changed), key=lambda each: each.last)
-    if version.first not in recent and (version.reference_periods or version.last not in recent):
+    is_settled = version.reference_periods and version.accepted
+    if version.first not in recent and (is_settled or version.last not in recent):
         return ""
     names = {"name": shortened(version.name, 40), "previous": shortened(version.previous or "", 40)}
     own = version.reference_periods
     if version.last != monitor.current:
         reference = None
+    elif own and not version.accepted:
+        changes = (each for by_metric in version.comparison.values() for each in by_metric.values())
+        is_worse = any(each.outcome == "worse" for each in changes)
+        reference = say(f"monitor.version.{'held_back' if is_worse else 'awaits_labels'}")
     elif own:
         reference = say("monitor.version.own_reference", first=own[0], last=own[-1])
     else:

@@ -33,10 +33,18 @@ MOST_MODELS = 3
 def latest_period(context: Context, monitor: Monitoring) -> Table:
     say, names = context.say, models_by_urgency(context)[:MOST_MODELS]
     room = {1: 5, 2: 2}.get(len(names), 1)
+    # With several models there is room for the share flagged only where it has an alert.
+    flagged = [
+        name
+        for name in names
+        if any(measured(period, name, "flagged_share") for period in monitor.periods.values())
+        if len(names) == 1 or any(a.current for a in alerts_on(monitor, name, "flagged_share"))
+    ]
     watched: list[tuple[str | None, str]] = [
         (name, what)
         for name in names
-        for what in (*metrics_by_urgency(monitor, name)[:room], "psi")
+        for what in (*metrics_by_urgency(monitor, name)[:room], "flagged_share", "psi")
+        if what != "flagged_share" or name in flagged
     ]
     watched.append((None, "rows"))
     if context.data.positive_label and monitor.judged:  # until then there are no labels to count
@@ -172,6 +180,9 @@ def _range(context: Context, what: str, low: float, high: float) -> str:
 
 def _reference_cell(context: Context, monitor: Monitoring, name: str | None, what: str) -> Cell:
     if band := usual(monitor, name, what, monitor.current):
+        if band.too_wide:
+            aside = context.say("monitor.unwatchable")
+            return Cell(quantity_value(context, what, band.value), aside=aside)
         text = context.say("monitor.usual", range=_range(context, what, band.low, band.high))
         ends = quantity_value(context, what, band.low), quantity_value(context, what, band.high)
         aside = numbers.printed_range(text, *ends)
@@ -185,6 +196,7 @@ def _reference_cell(context: Context, monitor: Monitoring, name: str | None, wha
 
 # Monitoring's tables of slices, features and versions.
 
+WITHOUT_LABELS = ("flagged_share", "psi")
 MOST_SLICES = 24
 MOST_FEATURES = 20
 MOST_VERSIONS = 12
@@ -197,8 +209,8 @@ def slices_table(context: Context, monitor: Monitoring, model: str) -> Table | N
     if not watched:
         return None
     period_of = {
-        what: monitor.current if what == "psi" else monitor.judged or monitor.current
-        for what in sorted(watched, key=lambda what: what == "psi")
+        what: monitor.current if what in WITHOUT_LABELS else monitor.judged or monitor.current
+        for what in sorted(watched, key=lambda what: (what == "psi", what in WITHOUT_LABELS))
     }
 
     def cell(each: WatchedSlice, what: str) -> Cell:
@@ -242,7 +254,10 @@ def features_table(context: Context, monitor: Monitoring) -> Table | None:
         return None
     (name, period), alerted = known[-1], {alert.period for alert in monitor.alerts}
     quiet = [each for label, each in known[:-1] if label not in alerted]
-    ranked = sorted(period.features, key=lambda feature: -(period.features[feature].psi or 0))
+    broken = {alert.feature for alert in current_alerts(context) if alert.kind == "feature"}
+    ranked = sorted(
+        period.features, key=lambda each: (each not in broken, -(period.features[each].psi or 0))
+    )
     rows = []
     for feature in ranked[:MOST_FEATURES]:
         past = [(each, each.features[feature]) for each in quiet if feature in each.features]
@@ -252,7 +267,7 @@ def features_table(context: Context, monitor: Monitoring) -> Table | None:
         largest = max((then.psi for _, then in past if then.psi is not None), default=None)
         rows.append(
             [
-                Cell(shortened(feature)),
+                Cell(shortened(feature), status="alert" if feature in broken else None),
                 Cell(quantity_value(context, "psi", period.features[feature].psi)),
                 Cell(quantity_value(context, "psi", largest)),
                 Cell(numbers.percent(period.features[feature].missing)),

@@ -112,6 +112,8 @@ FORMATS: dict[str, Callable[[float], str]] = {
     "positive_rate": numbers.percent,
     "class_share": numbers.percent,
     "flagged_share": numbers.percent,
+    "missing_share": numbers.percent,
+    "commonest_share": numbers.percent,
     "psi": numbers.decimal,
 }
 

@@ -29,7 +29,8 @@ from reportgen.result.monitoring import Alert, Cause, Monitoring, Period, Versio
 def alert_subject(context: Context, alert: Alert) -> str:
     """The quantity that the alert is about."""
     if alert.label:
-        return context.say("monitor.share_of", label=alert.label)
+        key = "flagged_as" if alert.kind == "flag_rate" else "share_of"
+        return context.say(f"monitor.{key}", label=alert.label)
     return quantity_name(context, alert.metric or "rows")
 
 
@@ -39,18 +40,19 @@ def alert_sentence(context: Context, alert: Alert) -> str:
     if alert.acknowledged is not None:
         reason = shortened(alert.acknowledged, 300)
         answer = say("monitor.alert.acknowledged", until=alert.acknowledged_until, reason=reason)
-    return say.joined(_change(context, alert), _since(context, alert), answer)
+    lost_lead = say("monitor.alert.lost_lead") if alert.lost_lead else None
+    return say.joined(_change(context, alert), lost_lead, _since(context, alert), answer)
 
 
 def _change(context: Context, alert: Alert) -> str:
     say, name = context.say, alert.metric or "rows"
     if alert.kind == "no_data":
-        facts = alert.model_dump(include={"period", "model", "value", "reference"})
+        facts = alert.model_dump(include={"period", "model", "feature", "value", "reference"})
         cause = "history_labels_differ" if alert.metric == "labelled" else alert.cause
         return _placed(context, alert, say(f"monitor.alert.{cause or 'no_data'}", **facts))
-    key = "score_drift" if alert.kind == "score_drift" else "change"
+    key = {"score_drift": "score_drift", "feature": name}.get(alert.kind, "change")
     if alert.span > 1 and key == "change":
-        key = "slide" if alert.shape in ("slide", None) else "mean"
+        key = "slide" if alert.shape in ("slide", None) and alert.kind == "performance" else "mean"
     monitor, period = context.result.monitor, alert.period
     needs_labels = alert.kind in ("performance", "prevalence")
     if monitor and needs_labels and _may_change_much(monitor.periods[period]):
@@ -62,6 +64,7 @@ def _change(context: Context, alert: Alert) -> str:
         value=quantity_value(context, name, alert.value),
         reference=quantity_value(context, name, alert.reference),
         span=alert.span,
+        feature=shortened(alert.feature or "", 40),
     )
     return context.phrases.about(alert.model, _placed(context, alert, text))
 
@@ -101,12 +104,16 @@ def likely_cause(context: Context, monitor: Monitoring) -> str:
         text = say("monitor.cause.mix", moved=moved, since=cause.since, column=column)
         told = context.phrases.about(monitor.alerts[cause.alert].model, text)
         return say.joined(told, split_sentence(context, monitor, cause), diagnosis)
+    if monitor.diagnosis == "labels_changed":
+        return say.joined(cause_sentence(context, monitor, cause), diagnosis)
     is_explained = cause.shift or version_behind(monitor, cause)
     return say.joined(
         cause_sentence(context, monitor, cause),
         say("monitor.cause.evidence") if is_explained else _no_feature(context),
         split_sentence(context, monitor, cause),
-        None if monitor.diagnosis == "model_worse" else diagnosis,  # the box says as much
+        None
+        if monitor.diagnosis in ("model_worse", "feed_broken")
+        else diagnosis,  # the box says as much
     )
 
 
@@ -143,7 +150,7 @@ def new_version_name(version: Version) -> str:
 def movement(context: Context, alert: Alert) -> str:
     """The alert's subject and direction, as in "Recall fell"."""
     way = "rose" if (alert.value or 0) > (alert.reference or 0) else "fell"
-    key = "drifted" if alert.kind == "score_drift" else way
+    key = {"score_drift": "drifted", "feature": "broke"}.get(alert.kind, way)
     return context.say(f"monitor.cause.{key}", what=alert_subject(context, alert))
 
 

@@ -1,5 +1,7 @@
 """Monitoring: each watched quantity over the periods, and the recent periods as a table."""
 
+from collections.abc import Iterator
+
 from reportgen.document import numbers
 from reportgen.document.blocks import (
     Cell,
@@ -25,6 +27,7 @@ from reportgen.document.monitor.watched import (
     quantity_name,
     slice_name,
     slices_by_urgency,
+    usual,
 )
 from reportgen.result.monitoring import Monitoring
 
@@ -84,7 +87,27 @@ def _panels(context: Context, monitor: Monitoring, name: str | None, watched: li
     )
     bars = context.format.about_intervals("calibration.bars")
     id = block_id("trends-model", name) if name else "trends-data"
-    return panels(id, charts, title, say.joined(say("monitor.trends.see"), bars))
+    caption = say.joined(
+        say("monitor.trends.see"), bars, *_on_ranges(context, monitor, name, watched)
+    )
+    return panels(id, charts, title, caption)
+
+
+def _on_ranges(
+    context: Context, monitor: Monitoring, name: str | None, watched: list[str]
+) -> Iterator[str]:
+    """Which usual ranges say nothing, and which leave out an outage in the reference."""
+    say = context.say
+    ranges = {
+        quantity_name(context, what): band
+        for what in watched
+        if (band := usual(monitor, name, what, monitor.current))
+    }
+    if wide := [what for what, band in ranges.items() if band.too_wide]:
+        yield say("monitor.trends.too_wide", names=say.listed(wide))
+    for outages in dict.fromkeys(tuple(band.outages) for band in ranges.values() if band.outages):
+        names = [what for what, band in ranges.items() if tuple(band.outages) == outages]
+        yield say("monitor.trends.outages", names=say.listed(names), periods=say.listed(outages))
 
 
 def _slice_panels(context: Context, monitor: Monitoring, model: str) -> Figure | None:

@@ -8,10 +8,12 @@ with_intervals: Beside a period’s value is its {level} interval.
 watched@binary: Performance alerts watch ROC AUC, recall and the false positive rate; other metrics raise none.
 watched@multiclass: Performance alerts watch accuracy, balanced accuracy and macro ROC AUC; other metrics raise none.
 watched@multilabel: Performance alerts watch micro F1, macro recall and macro ROC AUC; other metrics raise none.
-alert_in_range: An alert can stand on a value inside the usual range, since earlier periods count too.
+alert_in_range: An alert can stand on a value inside the usual range, since earlier periods count too, and so does losing half of the lead on guessing.
 share_of: The share of {label:name}
 more_models: "{count:# more model is|# more models are} in report.json."
 estimates: Estimates (≈) are not measurements. They assume that a score still means what it meant in the reference, so they cannot show that the model has gone wrong, and no gate uses them.
+unwatchable: varies too much to be watched
+flagged_as: The share predicted as {label:name}
 quantity:
   rows: Row count
   labelled: Labelled
@@ -20,12 +22,16 @@ quantity:
   class_share: Class share
   flagged_share: Share flagged
   psi: Score drift (PSI)
+  missing_share: Share missing
+  commonest_share: Share of one value
 kinds:
   performance: Performance
   score_drift: Score drift
   prevalence: Class mix
   volume: Volume
   no_data: No data
+  flag_rate: Share flagged
+  feature: Feature
 status:
   fail: "Action needed: {what}"
   count: "{count:# alert|# alerts}"
@@ -51,13 +57,18 @@ alert:
   in_slice: Where {where}, {sentence:lower}
   acknowledged: "Acknowledged until {until} (“{reason}”)."
   no_data: No rows arrived in {period}.
-  no_reference: The reference has no labelled row of {model:name}, so a fall in its performance would go unseen.
+  no_reference: The reference has too few labelled rows of {model:name}, or nearly all of one class, so a fall in its performance would go unseen.
   reference_moved: "{model:name} has no output in {value:# period|# periods} from {period} on, which left them out for every model and moved the reference."
-  unscored: In {period}, {value:amount} of {reference:# row|# rows} have no label yet and lack a model’s output, and were left out.
+  unscored: In {period}, {value:amount} of {reference:# row|# rows} lack a model’s output, and were left out.
   labels_not_taken: New labels for {period} were not taken, since the files hold {value:# row|# rows} of it and the history {reference:amount}.
   score_drift: The scores in {period} have drifted from the reference (PSI {value}).
   change: "{what} is {value} in {period}, against {reference} in the reference."
   slide: "{what} has been sliding: it averages {value} over {span:amount} periods up to {period}, against {reference} in the reference."
+  gated_slice_gone: No rows arrived in {period}, so the gate on this slice shows nothing.
+  gated_column_empty: The column {feature:name} is empty in every row of {period}, so the gate on its slices shows nothing.
+  missing_share: The feature {feature} is missing in {value} of the rows of {period}, against {reference} in the reference.
+  commonest_share: The feature {feature} has only one value in {period}, though it varied in the reference.
+  lost_lead: Over half of its lead on guessing is gone.
 where:
   value: "{column} is {value}"
   empty: "{column} is empty"
@@ -78,11 +89,16 @@ story:
   a_model: a model
   scores: the scores
   classes: the class mix
+  feed_broken: the feed of a feature broke{place}
+  labels_changed: the labels changed, and the scores are as ever
+  flags: the share flagged
 diagnosis:
   model_worse: The model got worse, and no change in the mix of slices accounts for it.
   mix_moved: Within the slices, the model holds.
   population_moved: Measured performance has not fallen by enough to raise an alert.
   unclear: The labels cannot yet say whether performance holds.
+  feed_broken: A feature has become constant or missing, which points to its feed and not to the model.
+  labels_changed: The scores are as ever and the classes are not, which points to the labels and not to the model.
 cause:
   heading: Likely cause
   title: Likely causes, likeliest first
@@ -105,6 +121,7 @@ cause:
   on_all_rows: "{what}, all rows"
   see_slice: The rows where {where} are set against the others.
   see_feature: The bars give the share of the rows at each value of {feature}, narrow for now and wide for the reference.
+  broke: A feed broke
 shift:
   constant: "{feature} is now always {value}"
   missing: "{feature} is now missing in {share:percent} of rows, against {before:percent} in the reference"
@@ -129,9 +146,11 @@ version:
   worse: worse
   no_clear_change: no clear change
   no_labels: It has too few labels yet to be compared.
-  old_reference: Until it has a reference of its own, its performance is tested against the old one, and its scores are not tested for drift.
+  old_reference: Until it has a reference of its own, its performance and share flagged are tested against the old one, and its scores are not tested for drift.
   own_reference: Its own reference runs from {first} to {last}.
   note: In brackets is the reference that the version took over. ▲ is better, ▼ worse, and ≈ no clear change.
+  held_back: It is worse than the reference that it took over, and is held to that one until the change is acknowledged.
+  awaits_labels: Its performance and share flagged are tested against the old reference until its first periods have shown it to be no worse.
 slices:
   heading: Slices
   title: Slices against their own references
@@ -140,7 +159,7 @@ slices:
   vanished_one: "where {where} (since {since}; {share:percent} of the reference)"
   appeared: There are new rows, with no reference to test them against, {slices}.
   appeared_one: "where {where} (since {since}; {share:percent} of the rows)"
-  note: In brackets is the slice’s own reference. Small slices vary widely with no alert.
+  note: In brackets is the slice’s own reference. A small slice is pooled over periods until it has rows enough, and has no value in between.
   figure: Slices, period by period
   see: Those with alerts come first, then the largest. Each has its own scale.
 features:
@@ -150,7 +169,7 @@ features:
   missing: Missing
   other_bin: other
   missing_bin: missing
-  note: These are on all rows. Features explain alerts, and raise none.
+  note: These are on all rows. A feature raises an alert if it becomes constant or missing, and not if it only drifts.
 history:
   heading: History
   new: This run started a new history. If there was one before, it was not found.
@@ -171,7 +190,7 @@ labels:
   set_due: Set `monitor.labels_due` to be alerted when labels are overdue.
   never: No period has labels to judge performance on yet.
 next:
-  labels_overdue: Check the job that delivers the labels. If they usually take this long, raise `monitor.labels_due`.
+  labels_overdue: Check the job that delivers the labels. If they usually take this long, allow for that in `monitor.labels_due`.
   history_differs: If the files are right, run again with --restate {period}. If not, correct them.
   nearly_blind: Use longer periods, more labels or a longer reference, so that a smaller fall can be seen.
   acknowledged: No action is needed now. After {until} the alert counts again.
@@ -185,7 +204,7 @@ next:
   no_alert: There is no alert to act on.
   labels: No action is needed now. Run again when the labels have arrived.
   no_data: Check the job that writes the scores, and the paths in the config.
-  no_reference: Set `monitor.reference` to dates for which every model has labelled rows.
+  no_reference: Set `monitor.reference` to dates for which every model has enough labelled rows of each class.
   reference_moved: Monitor the new model in a config of its own, or state `monitor.reference` as dates.
   unscored: Check the job that writes the scores.
   labels_not_taken: Supply all of that period’s rows, leaving the label empty where there is none.
@@ -193,6 +212,10 @@ next:
   volume: Check the feed for lost or repeated rows, or confirm that the traffic has changed.
   prevalence: Check whether the population or the labelling has changed, and whether the threshold still suits it.
   score_drift: Check for a change in the inputs, the population or the model’s version. Drift alone does not show that performance fell.
+  gated_slice_gone: Check the feed for that slice’s rows. If it is gone for good, acknowledge the alert or move the reference.
+  gated_column_empty: Check the job that fills that column.
+  labels_changed: Check the job that delivers the labels, and how they are defined, before doubting the model.
+  flag_rate: Check for a change in the inputs, the population or the model’s version, and whether those who act on the flags can cope.
 legend:
   version: "new version: {names}"
   other_slices: the other rows
@@ -201,7 +224,7 @@ legend:
   provisional: labels incomplete
   estimated: estimate
   break: threshold changed
-  limit: alert limit
+  limit: too small to matter below this
 alerts:
   since: Since
   title: Alerts
@@ -214,6 +237,8 @@ trends:
   model: The model, period by period
   data: The data, period by period
   see: Look for points that leave the usual range, or creep towards its edge.
+  too_wide: "These vary too much to be watched, and have no usual range: {names}."
+  outages: The usual range of {names:lower} leaves out {periods}, unlike the rest of the reference.
 periods:
   title: Recent periods
   in_reference: reference

@@ -8,10 +8,12 @@ with_intervals: 各周期数值旁为 {level} 置信区间。
 watched@binary: 效果告警只针对 ROC AUC、召回率和假正率，其他指标不触发告警。
 watched@multiclass: 效果告警只针对准确率、平衡准确率和宏平均 ROC AUC，其他指标不触发告警。
 watched@multilabel: 效果告警只针对微平均 F1、宏平均召回率和宏平均 ROC AUC，其他指标不触发告警。
-alert_in_range: 告警也参考此前各期，因此数值在正常范围内时仍可能告警。
+alert_in_range: 告警也参考此前各期，且相对随机猜测的优势丧失过半即告警，因此数值在正常范围内时仍可能告警。
 share_of: "{label:name}的占比"
 more_models: 另有 {count:amount} 个模型见 report.json。
 estimates: 估计值（≈）并非实测。它假定分数的含义与参照期相同，因此发现不了模型本身失效，也不用于任何门禁。
+unwatchable: 波动太大，无法监控
+flagged_as: 预测为{label:name}的比例
 quantity:
   rows: 样本数
   labelled: 已有标签
@@ -20,12 +22,16 @@ quantity:
   class_share: 类别占比
   flagged_share: 判正比例
   psi: 分数漂移（PSI）
+  missing_share: 缺失率
+  commonest_share: 单一取值占比
 kinds:
   performance: 效果
   score_drift: 分数漂移
   prevalence: 类别比例
   volume: 样本量
   no_data: 无数据
+  flag_rate: 判正比例
+  feature: 特征
 status:
   fail: 需要处理：{what}
   count: "{count:amount} 条告警"
@@ -51,13 +57,18 @@ alert:
   in_slice: 在{where}的样本中，{sentence}
   acknowledged: 已确认，有效期至 {until}（「{reason}」）。
   no_data: "{period} 没有收到任何样本。"
-  no_reference: 参照期内没有{model:name}的带标签样本，即使效果下降也无法发现。
+  no_reference: 参照期内{model:name}的带标签样本太少，或几乎只有一个类别，即使效果下降也无法发现。
   reference_moved: 自 {period} 起有 {value:amount} 个周期缺少{model:name}的输出，这些周期已对所有模型剔除，参照期因此后移。
-  unscored: "{period} 的 {reference:amount} 条样本中，有 {value:amount} 条尚无标签且缺少模型输出，已被剔除。"
+  unscored: "{period} 的 {reference:amount} 条样本中，有 {value:amount} 条缺少模型输出，已被剔除。"
   labels_not_taken: "{period} 的新标签未被采用：文件中只有 {value:amount} 条样本，而历史库中有 {reference:amount} 条。"
   score_drift: "{period} 的分数分布已偏离参照期（PSI {value}）。"
   change: "{period} 的{what}为 {value}，参照期为 {reference}。"
   slide: "{what}持续变差：截至 {period} 的 {span:amount} 个周期平均为 {value}，参照期为 {reference}。"
+  gated_slice_gone: "{period} 没有收到任何样本，针对该分组的门禁无从检验。"
+  gated_column_empty: "{period} 的样本中{feature:name}列全部为空，针对其分组的门禁无从检验。"
+  missing_share: "{period} 特征{feature}的缺失率为 {value}，参照期为 {reference}。"
+  commonest_share: "{period} 特征{feature}只剩一个取值，而参照期内并非如此。"
+  lost_lead: 相对随机猜测的优势已丧失过半。
 where:
   value: "{column}为{value}"
   empty: "{column}为空"
@@ -78,11 +89,16 @@ story:
   a_model: 有模型
   scores: 分数
   classes: 类别比例
+  feed_broken: 特征的数据源{place}出了故障
+  labels_changed: 标签变了，分数一如往常
+  flags: 判正比例
 diagnosis:
   model_worse: 模型效果变差，且无法用分组构成的变化来解释。
   mix_moved: 各分组内的效果未见下降。
   population_moved: 实测效果没有下降到触发告警的程度。
   unclear: 现有标签还不足以判断效果是否下降。
+  feed_broken: 有特征变为恒定值或缺失，问题多半出在数据源，而非模型。
+  labels_changed: 分数一如往常，类别比例却变了，问题多半出在标签，而非模型。
 cause:
   heading: 可能原因
   title: 可能的原因（按可能性排序）
@@ -105,6 +121,7 @@ cause:
   on_all_rows: "{what}（全部样本）"
   see_slice: 图中对比了{where}的样本与其余样本。
   see_feature: 柱形为{feature}各取值的样本占比，窄柱是当前，宽柱是参照期。
+  broke: 数据源出现故障
 shift:
   constant: "{feature}现在恒为{value}"
   missing: "{feature}的缺失率现为 {share:percent}，参照期为 {before:percent}"
@@ -129,9 +146,11 @@ version:
   worse: 变差
   no_clear_change: 无明显变化
   no_labels: 标签尚少，还无法比较。
-  old_reference: 在它有自己的参照期之前，效果仍与原参照期比较，分数不做漂移检验。
+  old_reference: 在它有自己的参照期之前，效果和判正比例仍与原参照期比较，分数不做漂移检验。
   own_reference: 它自己的参照期为 {first} 至 {last}。
   note: 括号内是该版本接手时的参照值。▲ 表示变好，▼ 表示变差，≈ 表示无明显变化。
+  held_back: 它不如接手时的参照值；在这一变化得到确认之前，仍与原参照期比较。
+  awaits_labels: 在它最初几期的标签表明效果没有变差之前，效果和判正比例仍与原参照期比较。
 slices:
   heading: 分组
   title: 各分组与自身参照值的对比
@@ -140,7 +159,7 @@ slices:
   vanished_one: "{where}的样本（自 {since} 起，原占参照期样本的 {share:percent}）"
   appeared: 新出现且没有参照值可比：{slices}。
   appeared_one: "{where}的样本（自 {since} 起，占 {share:percent}）"
-  note: 括号内是该分组自身的参照值。小分组即使波动很大，也未必告警。
+  note: 括号内是该分组自身的参照值。小分组会合并若干周期，样本足够时才给出数值。
   figure: 各分组的逐期表现
   see: 有告警的分组排在最前，其次是样本最多的分组。各图纵轴刻度不同。
 features:
@@ -150,7 +169,7 @@ features:
   missing: 缺失率
   other_bin: 其他
   missing_bin: 缺失
-  note: 以上基于全部样本。特征只用于解释告警，本身不触发告警。
+  note: 以上基于全部样本。特征变为恒定值或缺失时会告警，一般的漂移不会。
 history:
   heading: 历史库
   new: 本次运行新建了历史库；如果此前已有历史库，说明没有找到它。
@@ -171,7 +190,7 @@ labels:
   set_due: 设置 `monitor.labels_due` 后，标签逾期时会告警。
   never: 尚无带标签的周期，无法评估效果。
 next:
-  labels_overdue: 检查回传标签的任务；如果标签通常就这么晚，请调大 `monitor.labels_due`。
+  labels_overdue: 检查回传标签的任务；如果标签通常就这么晚，请相应设置 `monitor.labels_due`。
   history_differs: 如果文件是对的，请加上 --restate {period} 重新运行；否则请更正文件。
   nearly_blind: 加长周期、增加标签或延长参照期，才能发现较小的下降。
   acknowledged: 目前无需处理。{until} 之后该告警将重新生效。
@@ -185,7 +204,7 @@ next:
   no_alert: 没有需要处理的告警。
   labels: 目前无需处理，标签到达后请重新运行。
   no_data: 检查产出分数的任务，以及配置中的路径。
-  no_reference: 把 `monitor.reference` 改为所有模型都有带标签样本的日期范围。
+  no_reference: 把 `monitor.reference` 改为所有模型在各类别上都有足够带标签样本的日期范围。
   reference_moved: 用单独的配置监控新模型，或把 `monitor.reference` 写成日期范围。
   unscored: 检查产出分数的任务。
   labels_not_taken: 提供该周期的全部样本，没有标签的留空即可。
@@ -193,6 +212,10 @@ next:
   volume: 检查数据是否丢失或重复，或确认流量确有变化。
   prevalence: 检查客群或标注口径是否改变，以及阈值是否仍然合适。
   score_drift: 检查输入、客群或模型版本是否有变。仅凭漂移不能说明效果下降。
+  gated_slice_gone: 检查该分组的数据是否丢失；若该分组确已不存在，请确认该告警或调整参照期。
+  gated_column_empty: 检查写入该列的任务。
+  labels_changed: 先检查回传标签的任务和标注口径，再怀疑模型。
+  flag_rate: 检查输入、客群或模型版本是否有变，以及下游能否应对判正数量的变化。
 legend:
   version: 新版本：{names}
   other_slices: 其余样本
@@ -201,7 +224,7 @@ legend:
   provisional: 标签不全
   estimated: 估计值
   break: 阈值变更
-  limit: 告警线
+  limit: 低于此线可忽略
 alerts:
   since: 始于
   title: 告警
@@ -214,6 +237,8 @@ trends:
   model: 模型的逐期表现
   data: 数据的逐期变化
   see: 留意超出正常范围或逐渐逼近边界的点。
+  too_wide: 以下各项波动太大，无法监控，因此没有正常范围：{names}。
+  outages: "{periods} 与参照期的其余周期明显不同，未计入{names}的正常范围。"
 periods:
   title: 近期各周期
   in_reference: 参照期
