@@ -208,9 +208,13 @@ def groups_pooled(context: CheckContext) -> Found:
     echoes=("groups-pooled",),
 )
 def rows_repeated(context: CheckContext) -> Found:
-    """The column has `units` distinct values on the `lines` that were looked at."""
+    """The column has `units` distinct values on the `lines` that were looked at.
+
+    With no column, whole lines are copies of one another.
+    """
     if repeated := context.data.hints.repeated:
-        yield Evidence(facts=repeated.model_dump())
+        column = None if repeated.are_copies else repeated.column
+        yield Evidence(facts={"column": column, "lines": repeated.lines, "units": repeated.units})
 
 
 # Does a model hold up outside the reference sample?

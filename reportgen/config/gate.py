@@ -22,7 +22,7 @@ class Gate(ConfigSection):
     model: Text | None = about("The one model to test. Default: all but a stated baseline.")
     class_: Text | None = about("Test this class's metric.", alias="class")
     slice: Text | None = about("Test in every value of this slice column.")
-    each: bool = about("Test every value of a numeric slice column, and not ranges.", False)
+    each: bool | None = about("Of a numeric slice column: true tests every value, false ranges.")
     min_rows: int | None = about("Skip and list the slices with fewer rows.", ge=1)
     min_cases: int | None = about("The rows of each class that are evidence enough.", ge=1)
     level: Literal["error", "warning"] = about("`warning` makes the gate amber.", "error")

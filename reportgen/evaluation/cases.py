@@ -1,12 +1,13 @@
 """Counts the rows that each gate rests on, and measures the small slices that it tests as one."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from reportgen.config.gate import Gate, same_sample
+from reportgen.config.inputs import CROSS
 from reportgen.config.names import PSI
 from reportgen.config.schema import Config
 from reportgen.core.estimate import Estimate
@@ -146,9 +147,24 @@ def emptied_slices(gate: Gate, rows: Mapping[str, int], account: RowAccount) -> 
     """The values of the gate's column that lost all their rows, with the number lost."""
     unscored = account.unscored_by_slice.get(gate.slice or "", {})
     unlabelled = account.unlabelled_by_slice.get(gate.slice or "", {})
-    # A row with neither a label nor a slice value, such as a footnote, belongs to no slice.
-    values = {*unscored, *filter(None, unlabelled)} - set(rows) if rows else set()
+    values = {*unscored, *unlabelled} - set(rows) if rows else set()
+    values = {each for each in values if each in unscored or not _could_be_among(each, rows)}
     return {value: unscored.get(value, 0) + unlabelled.get(value, 0) for value in sorted(values)}
+
+
+def _could_be_among(value: str, slices: Iterable[str]) -> bool:
+    """Whether a slice value fits one of these, if its empty parts may stand for anything.
+
+    A row that the labels file lacks has no value in that file's columns, nor has a footnote.
+
+    >>> [_could_be_among(value, ["east × f"]) for value in ("east × ", "west × ", " × ")]
+    [True, False, True]
+    """
+    parts = value.split(CROSS)
+    return "" in parts and any(
+        all(own in ("", other) for own, other in zip(parts, each.split(CROSS), strict=False))
+        for each in slices
+    )
 
 
 def are_tested_together(gate: Gate, small: Mapping[str, int], account: RowAccount) -> bool:

@@ -131,6 +131,15 @@ def _unrunnable_gates(job: Job, facts: Facts) -> Problems:
             yield key, f"no sample is called {quoted(gate.sample)}. {hint}"
         if gate.metric == PSI or gate.compares_groups:
             continue
+        is_bare = gate.metric in metrics.averaged and not gate.class_
+        if is_bare and facts.positive is None and (label := job.config.positive_label):
+            average = task.averaged(gate.metric, job.config.average)
+            yield (
+                key,
+                f"among {len(facts.classes)} classes, {gate.metric} could be that of "
+                f"{quoted(label)}, the positive_label, or their average. Add `class: {label}`, or "
+                f"write {average}.",
+            )
         is_of_sets = isinstance(metrics[gate.metric], LabelSetMetric)
         if is_of_sets and gate.metric not in task.metric_names(metrics):
             yield key, f"{gate.metric} scores sets of classes, and needs `task: multilabel`."

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
@@ -11,6 +11,7 @@ import polars as pl
 
 from reportgen.config.schema import Config
 from reportgen.engines.engine import ID, LABEL, ROWS, Engine, Frame, one_per_row, reduce
+from reportgen.prepare.copies import LineColumns, plan_line_columns
 from reportgen.prepare.plan import MISTAKES_KEY, ColumnPlan, PlannedColumn, TablePlan
 from reportgen.result.data import ColumnHints, PooledModels, RepeatedUnits, TrainingRows
 from reportgen.sources.spelling import MISSING, PADDING, class_key, folded, sort_key, tidy
@@ -42,6 +43,7 @@ class HintColumns:
     splits: list[PlannedColumn]
     models: list[PlannedColumn]
     units: list[PlannedColumn]
+    lines: LineColumns | None = None
 
 
 def plan_hint_columns(config: Config, plan: ColumnPlan) -> HintColumns:
@@ -71,6 +73,9 @@ def plan_hint_columns(config: Config, plan: ColumnPlan) -> HintColumns:
         splits=taken(may_be_split, "text", _settled_splits(plan)),
         models=taken(_may_name_models, "text", named),
         units=[] if config.labels.cluster else taken(_may_name_units, "id", named),
+        lines=None
+        if config.labels.cluster
+        else plan_line_columns(plan, MAX_LINES_FOR_IDS, IDS_SEEN),
     )
 
 
@@ -130,15 +135,24 @@ SAME_LABELS_TOLERANCE = 0.01
 MIN_UNITS = 5  # fewer values are categories, whatever the column is called
 MIN_LINES_PER_UNIT = 1.1  # below this, an interval is at most 5% too narrow
 SAME_ROW_SHARE = 0.95
+MIN_COPIED_LINES = 3
+COPIES_PER_TIE = 50
 
 
-def find_hints(engine: Engine, reported: Frame, columns: HintColumns) -> ColumnHints:
-    """The first hint of each kind. `reported` holds LABEL, ROWS and the columns."""
+def find_hints(
+    engine: Engine, reported: Frame, columns: HintColumns, classes: Sequence[str]
+) -> ColumnHints:
+    """The first hint of each kind. `reported` holds LABEL, ROWS and the columns.
+
+    `classes` are those that LABEL numbers; none if a row may have several.
+    """
     training = next(filter(None, (_training(engine, reported, c) for c in columns.splits)), None)
     pooled = next(filter(None, (_pooled(engine, reported, c) for c in columns.models)), None)
     # Pooled models repeat every row, and that is one mistake with one fix.
     units = [] if pooled else columns.units
-    repeated = next(filter(None, (_repeated(engine, reported, c) for c in units)), None)
+    repeated = next(filter(None, (_repeated(engine, reported, c, classes) for c in units)), None)
+    if columns.lines and not (pooled or repeated):
+        repeated = _copied(engine, reported, columns.lines, classes)
     return ColumnHints(training=training, pooled=pooled, repeated=repeated)
 
 
@@ -186,14 +200,15 @@ def _pooled(engine: Engine, frame: Frame, column: PlannedColumn) -> PooledModels
     return PooledModels(column=name, values=sorted(values, key=sort_key))
 
 
-def _repeated(engine: Engine, frame: Frame, column: PlannedColumn) -> RepeatedUnits | None:
+def _repeated(
+    engine: Engine, frame: Frame, column: PlannedColumn, classes: Sequence[str]
+) -> RepeatedUnits | None:
     unit = nw.col(column.alias).str.strip_chars(PADDING).alias(ID)
     seen = frame.select(LABEL, unit, lines=one_per_row())
     seen = seen.filter(~nw.col(ID).str.to_lowercase().fill_null("").is_in(MISSING))
-    units = (
-        _some_whole_units(engine, seen)
-        .group_by(ID)
-        .agg(nw.col("lines").sum(), lowest=nw.col(LABEL).min(), highest=nw.col(LABEL).max())
+    sampled = _some_whole_units(engine, seen)
+    units = sampled.group_by(ID).agg(
+        nw.col("lines").sum(), lowest=nw.col(LABEL).min(), highest=nw.col(LABEL).max()
     )
     is_repeated, is_mixed = nw.col("lines") > 1, nw.col("lowest") != nw.col("highest")
     totals = units.select(
@@ -210,7 +225,51 @@ def _repeated(engine: Engine, frame: Frame, column: PlannedColumn) -> RepeatedUn
     # A row keeps its label. A number that does not was only counted anew in each fold or file.
     if fits(ROW_ID, column.column.name) and mixed > (1 - SAME_ROW_SHARE) * repeated:
         return None
-    return RepeatedUnits(column=column.column.name, lines=lines, units=count)
+    shares = _distinct_shares(
+        engine, sampled.group_by(ID, LABEL).agg(nw.col("lines").sum()), classes
+    )
+    return RepeatedUnits(
+        column=column.column.name, lines=lines, units=count, distinct_shares=shares
+    )
+
+
+def _copied(
+    engine: Engine, frame: Frame, columns: LineColumns, classes: Sequence[str]
+) -> RepeatedUnits | None:
+    """Finds copies of whole lines. Lines that tie by chance often differ in the label alone."""
+    value = nw.col(columns.continuous.alias).str.strip_chars(PADDING).alias(ID)
+    seen = frame.select(LABEL, value, *columns.aliases, columns.label, lines=one_per_row())
+    seen = seen.filter(~nw.col(ID).str.to_lowercase().fill_null("").is_in(MISSING))
+    distinct = engine.persist(
+        _some_whole_units(engine, seen)
+        .group_by(LABEL, columns.label, *columns.aliases)
+        .agg(nw.col("lines").sum())
+    )
+    is_copied = (nw.col("lines") > 1).cast(nw.Int64)
+    totals = distinct.select(lines=nw.col("lines").sum(), units=nw.len(), copied=is_copied.sum())
+    lines, count, copied = engine.collect(totals).cast(pl.Int64).fill_null(0).row(0)
+    if copied < MIN_COPIED_LINES:
+        return None
+    ties = (
+        count - engine.collect(distinct.select(*columns.aliases).unique().select(nw.len())).item()
+    )
+    shares = _distinct_shares(engine, distinct, classes)
+    if (
+        copied < COPIES_PER_TIE * ties
+        or min([count / lines, *shares.values()]) * MIN_LINES_PER_UNIT > 1
+    ):
+        return None
+    name = columns.continuous.column.name
+    return RepeatedUnits(
+        column=name, lines=lines, units=count, distinct_shares=shares, are_copies=True
+    )
+
+
+def _distinct_shares(engine: Engine, units: Frame, classes: Sequence[str]) -> dict[str, float]:
+    """For each class, its units over its lines. `units` has a row for each, with its `lines`."""
+    by_label = units.group_by(LABEL).agg(nw.col("lines").sum(), units=nw.len())
+    rows = engine.collect(by_label).sort(LABEL).select(LABEL, "units", "lines").rows()
+    return {classes[at]: count / lines for at, count, lines in rows if 0 <= at < len(classes)}
 
 
 def _some_whole_units(engine: Engine, rows: Frame) -> Frame:

@@ -10,6 +10,7 @@ import polars as pl
 from reportgen.config.job import Job
 from reportgen.core.errors import InputError, listing, quoted
 from reportgen.engines.engine import ID, ROW, Engine, Frame, first_rows, one_per_row, reduce
+from reportgen.prepare.copies import refuse_copied_files
 from reportgen.prepare.hints import MAX_COLUMNS_SEEN, MAX_LINES_FOR_IDS
 from reportgen.prepare.plan import ColumnPlan, PlannedColumn, TablePlan
 from reportgen.prepare.tables import SelectedRows, load_table, rows_left_out
@@ -145,7 +146,7 @@ class JoinedRows:
     paired_by_position: list[str] = field(default_factory=list)
     filtered: int = 0  # rows of the labels file that its `where` left out
     filtered_by_file: dict[str, int] = field(default_factory=dict)
-    # By gated slice column that a model's file holds: that file's rows whose id the labels lack.
+    # By gated slice column of which a model's file holds a part: the rows whose id the labels lack.
     unmatched_rows: dict[str, Frame] = field(default_factory=dict)
     # A review: `frame` also holds the rows whose id the labels lack. Their ROW is null.
     keeps_unmatched: bool = False
@@ -165,6 +166,7 @@ def join_tables(job: Job, plan: ColumnPlan, engine: Engine) -> JoinedRows:
     shared_labels = {each: plan_shared_label(plan.label, each) for each in others}
     labels = load_table(job, plan, first, engine, None)
     loads = {each: load_table(job, plan, each, engine, labels) for each in others}
+    refuse_copied_files(job, [loaded.whole.inputs for loaded in (labels, *loads.values())])
     rows = JoinedRows(
         labels.frame, labels.whole.totals, filtered=rows_left_out(plan, engine, labels)
     )
@@ -202,8 +204,11 @@ def join_tables(job: Job, plan: ColumnPlan, engine: Engine) -> JoinedRows:
             raise _no_shared_id(engine, first, labels, table_plan, loaded)
         if matched < loaded.rows:
             rows.unmatched[name] = loaded.rows - matched
-            if gated := _gated_slices_in(job, plan, table_plan):
-                unmatched = engine.without_ids(loaded.frame, rows.of_labels_file(rows.frame))
+            if timed and (gated := _gated_slices_in(job, plan, table_plan)):
+                absent = (c for c in plan.context.values() if c.table_plan is not table_plan)
+                unmatched = engine.without_ids(loaded.frame, rows.frame).with_columns(
+                    **{column.alias: nw.lit(None, nw.String()) for column in absent}
+                )
                 rows.unmatched_rows |= dict.fromkeys(gated, unmatched)
             if timed is None:
                 joined = engine.join(rows.frame, numbered.rename({ROW: MATCH}), how := "full")
@@ -215,18 +220,22 @@ def join_tables(job: Job, plan: ColumnPlan, engine: Engine) -> JoinedRows:
         clusters = (nw.col(column.alias) for column in plan.cluster)
         own = nw.when(nw.col(ROW).is_null()).then(nw.col(ID))
         rows.frame = rows.frame.with_columns(nw.coalesce(each, own) for each in clusters)
+    if rows.keeps_unmatched:
+        unmatched = rows.frame.filter(nw.col(ROW).is_null())
+        gated = [name for each in others for name in _gated_slices_in(job, plan, each)]
+        rows.unmatched_rows = dict.fromkeys(gated, unmatched)
     if first.ids:
         rows.frame = rows.frame.drop(ID)
     return rows
 
 
 def _gated_slices_in(job: Job, plan: ColumnPlan, table_plan: TablePlan) -> list[str]:
-    """The gated slice columns and crossings that this table holds whole."""
+    """The gated slice columns and crossings of which this table holds some part."""
     groupings = job.config.groupings
     return [
         name
         for name in job.config.gated_slices
-        if all(plan.context[part].table_plan is table_plan for part in groupings[name])
+        if any(plan.context[part].table_plan is table_plan for part in groupings[name])
     ]
 
 

@@ -35,6 +35,7 @@ from reportgen.prepare.lost_rows import (
     judged_rows,
     with_rows_set_aside,
     with_unmatched_rows,
+    with_unseen_slices,
 )
 from reportgen.prepare.plan import ColumnPlan
 from reportgen.prepare.planning import plan_columns
@@ -182,6 +183,7 @@ def prepare(context: PrepareContext, joined: JoinedRows, hint_columns: HintColum
 
     lost = count_lost_rows(context, judged, account, classes, slices)
     periods = accounting.period_accounts() if plan.time else {}
+    periods = {start: lost.added_to(each, start) for start, each in periods.items()}
     for mixed in slices.merged:
         if mixed not in merged:  # a column of classes may be a slice column too
             merged.append(mixed)
@@ -212,10 +214,15 @@ def prepare(context: PrepareContext, joined: JoinedRows, hint_columns: HintColum
         reference_sample=samples.reference,
         clusters=clusters.count,
         cluster_groups=clusters.groups,
-        hints=find_hints(context.engine, frame.filter(is_reported), hint_columns),
+        hints=find_hints(
+            context.engine,
+            frame.filter(is_reported),
+            hint_columns,
+            classes.names if classes.are_exclusive else (),
+        ),
         features=feature_rows(context, scored, slices, plan.features, plan.version),
         gaps=accounting.gaps() if plan.time else {},
-        period_accounts={start: lost.added_to(each, start) for start, each in periods.items()},
+        period_accounts=with_unseen_slices(context, periods, joined.unmatched_rows, slices),
     )
     columns = {field: f"field_{at}" for at, field in enumerate(fields)}
     values = {columns[field]: value for field, value in fields.items()}

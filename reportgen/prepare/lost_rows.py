@@ -139,6 +139,32 @@ def with_unmatched_rows(
     return account.replacing(unlabelled_by_slice=unlabelled)
 
 
+def with_unseen_slices(
+    context: PrepareContext,
+    periods: dict[date, RowAccount],
+    unmatched: Mapping[str, Frame],
+    slices: SliceColumns,
+) -> dict[date, RowAccount]:
+    """Monitoring: adds to each period the slices that only a model's file knows.
+
+    Their rows have no time, so any period may be the one that lacks them.
+    """
+    if not (periods and unmatched):
+        return periods
+    strays = with_unmatched_rows(context, RowAccount(read=0), unmatched, slices).unlabelled_by_slice
+    unseen = {
+        name: {value: size for value, size in rows.items() if value not in slices.names[name]}
+        for name, rows in strays.items()
+    }
+
+    def added_to(account: RowAccount) -> RowAccount:
+        own = account.unlabelled_by_slice
+        more = {name: rows | own.get(name, {}) for name, rows in unseen.items() if rows}
+        return account.replacing(unlabelled_by_slice=own | more)
+
+    return {start: added_to(account) for start, account in periods.items()}
+
+
 def _groups(
     context: PrepareContext, frame: Frame, keys: list[str], sums: Mapping[str, Aggregate]
 ) -> pl.DataFrame:

@@ -95,8 +95,12 @@ class SliceColumns:
 def encode_slices(context: PrepareContext, frame: Frame) -> tuple[Frame, SliceColumns]:
     """Adds, for each column or crossing that groups the rows, the index of the row's group."""
     config, slices = context.job.config, SliceColumns({}, {}, [], [], {}, {})
-    unranged = {config.grade_column, *(gate.slice for gate in config.gates if gate.each)}
+    stated: dict[bool | None, set[str]] = {True: set(), False: set(), None: set()}
+    for gate in config.gates:
+        stated[gate.each].update(config.groupings[gate.slice] if gate.slice else ())
+    unranged = {config.grade_column, *stated[True]}
     of_people = {column for name in config.fairness_columns for column in config.groupings[name]}
+    of_people -= stated[False]
     codes: dict[str, nw.Expr] = {}
     names = slices.values
     for at, name in enumerate(dict.fromkeys(chain(*config.groupings.values()))):
@@ -106,6 +110,8 @@ def encode_slices(context: PrepareContext, frame: Frame) -> tuple[Frame, SliceCo
             context.job, context.engine, frame, column, into, each=each
         )
         codes[name], names[name] = nw.col(into), (*range_names(edges), *values)
+        if edges is not None and name in stated[None] - stated[False]:
+            _refuse_whole_numbers(context, frame, name)
         if edges is not None:
             slices.edges[name] = edges
             slices.ranged.extend([name] if name in config.groupings else [])
@@ -139,6 +145,20 @@ def _refuse_empty_gated_columns(context: PrepareContext, names: dict[str, tuple[
                 f"{column} is empty in every evaluated row, so a gate cannot test its slices. "
                 "Fill it in, or remove the gate's `slice`.",
             )
+
+
+def _refuse_whole_numbers(context: PrepareContext, frame: Frame, name: str) -> None:
+    """Refuses a gate on ranges of whole numbers, which may as well name stores as measure ages."""
+    config, column = context.job.config, context.plan.context[name]
+    parsed = with_numbers(context.engine, with_text(frame, column), column)
+    if context.engine.collect(parsed.filter(nw.col(NUMBER) % 1 != 0).select(NUMBER).head(1)).height:
+        return
+    gates = enumerate(config.gates)
+    raise context.job.refusal(
+        ("gates", next(at for at, g in gates if g.slice and name in config.groupings[g.slice])),
+        f"{column} holds many whole numbers, which could be codes or amounts. Add `each: true` to "
+        "test every value, as for numbered stores, or `each: false` to test ranges, as for ages.",
+    )
 
 
 def _holds_codes(context: PrepareContext, frame: Frame, column: PlannedColumn) -> bool:

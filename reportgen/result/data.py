@@ -24,11 +24,13 @@ class PooledModels(Frozen):
 
 
 class RepeatedUnits(Frozen):
-    """A column that names a row or a person has fewer values than lines."""
+    """A column that names a row or a person has fewer values than lines, or lines are copies."""
 
     column: str
     lines: int  # that were looked at
     units: int
+    distinct_shares: dict[str, float] = {}  # by class: its units over its lines
+    are_copies: bool = False  # whole lines repeat, and `column` is a continuous one among them
 
 
 class ColumnHints(Frozen):

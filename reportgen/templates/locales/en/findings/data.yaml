@@ -87,10 +87,11 @@ groups-pooled:
   fix: List each under `models` with its own `where`, and give `labels` the `where` of one. If they served different rows, add the column to `slices`.
 rows-repeated:
   title: Rows are not independent
-  when: There is no `labels.cluster`, yet a column that names a row or a person repeats.
+  when: There is no `labels.cluster`, yet a column that names a row or a person repeats, or lines that hold a continuous column besides the outputs are copies of one another.
   evidence: Column {column:name} has only {units:amount} different values in {lines:amount} rows.
+  without_column: Only {units:amount} of {lines:amount} lines are distinct. The others are copies.
   why: Every row was counted as fresh evidence, so the intervals are too narrow and the p-values too small.
-  fix: Name the column as `labels.cluster`. If the repeats are a mistake, remove them.
+  fix: If the repeats are a mistake, remove them. If not, name the column that they share as `labels.cluster`.
 
 overfit:
   title: The model does worse outside the reference sample

@@ -87,10 +87,11 @@ groups-pooled:
   fix: 在 `models` 中分别列出各模型并配置各自的 `where`，`labels` 沿用其中一个的 `where`。若各模型处理的是不同样本，请把该列加入 `slices`。
 rows-repeated:
   title: 样本之间并不独立
-  when: 未配置 `labels.cluster`，而标识样本或个人的列有重复值。
+  when: 未配置 `labels.cluster`，而标识样本或个人的列有重复值，或者含有连续型列（模型输出除外）的整行数据重复出现。
   evidence: "{lines:amount} 条样本中，{column:name}列只有 {units:amount} 个不同的值。"
+  without_column: "{lines:amount} 行数据中只有 {units:amount} 行互不相同，其余都是重复行。"
   why: 每条样本都被当作独立的证据，因此置信区间过窄，p 值过小。
-  fix: 将该列配置为 `labels.cluster`；若重复是误操作所致，请去重。
+  fix: 若重复是误操作所致，请去重；否则请将它们共有的列配置为 `labels.cluster`。
 
 overfit:
   title: 模型在参照集之外表现变差
