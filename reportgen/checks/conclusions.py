@@ -201,14 +201,16 @@ def lead_status(result: Result) -> LeadStatus | None:
 def model_conclusions(result: Result, name: str) -> ModelConclusions:
     model = result.models[name]
     matrix, mistakes = model.confusion.matrix, model.mistakes
-    fit, brier = model.calibration, result.estimate(name, "brier").value
+    fit, brier = model.calibration, model.calibration_metrics.get("brier")
     return ModelConclusions(
         wrong_weight=sum(sum(row[:i]) + sum(row[i + 1 :]) for i, row in enumerate(matrix)),
         total_weight=sum(map(sum, matrix)),
         commonest_mistake_is_tied=len(mistakes) > 1 and mistakes[1].weight == mistakes[0].weight,
         weakest_classes=_weakest_classes(result, name),
         calibration=_calibration_status(result, name),
-        beats_constant_forecast=brier < fit.constant_brier if fit and brier is not None else None,
+        beats_constant_forecast=brier.value < fit.constant_brier
+        if fit and brier and brier.value is not None
+        else None,
         cheapest=_cheapest(model.sweep),
     )
 

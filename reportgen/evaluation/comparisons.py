@@ -3,6 +3,8 @@
 import math
 from collections.abc import Iterator, Mapping
 
+import numpy as np
+
 from reportgen.config.gate import Gate
 from reportgen.config.schema import Config
 from reportgen.core.estimate import Estimate
@@ -172,6 +174,7 @@ def changes_of(pairing: Pairing, classes: tuple[str, ...]) -> Changes:
         broken=whole_if_possible(totals.weight[1]),
         fixed_by_class=fixed,
         broken_by_class=broken,
+        is_weighted=None if np.array_equal(totals.weight, totals.rows) else True,
     )
 
 

@@ -165,12 +165,14 @@ def miscalibrated_models(evaluation: Evaluation) -> dict[str, float | None]:
     data = evaluation.data
     # Only a forecast of the positive class is the smaller for that class being rare.
     rare_share = 1.0 if data.positive_label is None else min(data.shares.values())
-    limit = min(ECE_THAT_MATTERS, ECE_SHARE_OF_RARE_CLASS * rare_share or 1.0)
     found = {}
     for name, calibration in forecasts.items():
+        if calibration.prevalence:
+            rare_share = min(calibration.prevalence, 1 - calibration.prevalence)
+        limit = min(ECE_THAT_MATTERS, ECE_SHARE_OF_RARE_CLASS * rare_share or 1.0)
         alpha, ratio = FALSE_ALARM_RATE / len(forecasts), None
         if calibration.bias_p_value is not None and calibration.bias_p_value < alpha:
-            ratio = evaluation.models[name].metrics["observed_expected"].value
+            ratio = evaluation.models[name].calibration_metrics["observed_expected"].value
         is_biased = ratio is not None and abs(ratio - 1) > BIAS_THAT_MATTERS
         if is_biased or (calibration.p_value < alpha and calibration.ece >= limit):
             found[name] = ratio if is_biased else None

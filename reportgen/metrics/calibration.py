@@ -62,10 +62,11 @@ def ece_interval(statistic: ForecastStatistic, se: float, confidence: Confidence
     return Estimate(value=value, low=low, high=max(high, value), se=se, method="delta")
 
 
-def hosmer_lemeshow(forecast: Forecast, inflation: float) -> float:
-    """The p-value of perfect calibration, by likelihood ratio, which suits bins of few positives.
+def g_test(forecast: Forecast, inflation: float) -> float:
+    """The p-value of perfect calibration, by the likelihood-ratio (G) test of the bins.
 
-    Hosmer and Lemeshow (1980), Goodness of fit tests for the multiple logistic regression model.
+    It suits bins of few positives better than Hosmer and Lemeshow's Pearson statistic. Nothing was
+    fitted to these rows, so each bin has a degree of freedom.
     `inflation` is how many rows are worth one independent row.
     """
     bins = zip(forecast.observed, forecast.predicted, strict=True)

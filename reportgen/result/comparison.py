@@ -36,15 +36,13 @@ class GatedDifference(Frozen):
 
 
 class Changes(Frozen):
-    """Rows that a challenger gets right and the baseline wrong (fixed), and the reverse.
-
-    With weights, these are sums of weights.
-    """
+    """Rows that a challenger gets right and the baseline wrong (fixed), and the reverse."""
 
     fixed: int | float
     broken: int | float
     fixed_by_class: dict[str, int | float]
     broken_by_class: dict[str, int | float]
+    is_weighted: bool | None = omitted_when_none()  # these are sums of weights, not rows
 
     @property
     def net(self) -> int | float:

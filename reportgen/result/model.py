@@ -140,6 +140,8 @@ class Calibration(Frozen):
     # Two classes only: of the observed total against the expected one, and the smooth curve.
     bias_p_value: float | None = omitted_when_none()
     smooth: SmoothCalibration | None = omitted_when_none()
+    # The expected share of positives, if this and the decision curve are of rows reweighted to it.
+    prevalence: float | None = omitted_when_none()
 
 
 class Decile(Frozen):
@@ -233,3 +235,9 @@ class ModelResult(Frozen):
     folds: Folds | None = omitted_when_none()
     abstention_curve: list[AbstentionPoint] | None = omitted_when_none()  # by rising limit
     class_changes: list[ClassChange] | None = omitted_when_none()  # from the baseline, worst first
+
+    @property
+    def calibration_metrics(self) -> Metrics:
+        """The metrics at the share of positives at which `calibration` is judged."""
+        is_restated = self.calibration and self.calibration.prevalence
+        return (self.at_expected_prevalence or {}) if is_restated else self.metrics

@@ -9,7 +9,7 @@ from reportgen.core.weights import Floats, ratio
 from reportgen.inference.design import SamplingDesign
 from reportgen.inference.intervals import proportion
 from reportgen.metrics import curves
-from reportgen.metrics.calibration import bias_p_value, hosmer_lemeshow
+from reportgen.metrics.calibration import bias_p_value, g_test
 from reportgen.metrics.forecast import Forecast
 from reportgen.metrics.metric import ClassShares, brier_of_shares
 from reportgen.metrics.tally import ScoreCounts, SortedScores, Tally
@@ -140,7 +140,7 @@ def calibration_of(
     return Calibration(
         bins=bins[::-1],
         ece=forecast.mean_gap,
-        p_value=hosmer_lemeshow(forecast, inflation),
+        p_value=g_test(forecast, inflation),
         bias_p_value=bias_p_value(forecast, inflation) if tests_total else None,
         constant_brier=brier_of_shares(shares),
     )

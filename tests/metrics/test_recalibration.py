@@ -8,7 +8,7 @@ from scipy.interpolate import CubicSpline
 
 from reportgen.core.weights import SampleWeights
 from reportgen.evaluation.summary import FALSE_ALARM_RATE
-from reportgen.metrics.calibration import bias_p_value, hosmer_lemeshow
+from reportgen.metrics.calibration import bias_p_value, g_test
 from reportgen.metrics.forecast import FINE_BINS, Forecast
 from reportgen.metrics.tally import Tally
 from tests.helpers import review, simulated, values
@@ -124,7 +124,7 @@ def test_uneven_weights_raise_few_false_alarms():
         rows, w = simulated(seed, 1000, rate=0.05), rng.lognormal(size=1000)
         weights = SampleWeights(np.ones(1000), w, w**2)
         forecast = Forecast(Tally.of(rows["s"], rows["y"] == 1, weights))
-        p_value = min(hosmer_lemeshow(forecast, 1), bias_p_value(forecast, 1))
+        p_value = min(g_test(forecast, 1), bias_p_value(forecast, 1))
         alarms.append(p_value < FALSE_ALARM_RATE)
     assert np.mean(alarms) <= 0.05
 

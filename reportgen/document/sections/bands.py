@@ -99,7 +99,7 @@ def bands_table(
     has_probabilities = bands[0].mean_probability is not None
     keys = [key for key in WIDTHS if has_probabilities or key not in OF_PROBABILITIES]
     # Counts in the millions need more room than usual.
-    digits = len(numbers.amount(round(sum(max(b.rows, b.negatives) for b in bands))))
+    digits = len(numbers.amount(round(sum(_size(context, b) for b in bands))))
     widths = WIDTHS | {key: max(WIDTHS[key], digits + 0.5) for key in list(WIDTHS)[:3]}
     widths["rate"] += 2 * in_full  # for its interval
     lines = [(_head(context, band), band) for band in bands]
@@ -112,20 +112,28 @@ def bands_table(
             cells |= dict.fromkeys(("cumulative_recall", "cumulative_fpr", "ks"), Cell())
             cells |= dict.fromkeys(("lift", "cumulative_lift"), Cell())
         rows.append([head, *(cells[key] for key in keys)])
+    heads = {"rows": "weight"} if context.data.weighted else {}
     columns = [
         text_column(say("bands.grade" if context.config.grade_column else "bands.range")),
-        *(Column(say(f"bands.columns.{key}"), widths[key]) for key in keys),
+        *(Column(say(f"bands.columns.{heads.get(key, key)}"), widths[key]) for key in keys),
     ]
+    rate = model.calibration.prevalence if model.calibration else None
     legend = say.joined(
         say("bands.note", label=context.names.positive),
         say("bands.weighted") if context.data.weighted else None,
         say("bands.jeffreys") if has_probabilities else None,
+        say("bands.restated", rate=rate) if rate else None,
     )
     notes = [say.joined(*_remarks(context, bands)), legend if explained else ""]
     # In a section of the same name, only the model's is news.
     titled = context.phrases.titled(say("bands.title"), name)
     title = context.phrases.model_heading(name) if in_full else titled
     return Table(columns, rows, title, [note for note in notes if note], id=id)
+
+
+def _size(context: Context, band: ScoreBand) -> float:
+    """In the unit of its positives and negatives, so that they add up to it."""
+    return band.positives + band.negatives if context.data.weighted else band.rows
 
 
 def _range(context: Context, band: ScoreBand) -> str:
@@ -162,7 +170,7 @@ def _cells(context: Context, band: ScoreBand, *, with_interval: bool) -> dict[st
     mark = "" if band.reversal_p_value is None else "↑ "
     rate = numbers.printed(mark + numbers.percent(band.rate), band.rate)
     cells = {
-        "rows": Cell(numbers.amount(band.rows)),
+        "rows": Cell(numbers.amount(_size(context, band))),
         "positives": Cell(numbers.amount(band.positives)),
         "negatives": Cell(numbers.amount(band.negatives)),
         "rate": Cell(rate, interval, strong=True),

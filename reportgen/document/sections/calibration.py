@@ -118,9 +118,10 @@ def section(context: Context) -> Section | None:
     fits = context.lineup.those_with(lambda model: model.calibration, MOST_DETAILED)
     if not fits:
         return None
-    table = _table(context, fits)
+    table, rate = _table(context, fits), next(iter(fits.values())).prevalence
     texts = [
         "" if table else say("calibration.intro"),
+        say("calibration.restated", rate=rate) if rate else "",
         *(
             context.phrases.about(name, _judgement(context, name, fit))
             for name, fit in fits.items()
@@ -153,11 +154,11 @@ def _diagram(context: Context, fits: dict[str, Calibration]) -> Figure:
 
 def _table(context: Context, fits: dict[str, Calibration]) -> Table | None:
     """The metrics that have an ideal value. None among many classes, which lack them."""
-    say, known = context.say, context.models[next(iter(fits))].metrics
+    say, known = context.say, context.models[next(iter(fits))].calibration_metrics
     entries = context.metrics.entries
     ideals = {name: each.ideal for name, each in entries.items() if each.ideal is not None}
     estimates = {
-        metric: [context.result.estimate(name, metric) for name in fits]
+        metric: [context.models[name].calibration_metrics[metric] for name in fits]
         for metric in ideals
         if metric in known
     }
@@ -182,9 +183,11 @@ def _table(context: Context, fits: dict[str, Calibration]) -> Table | None:
 
 def _totals(context: Context, name: str) -> str | None:
     model = context.models[name]
-    ratio = model.metrics.get("observed_expected")
+    ratio = model.calibration_metrics.get("observed_expected")
     if not (ratio and ratio.value):
         return None
+    if model.calibration and (rate := model.calibration.prevalence):
+        return context.say("calibration.totals_restated", rate=rate, expected=rate / ratio.value)
     observed = sum(band.positives for band in model.bands)
     expected = float(f"{observed / ratio.value:.1f}") or observed / ratio.value
     key = "calibration.totals_weighted" if context.data.weighted else "calibration.totals"
@@ -192,7 +195,7 @@ def _totals(context: Context, name: str) -> str | None:
 
 
 def _judgement(context: Context, name: str, fit: Calibration) -> str:
-    say, brier = context.say, context.result.estimate(name, "brier").value
+    say, brier = context.say, context.models[name].calibration_metrics["brier"].value
     concluded = context.conclusions.models[name]
     status = concluded.calibration
     # The bins can pass their test while the total fails its own.

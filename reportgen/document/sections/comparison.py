@@ -161,5 +161,9 @@ def _changes(context: Context, names: list[str]) -> Table:
             for head in heads
         ),
     ]
-    note = say("comparison.changes.note", baseline=context.result.baseline)
+    is_weighted = any(context.result.changes[name].is_weighted for name in names)
+    note = say.joined(
+        say("comparison.changes.note", baseline=context.result.baseline),
+        say("comparison.changes.weighted") if is_weighted else None,
+    )
     return Table(columns, rows, say("comparison.changes.title"), [note], id="comparison-changes")

@@ -126,7 +126,15 @@ def decision_table(context: Context, curves: dict[str, DecisionCurve]) -> Table 
         *(Column(f"{first.points[n].threshold * 100:g}%") for n in picked),
     ]
     title = say("usefulness.benefit.table", rows=per)
+    if rate := _restated_rate(context, curves):
+        title = say("usefulness.benefit.table_restated", rows=per, rate=rate)
     return Table(columns, rows, title, id="usefulness-benefit-table")
+
+
+def _restated_rate(context: Context, curves: dict[str, DecisionCurve]) -> float | None:
+    """The share of positives that the curves were reweighted to, as the calibration was."""
+    fit = context.models[next(iter(curves))].calibration
+    return fit.prevalence if fit else None
 
 
 PLACE = 210
@@ -151,6 +159,8 @@ def section(context: Context) -> Section | None:
     if curves:
         chart = decision_chart(context, curves, size)
         title, caption = say("usefulness.benefit.title"), say("usefulness.benefit.caption")
+        if rate := _restated_rate(context, curves):
+            caption = say.joined(caption, say("calibration.restated", rate=rate))
         figures.append(figure("usefulness-net-benefit", chart, title, caption))
         tables.insert(0, decision_table(context, curves))
     restated = _restated(context)
@@ -206,6 +216,7 @@ def _restated(context: Context) -> list[Block]:
         )
         for name, metrics in restated.items()
         for metric, estimate in metrics.items()
+        if context.metrics[metric].needs != "probabilities"  # those are under Calibration
     ]
     rows = [
         [

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from reportgen.core.weights import Floats, WeightedCounts
+from reportgen.core.weights import Floats, WeightedCounts, whole_if_possible
 from reportgen.inference.design import SamplingDesign
 from reportgen.inference.distributions import normal_tail
 from reportgen.inference.intervals import proportion, rows_of_proportion
@@ -20,6 +20,7 @@ from reportgen.sample.partition import Partition
 from reportgen.sample.rows import class_sizes
 from reportgen.tasks.binary.decision_rule import oriented, tally_of
 from reportgen.tasks.binary.estimates import BinaryEstimates
+from reportgen.tasks.binary.prevalence import class_factors
 from reportgen.tasks.plot_data import rate_inflation
 
 USUAL_BANDS = 10
@@ -31,9 +32,14 @@ class _BandCounts:
 
     positives: WeightedCounts
     negatives: WeightedCounts
-    mean: float  # on the scale on which higher means positive
+    class_means: Floats  # of the two, on the scale on which higher means positive
     span: tuple[float | None, float | None] = (None, None)  # on the file's
     grade: str | None = None
+
+    @property
+    def mean(self) -> float:
+        weights = np.array([self.positives.weight, self.negatives.weight])
+        return float((self.class_means * weights).sum() / weights.sum())
 
     @property
     def rate(self) -> float:
@@ -126,16 +132,12 @@ def _occupied(
 ) -> Iterator[tuple[int, _BandCounts]]:
     """Each bin that has weight, with its index."""
     sizes = bins.positives + bins.negatives
-    sums = sum(
-        side.means_between(bins.thresholds) * counts.weight
-        for side, counts in zip(tally.sides, (bins.positives, bins.negatives), strict=True)
-    )
-    means = sums / np.where(sizes.weight > 0, sizes.weight, 1)
+    means = np.column_stack([side.means_between(bins.thresholds) for side in tally.sides])
     for index in np.flatnonzero(sizes.weight).tolist():
         positives, negatives = bins.positives[index], bins.negatives[index]
         inflation = rate_inflation(bins, index, design)
-        mean = float(means[index])
-        yield index, _BandCounts(positives.deflated(inflation), negatives.deflated(inflation), mean)
+        sides = (positives.deflated(inflation), negatives.deflated(inflation))
+        yield index, _BandCounts(*sides, means[index])
 
 
 def _accumulated(measured: BinaryEstimates, bands: list[_BandCounts]) -> Iterator[ScoreBand]:
@@ -150,8 +152,8 @@ def _accumulated(measured: BinaryEstimates, bands: list[_BandCounts]) -> Iterato
             from_score=band.span[0],
             to_score=band.span[1],
             rows=round(float(band.positives.rows + band.negatives.rows)),
-            positives=_amount(band.positives),
-            negatives=_amount(band.negatives),
+            positives=whole_if_possible(band.positives.weight),
+            negatives=whole_if_possible(band.negatives.weight),
             rate=band.rate,
             low=rate.low if measured.settings.shows_intervals else None,
             high=rate.high if measured.settings.shows_intervals else None,
@@ -162,16 +164,23 @@ def _accumulated(measured: BinaryEstimates, bands: list[_BandCounts]) -> Iterato
             ks=abs(tp[index] / tp[-1] - fp[index] / fp[-1]),
             lift=band.rate / prevalence,
             cumulative_lift=tp[index] / (tp[index] + fp[index]) / prevalence,
-            p_value=None
-            if probability is None
-            else jeffreys_p_value(probability, band.rate, band.effective_rows),
+            p_value=_jeffreys_p_value(band, measured),
             reversal_p_value=_reversal_p_value(band, bands[index - 1]) if index else None,
         )
 
 
-def _amount(counts: WeightedCounts) -> int | float:
-    weight = float(counts.weight)
-    return int(weight) if weight.is_integer() else weight
+def _jeffreys_p_value(band: _BandCounts, measured: BinaryEstimates) -> float | None:
+    """The test that the band's probability is too low, at the expected prevalence if it is set."""
+    if measured.forecast is None:
+        return None
+    prevalence = measured.settings.config.expected_prevalence
+    factors = np.array(class_factors(measured.tally, prevalence) if prevalence else (1.0, 1.0))
+    weights = factors * [band.positives.weight, band.negatives.weight]
+    mean = float(np.average(band.class_means, weights=weights))
+    probability = min(max(mean + measured.forecast.offset, 0.0), 1.0)
+    # The rate that this probability implies among the rows as they were sampled.
+    positive, negative = np.array([probability, 1 - probability]) / factors
+    return jeffreys_p_value(float(positive / (positive + negative)), band.rate, band.effective_rows)
 
 
 def _reversal_p_value(band: _BandCounts, before: _BandCounts) -> float | None:

@@ -1,22 +1,19 @@
 """What a report shows of a model of two classes besides its metrics."""
 
 import math
-from functools import partial
 
 import numpy as np
 
-from reportgen.core.estimate import Estimate, undefined
+from reportgen.core.estimate import Estimate
 from reportgen.core.weights import Floats, SampleWeights
-from reportgen.inference.design import resample_table
-from reportgen.inference.intervals import NO_SPREAD, percentile_interval
+from reportgen.inference.intervals import NO_SPREAD
 from reportgen.metrics import count_formulas as formulas
 from reportgen.metrics import curves, ranking
 from reportgen.metrics.calibration import smooth_rates
 from reportgen.metrics.count_formulas import FN, FP, MetricParameters
-from reportgen.metrics.curves import average_precision_at, precision_at
 from reportgen.metrics.forecast import Forecast
 from reportgen.metrics.metric import ClassShares
-from reportgen.metrics.ranking import RankingMetric, roc_auc
+from reportgen.metrics.ranking import roc_auc
 from reportgen.metrics.tally import ScoreCounts, Tally
 from reportgen.metrics.thresholds import TuningGoal, shortest_decimal, tune
 from reportgen.result.model import (
@@ -30,7 +27,6 @@ from reportgen.result.model import (
     ImpliedThreshold,
     ModelResult,
     NetBenefit,
-    PrevalenceCurve,
     SmoothCalibration,
     Sweep,
 )
@@ -40,8 +36,12 @@ from reportgen.sample.rows import Sample
 from reportgen.tasks.binary.bands import bands_of, bands_total_of
 from reportgen.tasks.binary.decision_rule import oriented
 from reportgen.tasks.binary.estimates import BinaryEstimates
+from reportgen.tasks.binary.prevalence import (
+    RestatedForecast,
+    prevalence_curve_of,
+    restated_metrics,
+)
 from reportgen.tasks.binary.thresholds import HALF, on_file_scale, rule_outcomes
-from reportgen.tasks.counts import undefined_for
 from reportgen.tasks.plot_data import (
     HISTOGRAM_BINS,
     calibration_of,
@@ -97,10 +97,15 @@ SMALL_THRESHOLDS = [float(f"{size}e-{power}") for power in range(2, 9) for size 
 MOST_SMALL_THRESHOLDS = 6
 
 
-def decision_curve_of(measured: BinaryEstimates, forecast: Forecast) -> DecisionCurve | None:
-    """Net benefit by threshold, with intervals at round ones. None if a class has no row."""
+def decision_curve_of(
+    measured: BinaryEstimates, forecast: Forecast, given: float | None
+) -> DecisionCurve | None:
+    """Net benefit by threshold, with intervals at round ones. None if a class has no row.
+
+    `given` is the share of positives, if the rows were reweighted to it.
+    """
     tally = forecast.tally
-    total, prevalence = float(tally.total.weight), tally.prevalence
+    total, prevalence = float(tally.total.weight), given or tally.prevalence
     if not 0 < prevalence < 1:
         return None
     # For a rare class, the thresholds that anyone would use are small too.
@@ -112,7 +117,7 @@ def decision_curve_of(measured: BinaryEstimates, forecast: Forecast) -> Decision
         thresholds=thresholds.tolist(),
         model=for_drawing((at.tp - at.fp * odds) / total),
         flag_all=for_drawing(prevalence - (1 - prevalence) * odds),
-        points=_at_round_thresholds(measured, forecast, prevalence),
+        points=_at_round_thresholds(measured, forecast, prevalence, is_given=bool(given)),
     )
 
 
@@ -121,7 +126,7 @@ def _as_scores(thresholds: Floats, forecast: Forecast) -> Floats:
 
 
 def _at_round_thresholds(
-    measured: BinaryEstimates, forecast: Forecast, prevalence: float
+    measured: BinaryEstimates, forecast: Forecast, prevalence: float, *, is_given: bool
 ) -> list[NetBenefit]:
     small = [each for each in SMALL_THRESHOLDS if each >= prevalence / 10]
     small = small[:: math.ceil(len(small) / MOST_SMALL_THRESHOLDS) or 1]
@@ -133,7 +138,10 @@ def _at_round_thresholds(
         odds, flagged = threshold / (1 - threshold), (bins.thresholds >= score).astype(float)
         gains = ((bins.positives, flagged), (bins.negatives, -odds * flagged))
         value = sum(side.weighted_sum(gain) for side, gain in gains) / total
-        variance = design.variance([(side, (gain - value) / total) for side, gain in gains])
+        variance = design.variance(
+            (side, (gain - (side.shares @ gain if is_given else value)) / total)
+            for side, gain in gains
+        )
         estimate = Estimate(value=value)
         if variance.se > NO_SPREAD:
             margin = measured.settings.confidence.t(variance.degrees) * variance.se
@@ -306,70 +314,27 @@ def deciles_of(steps: ScoreCounts) -> list[Decile]:
     ]
 
 
-def prevalence_curve_of(measured: BinaryEstimates, expected: float) -> PrevalenceCurve | None:
-    """Precision and average precision over a range of positive rates."""
-    tp, fn, fp, tn = measured.counts.weight
-    if not (tp + fn and fp + tn):
-        return None
-    observed = (tp + fn) / (tp + fn + fp + tn)
-    rates = np.geomspace(min(observed, expected) / 4, max(observed, expected, 0.5), 25)
-    areas = None
-    if measured.output.can_rank:
-        steps = measured.tally.steps
-        areas = for_drawing(np.array([average_precision_at(steps, rate).value for rate in rates]))
-    return PrevalenceCurve(
-        prevalence=for_drawing(rates),
-        precision=for_drawing(precision_at(measured.counts.weight, rates)) if tp + fp else None,
-        average_precision=areas,
-    )
-
-
 def with_details(
     result: ModelResult, measured: BinaryEstimates, tuning: Tally | None
 ) -> ModelResult:
     """Adds the other threshold rules, the restated metrics and the data of the figures."""
     details: dict[str, object] = {}
+    restated = RestatedForecast.of(measured)
     if expected := measured.settings.config.expected_prevalence:
-        details["at_expected_prevalence"] = {
-            "precision": _restated_precision(measured, expected),
-            "average_precision": _restated_average_precision(measured, expected),
-        }
+        details["at_expected_prevalence"] = restated_metrics(measured, restated, expected)
         details["prevalence_curve"] = prevalence_curve_of(measured, expected)
     if measured.output.can_rank:
         outcomes = rule_outcomes(measured, result.threshold, tuning or measured.tally)
-        details |= _score_details(measured) | {
+        details |= _score_details(measured, restated) | {
             "thresholds": outcomes,
             "sweep": sweep_of(measured, [each.value for each in outcomes.values()]),
         }
     return result.replacing(**details)
 
 
-def _restated_precision(measured: BinaryEstimates, prevalence: float) -> Estimate:
-    settings, statistic = measured.settings, partial(precision_at, prevalence=prevalence)
-    if not measured.counts.reshape(2, 2).sum(axis=1).weight.all():
-        return undefined("one-class")
-    value = float(statistic(measured.counts.weight))
-    if np.isnan(value):
-        return undefined("nothing-flagged")
-    table = measured.counts_design.effective_counts(measured.counts, statistic)
-    draws = statistic(resample_table(table, settings.confidence))
-    return percentile_interval(value, draws, settings.confidence)
-
-
-def _restated_average_precision(measured: BinaryEstimates, prevalence: float) -> Estimate:
-    if not measured.output.can_rank:
-        return undefined_for(measured.output)
-    steps, settings = measured.tally.steps, measured.settings
-    if not (steps.tp[-1] and steps.fp[-1]):
-        return undefined("one-class")
-    return settings.metrics.of_kind(RankingMetric)["average_precision"].estimate(
-        average_precision_at(steps, prevalence),
-        measured.designs.of_bins(steps),
-        settings.confidence,
-    )
-
-
-def _score_details(measured: BinaryEstimates) -> dict[str, object]:
+def _score_details(
+    measured: BinaryEstimates, restated: RestatedForecast | None
+) -> dict[str, object]:
     output, tally = measured.output, measured.tally
     details: dict[str, object] = {
         "curves": curves_with_bands(measured),
@@ -383,7 +348,9 @@ def _score_details(measured: BinaryEstimates) -> dict[str, object]:
         details["implied_cut"] = implied_threshold(by_prediction, output)
         details["contradicting_rows"] = contradicting_rows(by_prediction)
     details["lowest_confidence"] = lowest_confidence(measured, by_prediction)
-    if forecast := measured.forecast:
-        details["calibration"] = binary_calibration(measured, forecast)
-        details["decision_curve"] = decision_curve_of(measured, forecast)
+    judged, prevalence = (restated, restated.prevalence) if restated else (measured, None)
+    if forecast := judged.forecast:
+        calibration = binary_calibration(judged, forecast)
+        details["calibration"] = calibration.replacing(prevalence=prevalence)
+        details["decision_curve"] = decision_curve_of(judged, forecast, prevalence)
     return details

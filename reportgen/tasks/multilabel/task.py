@@ -145,11 +145,8 @@ def _delta_tests(
 ) -> dict[str, PairedTest]:
     """Tests each metric from the rows' change of influence between the two models' outcomes."""
     paired = PairedRows(before.weights, design, before.total.effective_rows, len(first.classes))
-    swapped, tests, worst_rows = (
-        swapped_differences(before, after, first.settings.confidence),
-        {},
-        {},
-    )
+    swapped = swapped_differences(before, after, first.settings.confidence)
+    tests, worst_rows = {}, {}
     for name, old in before.statistics.items():
         change = after.statistics[name].influence - old.influence
         tests[name] = paired.test(change, swapped.get(name))

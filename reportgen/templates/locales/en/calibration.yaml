@@ -9,6 +9,8 @@ ideal: ideal {value:amount}
 histogram: The bars show where the positives (up) and the negatives (down) lie.
 totals: There are {observed:amount} positives, and the probabilities expect {expected:amount}.
 totals_weighted: By weight, the positives add up to {observed:amount}, and the probabilities expect {expected:amount}.
+restated: The classes are reweighted to the expected positive rate of {rate:percent}.
+totals_restated: "{rate:percent} of the rows are then positive, and the probabilities expect {expected:percent}."
 slightly_biased: That gap may be real (p < 0.05), but is not enough to raise a finding. The calibration error is {ece:metric}.
 caption:
   smooth: Below the diagonal, the chance of {label:name} is overstated. Rings are tenths of the rows.

@@ -15,6 +15,7 @@ changes:
   fixed: Fixed
   broken: Broken
   net: Net
+  weighted: The numbers are sums of weights.
   fixed_of: Fixed among positives
   broken_of: Broken among positives
   note: A row is fixed when the model gets it right and {baseline:name} does not, and broken the other way round.

@@ -13,6 +13,7 @@ benefit:
   x: Threshold probability
   y: Net benefit per row
   table: Net benefit per {rows:amount} rows
+  table_restated: Net benefit per {rows:amount} rows, of which {rate:percent} are positive
   all: flag all
   none: flag none
   caption: Net benefit is positives caught minus false alarms, weighted by the threshold’s odds. A model is worth using where it lies above both simple policies.

@@ -9,6 +9,8 @@ ideal: 理想值 {value:amount}
 histogram: 底部柱形为正类（向上）和负类（向下）的分布。
 totals: 正类实际为 {observed:amount}，按概率预期为 {expected:amount}。
 totals_weighted: 按权重计，正类实际为 {observed:amount}，按概率预期为 {expected:amount}。
+restated: 两类样本已按预期正类占比 {rate:percent} 重新加权。
+totals_restated: 此时正类占 {rate:percent}，按概率预期为 {expected:percent}。
 slightly_biased: 这一差距可能确实存在（p < 0.05），但尚不足以列为问题。校准误差为 {ece:metric}。
 caption:
   smooth: 曲线在对角线下方表示高估了{label:name}的概率。圆圈为十等分的各箱。

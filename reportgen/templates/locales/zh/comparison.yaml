@@ -15,6 +15,7 @@ changes:
   fixed: 改对
   broken: 改错
   net: 净改对
+  weighted: 表中数值为权重之和。
   fixed_of: 正类中改对
   broken_of: 正类中改错
   note: 「改对」指该模型判对而{baseline:name}判错的样本，「改错」则相反。

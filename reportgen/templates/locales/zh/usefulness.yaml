@@ -13,6 +13,7 @@ benefit:
   x: 阈值概率
   y: 每条样本的净收益
   table: 每 {rows:amount} 条样本的净收益
+  table_restated: 正类占 {rate:percent} 时，每 {rows:amount} 条样本的净收益
   all: 全部判正
   none: 全部判负
   caption: 净收益为命中数减去按阈值几率加权的误报数。曲线同时高于两种简单策略时，模型才值得使用。
