@@ -2,6 +2,7 @@
 
 import os
 import platform
+import re
 from collections.abc import Sequence
 from datetime import UTC, date, datetime
 from importlib.metadata import version
@@ -19,6 +20,7 @@ from reportgen.config.schema import PATH_SETTINGS, Config
 from reportgen.core.errors import InputError, quoted
 from reportgen.core.estimate import Estimate
 from reportgen.document.finding_words import with_messages
+from reportgen.evaluation.privacy import withheld
 from reportgen.inference.design import RESAMPLES
 from reportgen.result.corrections import METHODS_REVISION
 from reportgen.result.data import Input
@@ -54,6 +56,7 @@ def assemble(
     monitor: Monitoring | None = None,
 ) -> Result:
     """Judges the evaluation, draws the conclusions, and records the config and provenance."""
+    evaluation = withheld(evaluation, job.config)
     judgement = judge(evaluation, job.config, monitor)
     if job.config.intervals == "off":
         evaluation, monitor = _without_intervals(evaluation), _without_intervals(monitor)
@@ -90,11 +93,19 @@ def _recorded_config(job: Job) -> Config:
     content = job.config.model_dump()
     for source in (content["labels"], *content["models"].values()):
         source["file"] = [shown_path(path, job.folder) for path in source["file"]]
+        if source["database"]:
+            source["database"] = _shown_database(source["database"], job.folder)
     for section, key in PATH_SETTINGS:
         # A database's URL has lost its password already, and `verify` needs the rest.
         if content[section] and content[section][key] and "://" not in content[section][key]:
             content[section][key] = shown_path(content[section][key], job.folder)
     return Config.model_validate(content)
+
+
+def _shown_database(url: str, folder: Path) -> str:
+    """The URL of a database in a file, such as SQLite's or DuckDB's, with its path as a file's."""
+    found = re.fullmatch(r"((?:sqlite|duckdb)[\w+]*://[^/]*/(?:file:)?)([^?]+)(.*)", url)
+    return f"{found[1]}{shown_path(found[2], folder)}{found[3]}" if found else url
 
 
 def _provenance(job: Job) -> Provenance:

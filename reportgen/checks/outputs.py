@@ -126,14 +126,14 @@ GRAVE_INVALID_SHARE = 0.05
     facts=("answers", "share"),
 )
 def prediction_not_a_class(context: CheckContext) -> Found:
-    """`share` is by rows or by weight, whichever is more. History keeps no `answers`."""
+    """`share` is by rows or by weight, whichever is more. `answers` may be too rare to quote."""
     for name, model in context.models.items():
         rate, invalid = model.metrics.get("invalid_rate"), context.data.invalid_answers.get(name)
         of_rows = invalid.rows / context.data.rows if invalid else 0.0
         if share := max(of_rows, (rate.value or 0.0) if rate else 0.0):
             yield Evidence(
                 name,
-                {"answers": invalid.commonest if invalid else None, "share": share},
+                {"answers": (invalid.commonest or None) if invalid else None, "share": share},
                 severity="error" if share > GRAVE_INVALID_SHARE + ROUNDING else None,
             )
 
@@ -142,7 +142,7 @@ def prediction_not_a_class(context: CheckContext) -> Found:
 def score_out_of_range(context: CheckContext) -> Found:
     for name, sentinels in context.data.sentinels.items():
         values = [f"{value:.15g}" for value in sentinels.values]
-        yield Evidence(name, {"values": values, "rows": sentinels.rows})
+        yield Evidence(name, {"values": values or None, "rows": sentinels.rows})
 
 
 @check("scores-not-normalised", item="scores", severity="warning", facts=("lowest", "highest"))

@@ -24,6 +24,7 @@ Reason = Literal[
     "no-errors",
     "no-finite-fit",
     "certain-and-wrong",
+    "too-few-rows",  # it would give away one of a handful of rows
     "rows-gone",  # monitoring: only the history's aggregates are left of the period
 ]
 Method = Literal[

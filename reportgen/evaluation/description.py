@@ -77,6 +77,6 @@ def _invalid_answers(sample: Sample) -> dict[str, InvalidAnswers]:
         rows = sample.grouped_rows(Prediction(model))
         invalid = is_invalid(rows[Prediction(model)], len(sample.facts.classes))
         count = round(rows.weights.by(invalid.astype(np.int8), 2).rows[1])
-        if count and commonest:
+        if count and commonest is not None:
             found[model] = InvalidAnswers(rows=count, commonest=commonest)
     return found

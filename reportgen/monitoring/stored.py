@@ -177,7 +177,7 @@ class StoredSample:
             inputs=(),
             account=RowAccount(read=0),
             pooled=tuple(schema.pooled),
-            invalid_answers={STORED_MODEL: []} if has_invalid else {},
+            invalid_answers={STORED_MODEL: None} if has_invalid else {},
         )
         return cls(facts, decisions, scores)
 

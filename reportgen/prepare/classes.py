@@ -8,6 +8,7 @@ import narwhals as nw
 from reportgen.config.job import Job
 from reportgen.config.schema import TaskName
 from reportgen.core.errors import InputError, listing, quoted, suggestion
+from reportgen.core.privacy import FEWEST_ROWS
 from reportgen.engines.engine import Frame
 from reportgen.prepare.plan import ColumnPlan, PlannedColumn
 from reportgen.prepare.vocabulary import (
@@ -32,17 +33,24 @@ LONGEST_SHOWN = 40  # an answer may be a whole essay, which a report must not ho
 SHARE_OF_SCORES = 0.2  # a few numbers among the answers are only invalid answers
 
 
-def commonest_invalid(answers: Mapping[str, Spellings], classes: Collection[str]) -> list[str]:
-    """The commonest of a model's grouped answers whose key is not among `classes`."""
+def commonest_invalid(
+    answers: Mapping[str, Spellings], classes: Collection[str]
+) -> list[str] | None:
+    """The commonest of a model's grouped answers whose key is not among `classes`.
+
+    Those that few rows share are left out. None if every answer is a class.
+    """
     invalid = [
         (-sum(group.values()), commonest(group.items()))
         for key, group in answers.items()
         if key not in classes
     ]
-    return [
+    shown = [
         text if len(text) <= LONGEST_SHOWN else f"{text[: LONGEST_SHOWN - 1]}…"
-        for _, text in sorted(invalid)[:MOST_SHOWN]
+        for rows, text in sorted(invalid)[:MOST_SHOWN]
+        if -rows >= FEWEST_ROWS
     ]
+    return shown if invalid else None
 
 
 def refuse_implausible_answers(

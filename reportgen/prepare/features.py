@@ -10,6 +10,7 @@ import numpy as np
 import polars as pl
 
 from reportgen.config.job import Job
+from reportgen.core import privacy
 from reportgen.core.weights import Ints
 from reportgen.engines.bins import BIN, HIGHEST, LOWEST, value_counts
 from reportgen.engines.engine import ROWS, Aggregate, Engine, Frame, reduce
@@ -67,6 +68,7 @@ class EngineFeatures:
             problem = f"{self.version} has too many values to be a version. Is it an id?"
             raise self.job.refusal(self.version.column.key, problem)
         found: dict[date, dict[str, float]] = {}
+        groups = groups.filter(pl.col(ROWS).sum().over(TEXT) >= privacy.FEWEST_ROWS)
         names = _names_of(groups)
         for day, text, rows in groups.rows():
             if name := names[text]:

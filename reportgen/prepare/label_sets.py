@@ -88,6 +88,7 @@ def find_label_sets(context: PrepareContext, spellings: ClassSpellings) -> Found
         if model.prediction
         for empty in [{"": blanks[name]} if blanks[name] else {}]
         if (commonest_names := commonest_invalid(groups[model.prediction] | empty, index))
+        is not None
     }
     classes = ClassSet("multilabel", tuple(found.values()), None, index)
     return FoundClasses(

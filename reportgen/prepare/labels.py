@@ -109,7 +109,7 @@ def _invalid_answers(
         answers = vocabulary.grouped_answers(name, texts)
         if blanks := vocabulary.blank_answers(name, texts):
             answers[""] = blanks
-        if commonest := commonest_invalid(answers, valid):
+        if (commonest := commonest_invalid(answers, valid)) is not None:
             found[name] = commonest
     return found
 

@@ -8,6 +8,7 @@ import polars as pl
 
 from reportgen.config.job import Job
 from reportgen.core.errors import listing, quoted
+from reportgen.core.privacy import FEWEST_ROWS
 from reportgen.engines.engine import LABEL, ROWS, Aggregate, Engine, Frame, reduce
 from reportgen.engines.summaries import balanced_sum
 from reportgen.prepare.classes import ClassSet
@@ -157,9 +158,10 @@ def find_sentinels(
     if stray.height > MOST_SENTINELS or (stray["outside"] % 1 != 0).any():
         return None
     rows = float(stray[ROWS].sum())
-    found = Sentinels(values=stray["outside"].to_list(), rows=round(rows))
+    codes, shared = stray["outside"].to_list(), stray.filter(pl.col(ROWS) >= FEWEST_ROWS)
+    found = Sentinels(values=shared["outside"].to_list(), rows=round(rows))
     if inside.is_empty():  # scoring failed in every row
-        is_code = all(value == -1 or abs(value) >= FAR_OUT for value in found.values)
+        is_code = all(value == -1 or abs(value) >= FAR_OUT for value in codes)
         return found if is_code and lowest == highest and rows > 1 else None
     if inside["fraction"][0]:
         return found
@@ -167,7 +169,7 @@ def find_sentinels(
         return None
     # So is a count of 0, 1 and seldom 2.
     are_few = rows <= MOST_SHARE_AMONG_FLAGS * float(groups[ROWS].sum())
-    is_code = all(abs(value) >= FAR_OUT or (value < 0 and are_few) for value in found.values)
+    is_code = all(abs(value) >= FAR_OUT or (value < 0 and are_few) for value in codes)
     return found if is_code else None
 
 

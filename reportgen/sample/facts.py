@@ -108,8 +108,8 @@ class Facts:
     pooled: tuple[str, ...] = ()  # see Data.pooled
     merged: tuple[MergedSpellings, ...] = ()
     slices: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # as the config names them
-    # By model, only if it gave any: the commonest invalid answers. History keeps none of them.
-    invalid_answers: Mapping[str, list[str]] = field(default_factory=dict)
+    # By model, only if it gave any: the commonest invalid answers. None: the history has none.
+    invalid_answers: Mapping[str, list[str] | None] = field(default_factory=dict)
     answer_codes: frozenset[AnswerCode] = frozenset()
     placeholders: Mapping[str, int] = field(default_factory=dict)  # see Data.placeholders
     ranged_slices: tuple[str, ...] = ()  # the slice columns that were cut into ranges

@@ -69,6 +69,7 @@ reasons:
   certain-and-wrong: a probability of exactly 0 or 1 was wrong
   hard-labels: the score holds only 0 and 1
   not-probabilities: the scores are not probabilities
+  too-few-rows: nothing but the size is shown of under five rows
   no-labels: no row has a label
   undefined-for-a-model: one of the two models has no such value
   rows-gone: the period’s rows are no longer in the files

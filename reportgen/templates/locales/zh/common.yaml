@@ -69,6 +69,7 @@ reasons:
   certain-and-wrong: 有恰为 0 或 1 的概率与实际结果相反
   hard-labels: 分数只有 0 和 1
   not-probabilities: 分数不是概率
+  too-few-rows: 样本不足 5 条时只列出样本数
   no-labels: 没有带标签的样本
   undefined-for-a-model: 其中一个模型没有该指标
   rows-gone: 文件中已没有该周期的样本

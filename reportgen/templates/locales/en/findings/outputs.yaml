@@ -42,6 +42,7 @@ score-out-of-range:
   title: Some scores are not probabilities
   when: The scores lie between 0 and 1, except for one to three whole numbers, such as -1 or 999, in any share of the rows.
   evidence: "{rows:# row is|# rows are} scored {values:names} among probabilities, and {rows:was|were} read as the nearer of 0 and 1."
+  without_values: "{rows:# row has|# rows have} a whole number outside 0 to 1 among probabilities, which was read as the nearer of 0 and 1."
   why: Such a value usually means that scoring failed, and here it counts as a confident answer.
   fix: Score those rows, or list the value in the model’s `ignore` to count them as unscored.
 scores-not-normalised:

@@ -42,6 +42,7 @@ score-out-of-range:
   title: 部分分数不是概率
   when: 分数都在 0 到 1 之间，只有一到三个整数（如 -1 或 999）例外，不论其占比多少。
   evidence: 概率中混有 {rows:amount} 条分数为{values:names}的样本，已就近按 0 或 1 处理。
+  without_values: 概率中混有 {rows:amount} 条样本的分数是 0 到 1 之外的整数，已就近按 0 或 1 处理。
   why: 这类取值通常表示打分失败，在这里却被当成了很有把握的判断。
   fix: 为这些样本重新打分，或把该值列入模型的 `ignore`，按没有分数处理。
 scores-not-normalised:
