@@ -1,6 +1,6 @@
 """The parts of a config that say where rows come from, and how they are grouped."""
 
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, field_serializer, model_validator
 
@@ -56,6 +56,8 @@ class Source(ConfigSection):
 
 # The `labels` part of a config.
 
+MATRIX_COLUMNS = ("actual", "predicted", "count")  # those that a confusion matrix is read into
+
 
 class Labels(Source):
     column: Text | None = about("The true class. May be left out if the file has one column.")
@@ -65,9 +67,23 @@ class Labels(Source):
     split: str | None = about("Multilabel: what separates the classes in a cell.", min_length=1)
     weight: Text | None = about("Relative weights. They do not make the sample larger.")
     count: Text | None = about("The number of rows that each line stands for.")
+    matrix: Literal["rows", "columns"] | None = about(
+        "The file is a confusion matrix, and this axis holds the true classes."
+    )
     ignore: Texts = about("Labels that mean that the row has no label, such as -100.", ())
     cluster: Texts = about("Rows that share this column, or columns, are not independent.", ())
     fold: Texts = about("The column, or columns, that name each row's cross-validation fold.", ())
+
+    @model_validator(mode="before")
+    @classmethod
+    def _a_matrix_has_its_own_columns(cls, given: object) -> object:
+        if not (isinstance(given, dict) and given.get("matrix")):
+            return given
+        own = {"column": MATRIX_COLUMNS[0], "count": MATRIX_COLUMNS[2]}
+        for key in ("column", "columns", "count", "weight", "id"):
+            if given.get(key) and given[key] != own.get(key):
+                raise ValueError(f"{key} does not go with matrix. Remove one of them.")
+        return given | own
 
     @model_validator(mode="after")
     def _one_kind_of_truth(self) -> "Labels":

@@ -7,6 +7,7 @@ from reportgen.config.job import Job, KeyPath
 from reportgen.config.schema import Config
 from reportgen.core.errors import InputError, listing, quoted
 from reportgen.engines.engine import ROW
+from reportgen.prepare.aggregated import refuse_unused_count
 from reportgen.prepare.class_lists import plan_indicators
 from reportgen.prepare.plan import (
     CLUSTER_KEY,
@@ -49,6 +50,9 @@ def plan_columns(
             table_plan.where.append((column, values))
         tables.append(table_plan)
     first, labels = tables[0], config.labels
+    if labels.matrix and len(tables) > 1:
+        problem = "a confusion matrix holds one model, and its rows cannot be paired with a file's."
+        raise job.refusal(("labels", "matrix"), f"{problem} Keep only `prediction: predicted`.")
     kind = _kind_of_classes(job)
     label = None
     if not labels.columns:
@@ -90,6 +94,7 @@ def plan_columns(
         features,
         version,
     )
+    refuse_unused_count(job, plan)
     if for_mistakes:
         with suppress(InputError):  # a wrong name is refused only if the list is written
             plan.carried = _carried(config, plan)
@@ -146,7 +151,8 @@ def _only_column(table_plan: TablePlan, job: Job) -> str:
     if len(names) != 1:
         raise InputError(
             f"{table.name} has the columns {listing(names)}. Say which holds the true class with "
-            f"{setting(job, ('labels', 'column'), 'NAME')}."
+            f"{setting(job, ('labels', 'column'), 'NAME')}. If it is a confusion matrix, say "
+            f"which axis does, as in {setting(job, ('labels', 'matrix'), 'rows')}."
         )
     values = map(folded, map(str, table.head(names[0]).to_list()))
     if table.has_header and job.config.labels.header is None and folded(names[0]) in set(values):

@@ -18,6 +18,7 @@ from reportgen.prepare.vocabulary import ClassVocabulary, PrepareContext, ignore
 from reportgen.result.data import ScoreSums, Sentinels
 from reportgen.sample.facts import ModelOutput
 from reportgen.sample.fields import UNLABELLED, AnswerCode, Field, Prediction, Score
+from reportgen.sources.limits import setting
 from reportgen.sources.numbers import PROBABILITY_TOLERANCE, numbers_in
 from reportgen.sources.spelling import multilabel_hint
 
@@ -97,11 +98,27 @@ def aliases_by_class(
         raise job.refusal(
             key,
             f"{plan.table_plan.table.name} has no score column for the class {listing(lacking)}; "
-            f"it has one for {listing(plan.scores)}. Add it, or give a single `score`."
+            f"it has one for {listing(plan.scores)}. "
+            + _fixes_for_unscored(job, name, lacking, classes)
             + ignore_hint({vocabulary.key(text): text for text in classes.names})
             + multilabel_hint(classes.names),
         )
     return dict(sorted(aliases.items()))
+
+
+def _fixes_for_unscored(job: Job, name: str, lacking: list[str], classes: ClassSet) -> str:
+    if classes.positive is not None:
+        return "Add it, or give a single `score`."
+    if not classes.are_exclusive:
+        return "Add a column for each such class: zeros, if the model never predicts it."
+    ignored = ",".join(map(quoted, (*job.config.labels.ignore, *lacking)))
+    stated = setting(job, ("labels", "ignore"), f"[{ignored}]")
+    fix = f"To judge the model on its own classes, state {stated}"
+    fix += ", and list only the others in `classes`. " if job.config.classes else ". "
+    zeros = "add a column of zeros for each such class"
+    if job.config.models[name].prediction:
+        return f"{fix}To count the other rows as errors, remove `scores`, or {zeros}."
+    return f"{fix}To count the other rows as errors, {zeros}."
 
 
 def out_of_scope(job: Job, name: str, vocabulary: ClassVocabulary, classes: ClassSet) -> int | None:

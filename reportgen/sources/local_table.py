@@ -3,6 +3,7 @@
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property, partial
 from os.path import expanduser, isdir, realpath
 from typing import Any
@@ -18,6 +19,7 @@ from reportgen.sources.database import read_query
 from reportgen.sources.formats import typed
 from reportgen.sources.formats.detect import open_file
 from reportgen.sources.formats.layout import totals_rows
+from reportgen.sources.formats.matrix import Matrix, MatrixCells, matrix_in
 from reportgen.sources.formats.part import HEAD_ROWS, SourceRequest, TablePart
 from reportgen.sources.nested import ROWS_FOR_PATHS, NestedHeader, paths_in, root_of, value_at
 from reportgen.sources.paths import SourceFile, find_files, is_url, sha256_of, shown_path
@@ -74,6 +76,12 @@ def open_parts(request: SourceRequest) -> Iterator[tuple[SourceFile | None, Tabl
             for file in found:
                 refuse_repeat(file.name if is_url(given) else realpath(file.path), file.name)
                 yield file, open_file(file, request)
+
+
+def _open_matrices(request: SourceRequest) -> Iterator[tuple[SourceFile | None, TablePart]]:
+    # The config's names are those of the cells' table, and cannot point to the file's header.
+    for file, part in open_parts(replace(request, wanted=())):
+        yield file, MatrixCells(part, request)
 
 
 def _delta_table_or_files(
@@ -152,7 +160,7 @@ class LocalTable:
 
     def __init__(self, request: SourceRequest) -> None:
         self.request = request
-        opened = list(open_parts(request))
+        opened = list(_open_matrices(request) if request.is_matrix else open_parts(request))
         self._files, self._parts = [file for file, _ in opened], [part for _, part in opened]
         self._partitions = [
             {k: v for k, v in file.partition.items() if k not in part.names} if file else {}
@@ -189,6 +197,13 @@ class LocalTable:
         header = self._headers[number]
         added = enumerate(header.added, len(header.names) - len(header.added))
         return rows.with_columns(self._nested.column(number, p).alias(str(at)) for at, p in added)
+
+    def as_matrix(self) -> Matrix | None:
+        """Its first file as a confusion matrix, if that is what it looks like."""
+        with suppress(*UNREADABLE):  # loading says what is wrong
+            found = matrix_in(self._parts[self._filled[0]], self.request.job.config.classes)
+            return found if found and found.is_plausible else None
+        return None
 
     def is_longer_than(self, rows: int) -> bool:
         """Whether it has more than this many rows, found without loading it."""

@@ -192,6 +192,8 @@ class SparkTable:
     def __init__(self, session: Any, request: SourceRequest) -> None:
         self._session, self.request, self.has_header = session, request, True
         job, names = request.job, request.source.file
+        if request.is_matrix:
+            raise job.refusal(("engine",), "a confusion matrix needs no cluster. Remove engine.")
         self.name = shown_path(names[0], job.folder) if names else dotted((*request.key, "query"))
         if len(names) > 1:
             self.name += f" (and {len(names) - 1:,} more)"

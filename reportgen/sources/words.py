@@ -46,7 +46,7 @@ SUBJECT = re.compile(
 # These name a person only if their values are codes: `subject` may be "physics".
 PERSON = re.compile(rf"{_PEOPLE}|case|患者|病人|用户|客户")
 ANY_ID = re.compile(rf"{ROW_ID.pattern}|{PERSON_ID.pattern}|.+ (id|uid|uuid)|.+编号|path|image")
-COUNTER = re.compile(r"index|row ?names?|序号")  # may be renumbered on saving
+COUNTER = re.compile(r"index|row ?names?|unnamed 0|序号")  # may be renumbered on saving
 AGE = re.compile(r"(.+ )?ages?( .+)?|.*年龄.*")
 
 SPLIT = re.compile(

@@ -46,6 +46,10 @@ def open_file(file: SourceFile, request: SourceRequest) -> TablePart:
         return ParquetFile(path, name)
     if start.startswith(b"\x93NUMPY"):
         return typed.read_npy(path, name)
+    if start.startswith(b"PK\x03\x04") and name.endswith(".eval"):
+        raise InputError(
+            f"{name} is an Inspect log, packed. Save it as JSON: inspect log dump FILE > log.json"
+        )
     if start.startswith(b"PK\x03\x04"):
         from reportgen.sources.formats.workbook import read_workbook  # slow to import
 

@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory, mkstemp
 
 import polars as pl
 
-from reportgen.config.inputs import Source
+from reportgen.config.inputs import Labels, Source
 from reportgen.config.job import Job, KeyPath
 from reportgen.engines.engine import UNREADABLE
 from reportgen.result.data import Input
@@ -52,6 +52,10 @@ class SourceRequest:
     temp_files: TempFiles
     # The separator of each header line that was seen, so that many files need one search.
     separators: dict[str, str] = field(default_factory=dict, compare=False)
+
+    @property
+    def is_matrix(self) -> bool:
+        return isinstance(self.source, Labels) and self.source.matrix is not None
 
     def setting(self, name: str, value: str) -> str:
         """One of this source's settings, as a message should show it."""
