@@ -123,7 +123,7 @@ def step_after_failure(result: Result, gate: GateResult) -> NextStep:
     """The smallest step that could pass a failed gate: more rows, a threshold, a better model."""
     if gate.reason in STEP_FOR_REASON:
         return NextStep(action=STEP_FOR_REASON[gate.reason])
-    if gate.reason == "too-few-rows":
+    if gate.reason == "too-few-rows" and gate.value is not None:
         return NextStep(action="more_cases" if gate.lacking else "more_rows")
     if gate.reason or gate.tested is None or gate.value is None:
         return NextStep(action="undefined")

@@ -125,7 +125,7 @@ def _rows_needed(context: Context, gate: GateResult) -> str | None:
     if cases := gate.lacking:
         needed = _cases(context, cases, cases.needed or 0)
         return context.say("gates.needs", cases=needed, found=_found(cases))
-    if gate.reason != "too-few-rows":
+    if gate.reason != "too-few-rows" or gate.value is None:
         return None
     if (cases := _scarcest(gate)) and cases.would_settle:
         needed = _cases(context, cases, cases.would_settle)

@@ -6,6 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from reportgen.core.privacy import FEWEST_ROWS
 from reportgen.core.weights import Floats, WeightedCounts, whole_if_possible
 from reportgen.inference.design import SamplingDesign
 from reportgen.inference.distributions import normal_tail
@@ -42,6 +43,10 @@ class _BandCounts:
         return float((self.class_means * weights).sum() / weights.sum())
 
     @property
+    def size(self) -> WeightedCounts:
+        return self.positives + self.negatives
+
+    @property
     def rate(self) -> float:
         return float(self.positives.weight / (self.positives.weight + self.negatives.weight))
 
@@ -60,7 +65,8 @@ def bands_of(measured: BinaryEstimates) -> list[ScoreBand]:
     elif isinstance(asked, tuple):
         counted = _between(measured, list(asked), are_given=True)
     else:
-        counted = sorted(_by_grade(measured, asked.column), key=lambda band: -band.mean)
+        grades = sorted(_by_grade(measured, asked.column), key=lambda band: -band.mean)
+        counted = _without_small_grades(grades)
     return list(_accumulated(measured, counted))
 
 
@@ -125,6 +131,29 @@ def _by_grade(measured: BinaryEstimates, column: str) -> Iterator[_BandCounts]:
             lowest, highest = sorted(oriented(end, inside.output) for end in inside.tally.extremes)
             for _, band in _occupied(inside.tally, bins, inside.designs.of_bins(bins)):
                 yield replace(band, grade=grade, span=(lowest, highest))
+
+
+def _without_small_grades(grades: list[_BandCounts]) -> list[_BandCounts]:
+    """Joins a grade of a few rows to its neighbour: running totals would give away a blank."""
+    joined: list[_BandCounts] = []
+    for grade in grades:
+        if joined and min(joined[-1].size.rows, grade.size.rows) < FEWEST_ROWS:
+            joined[-1] = _together(joined[-1], grade)
+        else:
+            joined.append(grade)
+    return joined
+
+
+def _together(first: _BandCounts, second: _BandCounts) -> _BandCounts:
+    ends = [end for each in (first, second) for end in each.span if end is not None]
+    weights = [float(each.size.weight) for each in (first, second)]
+    return _BandCounts(
+        first.positives + second.positives,
+        first.negatives + second.negatives,
+        float(np.average([first.mean, second.mean], weights=weights)),
+        (min(ends), max(ends)),
+        f"{first.grade} + {second.grade}",
+    )
 
 
 def _occupied(
