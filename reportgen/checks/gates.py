@@ -6,16 +6,21 @@ from typing import get_args
 
 from reportgen.checks.gate_rule import GateRows, Unseen, decide
 from reportgen.checks.registry import ROUNDING, CheckContext
-from reportgen.checks.unlabelled import has_unknown_group, missing_labels
+from reportgen.checks.unlabelled import missing_labels
 from reportgen.config.gate import Gate, same_sample
 from reportgen.config.inputs import CROSS
 from reportgen.config.names import PSI
 from reportgen.core.estimate import Estimate, undefined
 from reportgen.core.findings import GRAVE_UNSCORED_SHARE
-from reportgen.evaluation.cases import are_tested_together, emptied_slices, small_slices
+from reportgen.evaluation.cases import (
+    are_tested_together,
+    emptied_slices,
+    known_groups,
+    small_slices,
+)
 from reportgen.result.breakdowns import GroupFairness, reference_of
 from reportgen.result.cases import Cases, GatedCases
-from reportgen.result.data import RowAccount
+from reportgen.result.data import RepeatedUnits, RowAccount
 from reportgen.result.judgement import GateKind, GateResult, MissingEvidence, SkippedSlice
 from reportgen.result.model import ModelResult, Slice
 from reportgen.result.report import ModelInSample
@@ -139,28 +144,31 @@ def _gated_rows(context: CheckContext, gate: Gate, name: str) -> Selection:
 
 def _in_groups(context: CheckContext, gate: Gate, column: str, model: ModelResult) -> Selection:
     """As `_in_slices`, less the reference group, on whose rows all the others' results rest."""
-    groups = (model.fairness or {}).get(column, {})
-    if has_unknown_group(groups):  # `missing_labels` answers for those rows
-        groups = {name: each for name, each in groups.items() if name}
-    places, small = _in_slices(context, gate, column, groups)
+    groups = known_groups((model.fairness or {}).get(column, {}))
     reference = reference_of(groups)
+    places, small = _in_slices(context, gate, column, groups, reference)
     lost = next((place.missing for place in places if place.slice_value == reference), None)
     others = [
         replace(place, missing=place.missing or lost)
         for place in places
         if place.slice_value != reference or place.pooled
     ]
-    if places and not others:
+    if places and not (others or small):
         others = [GatedRows(None, is_only_slice=True)]
-    return others, {value: rows for value, rows in small.items() if value != reference}
+    return others, small
 
 
 def _in_slices(
-    context: CheckContext, gate: Gate, column: str, slices: Mapping[str, Slice | GroupFairness]
+    context: CheckContext,
+    gate: Gate,
+    column: str,
+    slices: Mapping[str, Slice | GroupFairness],
+    reference: str | None = None,
 ) -> Selection:
     """The slices to test, with those under `min_rows` as one, and the sizes of the latter."""
     account, sizes = context.data.account, {value: each.rows for value, each in slices.items()}
-    emptied, small = emptied_slices(gate, sizes, account), small_slices(gate, sizes, account)
+    emptied = emptied_slices(gate, sizes, account)
+    small = small_slices(gate, sizes, account, but=reference)
     places = [
         GatedRows(None, value, missing=MissingEvidence(rows=rows))
         for value, rows in emptied.items()
@@ -233,24 +241,38 @@ def _results(
             }
         )
         estimate = _estimate(context, untested, place)
+        cases = place.counted.cases if place.counted else []
+        repeats = [
+            _repeats_in(context, each.among if metric == PSI else None, place) for each in cases
+        ]
         rows = GateRows(
-            cases=[_distinct(context, each) for each in place.counted.cases]
-            if place.counted
-            else [],
+            cases=list(map(_distinct, cases, repeats)),
             min_cases=gate.min_cases,
             unseen=_unseen(context, gate, untested, place),
             is_only_slice=place.is_only_slice,
-            are_repeated=context.data.hints.repeated is not None,
+            are_repeated=any(repeats),
         )
         result = _with_counts(decide(untested, estimate, rows, context.metrics), place.counted)
         yield result.replacing(low=None, high=None) if context.config.intervals == "off" else result
 
 
-def _distinct(context: CheckContext, cases: Cases) -> Cases:
+def _repeats_in(
+    context: CheckContext, reference: str | None, place: GatedRows
+) -> RepeatedUnits | None:
+    """What repeats among the rows of the reference sample or, with none, those of the place."""
+    hints, samples = context.data.hints, context.evaluation.samples or {}
+    name = reference or place.sample
+    if name is None or samples[name].role == "judged":
+        return hints.repeated
+    return hints.repeated_in_samples.get(name)
+
+
+def _distinct(cases: Cases, repeated: RepeatedUnits | None) -> Cases:
     """The cases, less the share of them that only repeats other rows."""
-    if (repeated := context.data.hints.repeated) is None:
+    if repeated is None:
         return cases
-    share = repeated.units / repeated.lines
+    label = cases.label if cases.of == "positives" else None
+    share = repeated.distinct_shares.get(label or "", repeated.units / repeated.lines)
     distinct = round(cases.rows * share)
     return (
         cases.replacing(worth=distinct, unit="distinct_rows") if distinct < cases.worth else cases
@@ -277,9 +299,8 @@ def _unseen(context: CheckContext, gate: Gate, limit: GateResult, place: GatedRo
 def _estimate(context: CheckContext, gate: GateResult, place: GatedRows) -> Estimate:
     measured = place.measured
     if place.pooled and (own := place.counted):
-        return (own.difference if gate.kind == "max_drop" else own.estimate) or undefined(
-            "no-labels"
-        )
+        found = own.difference if gate.kind == "max_drop" else own.estimate
+        return found or undefined("no-labels")
     if measured is None:
         model = context.models.get(gate.model)
         is_from_history = gate.slice and model and not (model.slices or model.fairness)

@@ -10,7 +10,7 @@ from reportgen.checks.registry import CheckContext
 from reportgen.config.gate import Gate
 from reportgen.config.names import PSI
 from reportgen.core.estimate import Estimate
-from reportgen.result.breakdowns import Groups, UnlabelledRows, reference_of
+from reportgen.result.breakdowns import Groups, UnlabelledRows, has_unknown_group, reference_of
 from reportgen.result.judgement import GateResult, MissingEvidence
 from reportgen.result.report import SampleResult
 
@@ -82,11 +82,6 @@ def missing_labels(context: CheckContext, gate: Gate, limit: GateResult) -> list
     if not has_unknown_group(groups):
         return []
     return [Unseen("labels-not-random", missing, _ratio_at_worst(context, groups, limit))]
-
-
-def has_unknown_group(groups: Groups) -> bool:
-    """Whether some rows name no group, and none of those has a label."""
-    return "" in groups and groups[""].labelled == 0
 
 
 def _ratio_at_worst(context: CheckContext, groups: Groups, limit: GateResult) -> Estimate | None:

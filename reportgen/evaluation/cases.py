@@ -13,21 +13,22 @@ from reportgen.config.schema import Config
 from reportgen.core.estimate import Estimate
 from reportgen.core.weights import Bools
 from reportgen.evaluation.comparisons import compare
+from reportgen.evaluation.fairness import GroupDecisions, compared, favourable_class
 from reportgen.evaluation.slices import has_weight
 from reportgen.metrics.count_formulas import ProportionMetric
 from reportgen.metrics.metric import Metric, RowKind
-from reportgen.result.breakdowns import reference_of
+from reportgen.result.breakdowns import Groups, has_unknown_group, reference_of
 from reportgen.result.cases import Cases, Counts, GatedCases
 from reportgen.result.data import RowAccount
 from reportgen.result.model import Threshold
 from reportgen.result.report import Evaluation
+from reportgen.sample.facts import Facts
 from reportgen.sample.fields import AnswerCode, Cluster, SampleName, SliceValue
 from reportgen.sample.partition import Partition
 from reportgen.sample.rows import GroupedRows, Sample, judged_rows, labelled_rows
-from reportgen.sources.spelling import class_key
 from reportgen.tasks.designs import WithClusters
 from reportgen.tasks.registry import TASKS, gated_metric
-from reportgen.tasks.task import Measurement
+from reportgen.tasks.task import Measurement, Settings
 
 COMPARED_RATES = {
     "selection_ratio": "selection_rate",
@@ -131,16 +132,19 @@ class Decisions:
 # The slices that a gate does not test one by one.
 
 
-def small_slices(gate: Gate, rows: Mapping[str, int], account: RowAccount) -> dict[str, int]:
+def small_slices(
+    gate: Gate, rows: Mapping[str, int], account: RowAccount, *, but: str | None = None
+) -> dict[str, int]:
     """The size of each slice that is under the gate's `min_rows`. `rows` are those evaluated.
 
     Unscored rows count towards a slice's size, as do all those of a slice that has none left, so
-    that losing rows cannot make a slice small.
+    that losing rows cannot make a slice small. `but` is a reference group, which is always needed.
     """
     unscored = account.unscored_by_slice.get(gate.slice or "", {})
     sizes = {value: size + unscored.get(value, 0) for value, size in rows.items()}
     sizes = emptied_slices(gate, rows, account) | sizes
-    return {value: size for value, size in sizes.items() if size < (gate.min_rows or 0)}
+    least = gate.min_rows or 0
+    return {value: size for value, size in sizes.items() if size < least and value != but}
 
 
 def emptied_slices(gate: Gate, rows: Mapping[str, int], account: RowAccount) -> dict[str, int]:
@@ -303,24 +307,57 @@ def _difference(gate: Gate, baseline: Measurement, own: Measurement) -> Estimate
 
 def _in_groups(counter: _Counter, sample: Sample) -> Iterator[GatedCases]:
     """A ratio or a gap rests on the rows of the group, and on those of the reference group."""
-    gate, config, facts = counter.gate, counter.config, sample.facts
+    gate, review, facts = counter.gate, counter.review, sample.facts
     column, whole = gate.slice or "", counter.decisions(sample)
-    if whole.of_class is None and config.fairness:
-        favourable = class_key(config.fairness.favourable or "")
-        whole = replace(whole, of_class=[*map(class_key, facts.classes)].index(favourable))
-    kinds = config.metric_set[COMPARED_RATES[gate.metric]].rests_on
+    groups = known_groups((review.models[counter.model].fairness or {}).get(column, {}))
+    if (reference := reference_of(groups)) is None:
+        return
+    if whole.of_class is None:
+        whole = replace(whole, of_class=_favourable(counter.config, facts))
+    kinds = counter.config.metric_set[COMPARED_RATES[gate.metric]].rests_on
     partition = Partition(
         sample if kinds == ("all",) else labelled_rows(sample), SliceValue(column)
     )
-    cases = {
-        facts.slices[column][code]: [*map(whole.on(subset).of_kind, kinds)]
-        for code, subset in partition.subsets()
-    }
-    reference = reference_of((counter.review.models[counter.model].fairness or {}).get(column, {}))
-    if reference is None or reference not in cases:
-        return
-    others = [each.replacing(among=reference) for each in cases.pop(reference)]
-    for value, own in cases.items():
-        yield GatedCases(
-            gate=counter.number, model=counter.model, slice_value=value, cases=own + others
-        )
+
+    def cases_of(*names: str) -> list[Cases]:
+        subset = partition.subset([facts.slices[column].index(name) for name in names])
+        return [*map(whole.on(subset).of_kind, kinds)]
+
+    others = [each.replacing(among=reference) for each in cases_of(reference)]
+    found = GatedCases(gate=counter.number, model=counter.model, cases=[])
+    sizes = {name: each.rows for name, each in groups.items()}
+    small = small_slices(gate, sizes, review.data.account, but=reference)
+    for name in groups:
+        if name != reference and name not in small:
+            yield found.replacing(slice_value=name, cases=cases_of(name) + others)
+    pooled = [name for name in groups if name in small]
+    if pooled and are_tested_together(gate, small, review.data.account):
+        estimate = _disparity(counter, sample, pooled, reference)
+        yield found.replacing(cases=cases_of(*pooled) + others, estimate=estimate)
+
+
+def known_groups(groups: Groups) -> Groups:
+    """Without the rows that have neither a group nor a label, which could be in any group."""
+    is_unknown = has_unknown_group(groups)
+    return {name: each for name, each in groups.items() if name or not is_unknown}
+
+
+def _favourable(config: Config, facts: Facts) -> int:
+    assert config.fairness, "a gate on groups is refused without it"
+    return facts.classes.index(favourable_class(config.fairness.favourable, [*facts.classes], None))
+
+
+def _disparity(counter: _Counter, sample: Sample, names: list[str], reference: str) -> Estimate:
+    """The gate's ratio or gap, of these groups as one."""
+    settings = Settings.of(counter.config)
+    decisions = GroupDecisions(
+        sample,
+        settings,
+        counter.gate.slice or "",
+        model=counter.model,
+        threshold=counter.review.models[counter.model].threshold,
+        favourable=_favourable(counter.config, sample.facts),
+    )
+    together = compared(decisions, decisions.together(names), reference, 1, settings.confidence)
+    disparity: Estimate = getattr(together, counter.gate.metric)
+    return disparity

@@ -5,6 +5,7 @@ Equal recall and FPR are the equalised odds of Hardt, Price and Srebro (2016), E
 opportunity in supervised learning.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -106,6 +107,10 @@ class GroupDecisions:
             for code in np.flatnonzero(np.bincount(codes))
         }
 
+    def together(self, names: Iterable[str]) -> MeasuredGroup:
+        """These groups as one."""
+        return self._measure(np.concatenate([self.groups[name].positions for name in names]))
+
     def paired(self, name: str, group: MeasuredGroup, other: MeasuredGroup) -> tuple[Rate, Rate]:
         """A rate of both groups, at sizes that also allow for the clusters that they share."""
         own, others = group.rates[name], other.rates[name]
@@ -188,7 +193,7 @@ def fairness_of(
         judged = sum(not _is_small(each) for each in groups.values())
         tests = (judged - 1) * (judged if stated is None else 1)
         by_column[column] = {
-            name: _compared(decisions, name, reference, tests, settings.confidence)
+            name: compared(decisions, groups[name], reference, tests, settings.confidence)
             for name in sorted(groups, key=lambda name: (name != reference, -groups[name].rows))
         }
     return by_column
@@ -218,14 +223,14 @@ def _named(job: Job, column: str, typed: str, groups: dict[str, MeasuredGroup]) 
     return found
 
 
-def _compared(
+def compared(
     decisions: GroupDecisions,
-    name: str,
+    group: MeasuredGroup,
     reference_name: str | None,
     tests: int,
     confidence: Confidence,
 ) -> GroupFairness:
-    group = decisions.groups[name]
+    """One group against the reference group. Its standing allows for this many `tests`."""
     reference = None if reference_name is None else decisions.groups[reference_name]
 
     def against_reference(rate: str) -> Estimate:

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
@@ -136,24 +136,41 @@ MIN_UNITS = 5  # fewer values are categories, whatever the column is called
 MIN_LINES_PER_UNIT = 1.1  # below this, an interval is at most 5% too narrow
 SAME_ROW_SHARE = 0.95
 MIN_COPIED_LINES = 3
-COPIES_PER_TIE = 50
+COPIES_PER_OTHER_LABEL = 50
+TIMES_CHANCE = 3
 
 
 def find_hints(
-    engine: Engine, reported: Frame, columns: HintColumns, classes: Sequence[str]
+    engine: Engine,
+    reported: Frame,
+    columns: HintColumns,
+    classes: Sequence[str],
+    samples: Mapping[str, Frame],
 ) -> ColumnHints:
     """The first hint of each kind. `reported` holds LABEL, ROWS and the columns.
 
-    `classes` are those that LABEL numbers; none if a row may have several.
+    `classes` are those that LABEL numbers; none if a row may have several. `samples` are the other
+    rows that gates rest on, which are searched for repeats too.
     """
     training = next(filter(None, (_training(engine, reported, c) for c in columns.splits)), None)
     pooled = next(filter(None, (_pooled(engine, reported, c) for c in columns.models)), None)
     # Pooled models repeat every row, and that is one mistake with one fix.
-    units = [] if pooled else columns.units
-    repeated = next(filter(None, (_repeated(engine, reported, c, classes) for c in units)), None)
-    if columns.lines and not (pooled or repeated):
-        repeated = _copied(engine, reported, columns.lines, classes)
-    return ColumnHints(training=training, pooled=pooled, repeated=repeated)
+    repeated = None if pooled else _repeats(engine, reported, columns, classes)
+    found = {name: _repeats(engine, rows, columns, classes) for name, rows in samples.items()}
+    return ColumnHints(
+        training=training,
+        pooled=pooled,
+        repeated=repeated,
+        repeated_in_samples={name: each for name, each in found.items() if each},
+    )
+
+
+def _repeats(
+    engine: Engine, frame: Frame, columns: HintColumns, classes: Sequence[str]
+) -> RepeatedUnits | None:
+    """A column of units that repeat or else, if there is none, copies of whole lines."""
+    found = next(filter(None, (_repeated(engine, frame, c, classes) for c in columns.units)), None)
+    return found or (_copied(engine, frame, columns.lines, classes) if columns.lines else None)
 
 
 def _labels_by_value(
@@ -236,7 +253,7 @@ def _repeated(
 def _copied(
     engine: Engine, frame: Frame, columns: LineColumns, classes: Sequence[str]
 ) -> RepeatedUnits | None:
-    """Finds copies of whole lines. Lines that tie by chance often differ in the label alone."""
+    """Finds copies of whole lines, if they are many in all or in one class."""
     value = nw.col(columns.continuous.alias).str.strip_chars(PADDING).alias(ID)
     seen = frame.select(LABEL, value, *columns.aliases, columns.label, lines=one_per_row())
     seen = seen.filter(~nw.col(ID).str.to_lowercase().fill_null("").is_in(MISSING))
@@ -248,21 +265,33 @@ def _copied(
     is_copied = (nw.col("lines") > 1).cast(nw.Int64)
     totals = distinct.select(lines=nw.col("lines").sum(), units=nw.len(), copied=is_copied.sum())
     lines, count, copied = engine.collect(totals).cast(pl.Int64).fill_null(0).row(0)
-    if copied < MIN_COPIED_LINES:
+    if copied < MIN_COPIED_LINES or copied < _copies_by_chance(engine, distinct, columns, count):
         return None
-    ties = (
-        count - engine.collect(distinct.select(*columns.aliases).unique().select(nw.len())).item()
-    )
     shares = _distinct_shares(engine, distinct, classes)
-    if (
-        copied < COPIES_PER_TIE * ties
-        or min([count / lines, *shares.values()]) * MIN_LINES_PER_UNIT > 1
-    ):
+    if min([count / lines, *shares.values()]) * MIN_LINES_PER_UNIT > 1:
         return None
     name = columns.continuous.column.name
     return RepeatedUnits(
         column=name, lines=lines, units=count, distinct_shares=shares, are_copies=True
     )
+
+
+def _copies_by_chance(engine: Engine, distinct: Frame, columns: LineColumns, count: int) -> float:
+    """The most of `count` distinct lines that could occur twice without being copies.
+
+    Chance also makes near misses, which copying does not: lines that differ only in the label, and
+    lines that share only the continuous value.
+    """
+
+    def sizes(*keys: str) -> pl.Series:
+        return engine.collect(distinct.group_by(*keys).agg(size=nw.len()))["size"].cast(pl.Float64)
+
+    value = columns.continuous.alias
+    rest = sizes(columns.label, *(alias for alias in columns.aliases if alias != value))
+    alike = float((rest * (rest - 1)).sum())  # pairs of lines that agree in all the rest
+    odds = alike / max(count * (count - 1) - alike, 1)
+    other_labels, same_values = count - len(sizes(*columns.aliases)), count - len(sizes(value))
+    return max(COPIES_PER_OTHER_LABEL * other_labels, TIMES_CHANCE * odds * same_values)
 
 
 def _distinct_shares(engine: Engine, units: Frame, classes: Sequence[str]) -> dict[str, float]:

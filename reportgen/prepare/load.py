@@ -8,15 +8,19 @@ from pathlib import Path
 
 import narwhals as nw
 
+from reportgen.config.gate import same_sample
 from reportgen.config.job import Job
+from reportgen.config.names import PSI
 from reportgen.core.errors import InputError
 from reportgen.engines.counting import CountingSample
 from reportgen.engines.embedded import CountingEngine, InMemoryEngine, SpoolingEngine, allowed_bytes
-from reportgen.engines.engine import LABEL, ROW, ROWS, WEIGHT, Engine, PreparedRows
+from reportgen.engines.engine import LABEL, ROW, ROWS, WEIGHT, Engine, Frame, PreparedRows
 from reportgen.engines.in_memory import InMemorySample
 from reportgen.prepare.classes import named_classes
 from reportgen.prepare.features import feature_rows
 from reportgen.prepare.groupings import (
+    SAMPLE,
+    RowGroups,
     encode_clusters,
     encode_folds,
     encode_samples,
@@ -219,6 +223,7 @@ def prepare(context: PrepareContext, joined: JoinedRows, hint_columns: HintColum
             frame.filter(is_reported),
             hint_columns,
             classes.names if classes.are_exclusive else (),
+            _other_gated_samples(job, frame, samples),
         ),
         features=feature_rows(context, scored, slices, plan.features, plan.version),
         gaps=accounting.gaps() if plan.time else {},
@@ -237,6 +242,20 @@ def prepare(context: PrepareContext, joined: JoinedRows, hint_columns: HintColum
         periods=accounting.periods,
         cluster_numbers=clusters.numbers,
     )
+
+
+def _other_gated_samples(job: Job, frame: Frame, samples: RowGroups) -> dict[str, Frame]:
+    """The rows of each sample but the judged one that a gate names, or takes a PSI against."""
+    gates = job.config.gates
+    return {
+        name: frame.filter(nw.col(SAMPLE) == at)
+        for at, name in enumerate(samples.names)
+        if at != samples.judged
+        and any(
+            same_sample(gate.sample or "", name) or (gate.metric == PSI and at == samples.reference)
+            for gate in gates
+        )
+    }
 
 
 def _period(plan: ColumnPlan) -> dict[Field, nw.Expr]:

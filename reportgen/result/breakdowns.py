@@ -132,6 +132,11 @@ def reference_of(groups: Groups) -> str | None:
     return next((name for name, each in groups.items() if each.standing == "reference"), None)
 
 
+def has_unknown_group(groups: Groups) -> bool:
+    """Whether some rows name no group, and none of those has a label."""
+    return "" in groups and groups[""].labelled == 0
+
+
 def groups_that_are(groups: Groups, *standings: Standing) -> list[str]:
     """The names of the groups that have one of these standings."""
     return [name for name, each in groups.items() if each.standing in standings]

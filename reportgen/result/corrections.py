@@ -336,6 +336,13 @@ CORRECTIONS = (
         when=lambda saved, today: bool(today.gates) and len(today.models) > 1,
         where=lambda finding: finding.get("model") is not None and not finding.get("blocks"),
     ),
+    Correction(
+        3,
+        "copies of whole lines are now found",
+        ("findings/rows-repeated*",),
+        where=lambda finding: finding.get("facts", {}).get("column") is None,
+        only="recomputed",
+    ),
 )
 
 # What a new report records as its `methods_revision`.

@@ -37,6 +37,7 @@ class ColumnHints(Frozen):
     training: TrainingRows | None = omitted_when_none()
     pooled: PooledModels | None = omitted_when_none()
     repeated: RepeatedUnits | None = omitted_when_none()
+    repeated_in_samples: dict[str, RepeatedUnits] = {}  # in the others that a gate rests on
 
 
 class Input(Frozen):
