@@ -2,7 +2,7 @@
 
 They could not if the gate holds whatever they are, or if the unlabelled rows are shown to look like
 the others. That takes more than a test that finds no difference: a model's misses all have one
-answer, so the rows must also be too many and too varied to be just those.
+answer, so the rows must also be too many and too varied to be just those, or score unlike them.
 """
 
 from reportgen.checks.gate_rule import Unseen
@@ -41,7 +41,7 @@ def look_alike(context: CheckContext, rows: UnlabelledRows, limit: GateResult) -
     metric = context.metrics.get(limit.metric)
     if metric and metric.needs in ("scores", "probabilities"):
         return (rows.outside_commonest_decile or 0) >= FEWEST_ON_EACH_SIDE
-    return any(
+    return rows.unlike_mistakes or any(
         FEWEST_ON_EACH_SIDE <= predicted <= rows.rows - FEWEST_ON_EACH_SIDE
         for label, predicted in rows.predicted.items()
         if limit.class_ in (None, label)

@@ -24,7 +24,7 @@ from reportgen.metrics.psi import decile_edges
 from reportgen.result.breakdowns import KindOfRow, UnlabelledRows, Unlikeness
 from reportgen.result.model import Metrics, ModelResult, Threshold
 from reportgen.result.report import Evaluation, SampleResult
-from reportgen.sample.fields import UNLABELLED, IsScored, IsUnmatched, SliceValue
+from reportgen.sample.fields import UNLABELLED, IsScored, IsUnmatched, Score, SliceValue
 from reportgen.sample.partition import Partition
 from reportgen.sample.rows import GroupedRows, Sample, judged_rows, scored_rows
 from reportgen.tasks.designs import AllLabelled, WithClusters, design_of_rows
@@ -131,15 +131,17 @@ def _answers(sample: Sample, model: str, threshold: Threshold) -> Iterator[Named
 
 def _score_ranges(sample: Sample, model: str) -> Iterator[Named]:
     """Every run of neighbouring deciles of the score or, among many classes, of the top score."""
-    if not sample.facts.outputs[model].can_rank:
-        return
-    rows, scores = scores_as_written(sample, model)
+    if sample.facts.outputs[model].can_rank:
+        yield _runs_of_deciles(*scores_as_written(sample, model))
+
+
+def _runs_of_deciles(rows: GroupedRows, scores: Floats) -> Named:
     edges = decile_edges(scores, rows.weights)
     ends = [None, *edges.tolist(), None]
     runs = [run for run in combinations(range(len(ends)), 2) if run != (0, len(ends) - 1)]
     starts, stops = np.array(runs).T
     kinds = [KindOfRow(from_score=ends[start], to_score=ends[stop]) for start, stop in runs]
-    yield RowKinds(rows, np.searchsorted(edges, scores, "right"), starts, stops), kinds
+    return RowKinds(rows, np.searchsorted(edges, scores, "right"), starts, stops), kinds
 
 
 def _slices(sample: Sample, model: str, threshold: Threshold, column: str) -> Iterator[Named]:
@@ -215,6 +217,7 @@ def unlabelled_rows(
             if count
         },
         outside_commonest_decile=_outside_commonest_decile(scores[0][0]) if scores else None,
+        unlike_mistakes=bool(scores) and _are_unlike_mistakes(own, model, threshold, settings),
         # The answers come first, since they are the plainest to read.
         unlikeness=next(filter(None, found), None),
     )
@@ -232,6 +235,24 @@ def _unlikeness(
     return Unlikeness(kind=kinds[at], share=share, labelled_share=labelled_share)
 
 
+def _are_unlike_mistakes(
+    sample: Sample, model: str, threshold: Threshold, settings: Settings
+) -> bool:
+    """Two classes: whether the scores tell the unlabelled rows from the model's known mistakes.
+
+    Only the commoner answer is looked at, so where few rows are flagged the mistakes are misses.
+    """
+    if sample.facts.positive is None:
+        return False
+    with_scores = WithClusters(sample, (score := Score(model),))
+    rows, answers = OutputBins(model, threshold, None).locate(with_scores)
+    usual = rows.weights.by(answers, len(sample.facts.classes) + 1).rows.argmax()
+    rows = rows.take((answers == usual) & (rows.label != usual))
+    if not _has_both(rows):
+        return False
+    return _unlikeness([_runs_of_deciles(rows, rows[score])], 1, sample, settings) is not None
+
+
 def _outside_commonest_decile(ranges: RowKinds) -> int:
     _, rest = ranges.counts[0]
     return round(rest.rows[ranges.stops - ranges.starts == 1].min())
@@ -243,8 +264,12 @@ def _outside_commonest_decile(ranges: RowKinds) -> int:
 def with_unlabelled_rows(
     review: Evaluation, everything: Sample, measured: Mapping[str, Measurement]
 ) -> Evaluation:
-    """Compares them with the others, and takes each selection rate over every scored row."""
-    if not everything.facts.has_unlabelled:
+    """Compares them with the others, and takes each selection rate over every scored row.
+
+    `everything` is a review's whole sample, or one period of a monitor.
+    """
+    facts = everything.facts
+    if not (review.data.account.unlabelled if facts.period_accounts else facts.has_unlabelled):
         return review
     rows = judged_rows(everything)
     models = {

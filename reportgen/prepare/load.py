@@ -59,10 +59,11 @@ from reportgen.prepare.vocabulary import (
     ClassVocabulary,
     PrepareContext,
     count_class_spellings,
+    is_among,
     too_many_classes,
 )
 from reportgen.sample.facts import Facts
-from reportgen.sample.fields import AnswerCode, Field, IsUnmatched, PeriodStart
+from reportgen.sample.fields import AnswerCode, Field, IsIgnored, IsUnmatched, PeriodStart
 from reportgen.sample.rows import Sample
 from reportgen.sources import limits
 from reportgen.sources.formats.part import SourceRequest, TempFiles
@@ -182,6 +183,8 @@ def prepare(context: PrepareContext, joined: JoinedRows, hint_columns: HintColum
     frame, outputs = coded.frame, coded.outputs
     fields = _period(plan) | with_unscored_marked(context, coded.fields, unscored) | slices.fields
     fields |= samples.fields | folds.fields | clusters.fields
+    if ignored := [*filter(context.vocabulary.is_ignored, spellings.labels)]:
+        fields[IsIgnored()] = is_among(plan.label.alias, ignored)
     if joined.keeps_unmatched:
         fields[IsUnmatched()] = nw.col(ROW).is_null()
 
@@ -208,6 +211,7 @@ def prepare(context: PrepareContext, joined: JoinedRows, hint_columns: HintColum
         answer_codes=frozenset(each for each in fields if isinstance(each, AnswerCode)),
         named=named,
         has_unlabelled=has_unlabelled,
+        has_ignored=IsIgnored() in fields,
         has_unmatched=joined.keeps_unmatched,
         unscored_models=unscored,
         tuned_models=tuple(tuning),

@@ -92,6 +92,7 @@ class UnlabelledRows(Frozen):
     rows: int
     predicted: dict[str, int]  # how many are predicted as each class, if any are
     outside_commonest_decile: int | None = omitted_when_none()  # of the scores, if there are any
+    unlike_mistakes: bool = False  # two classes: their scores are not those of the known misses
     unlikeness: Unlikeness | None = omitted_when_none()
 
 

@@ -115,6 +115,7 @@ class Facts:
     ranged_slices: tuple[str, ...] = ()  # the slice columns that were cut into ranges
     # Each class name that the config uses, a gate's `class` too, with its index in `classes`.
     named: Mapping[str, int] = field(default_factory=dict)
+    has_ignored: bool = False  # a monitor, which counts rows under `labels.ignore` as unlabelled
     has_unmatched: bool = False  # a review that keeps rows whose id the labels lack
     has_unlabelled: bool = False  # a review that keeps some rows with no label
     unscored_models: tuple[str, ...] = ()  # those that lack an output in some of the rows kept

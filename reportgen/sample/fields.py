@@ -156,6 +156,11 @@ class IsScored:
 
 
 @dataclass(frozen=True)
+class IsIgnored:
+    """Whether `labels.ignore` lists the row's label. It exists if `Facts.has_ignored`."""
+
+
+@dataclass(frozen=True)
 class IsUnmatched:
     """Whether only a model's file holds the row. It exists if `Facts.has_unmatched`."""
 
@@ -180,7 +185,15 @@ class Cluster:
 
 # These have a few whole values, by which rows can be selected.
 Category = (
-    SliceValue | Fold | SampleName | PeriodStart | IsTuningRow | IsLabelled | IsUnmatched | IsScored
+    SliceValue
+    | Fold
+    | SampleName
+    | PeriodStart
+    | IsTuningRow
+    | IsLabelled
+    | IsIgnored
+    | IsUnmatched
+    | IsScored
 )
 LabelSetField = HasClass | PredictsClass | TopClassIsTrue | TrueClasses | PredictedClasses
 Field = (

@@ -18,6 +18,7 @@ from reportgen.sample.facts import Facts
 from reportgen.sample.fields import (
     Category,
     Field,
+    IsIgnored,
     IsLabelled,
     IsScored,
     IsTuningRow,
@@ -91,6 +92,11 @@ def total_size(sample: Sample) -> WeightedCounts:
 def labelled_rows(sample: Sample) -> Sample:
     """A review's rows that have a label. A monitor's stay whole, since it counts them by period."""
     return sample.subset(IsLabelled(), [True]) if sample.facts.has_unlabelled else sample
+
+
+def without_ignored(sample: Sample) -> Sample:
+    """A monitor's rows, less those under `labels.ignore`. A review has dropped them already."""
+    return sample.subset(IsIgnored(), [False]) if sample.facts.has_ignored else sample
 
 
 def scored_rows(sample: Sample, *models: str) -> Sample:

@@ -195,12 +195,35 @@ def test_numbered_groups_stay_apart_but_ages_are_ranges():
     assert result["data"]["ranged_slices"] == ["age"]
 
 
-def test_a_largest_group_that_is_worst_off_does_not_hide_as_the_reference():
-    rows = grouped(a=(20, 180, 20, 180), b=(40, 60, 40, 60))
+def test_the_default_reference_is_the_best_treated_group_of_thirty_rows():
+    rows = grouped(a=(20, 180, 20, 180), b=(40, 60, 40, 60), c=(15, 0, 14, 0))
     gates = [{"metric": "selection_ratio", "slice": "g", "min": 0.8}]
-    report = reportgen.evaluate(config_for(rows, fairness=UNSTATED, gates=gates))
-    (found,) = (f for f in report.to_dict()["findings"] if f["code"] == "disparate-impact")
+    result = review(rows, fairness=UNSTATED, gates=gates)
+    (found,) = (f for f in result["findings"] if f["code"] == "disparate-impact")
     facts = found["facts"]
     assert (facts["group"], facts["reference"], facts["ratio"]) == ("a", "b", pytest.approx(0.25))
-    assert "name the best-treated group" in report._repr_html_()
+    assert {gate["slice_value"]: gate["outcome"] for gate in result["gates"]}["a"] == "not_met"
     assert not is_found(review(rows, fairness=BY_G))
+
+
+def test_the_finding_allows_for_having_picked_the_reference():
+    """40 against 55 of 100 has z = 2.12 and p = 0.017: under 2.5%, but not under half of it."""
+    rows = grouped(a=(30, 20, 25, 25), b=(20, 30, 20, 30))
+    assert groups_of(review(rows, fairness=BY_G))["b"]["standing"] == "disadvantaged"
+    assert groups_of(review(rows, fairness=UNSTATED))["b"]["standing"] == "uncertain"
+
+
+@pytest.mark.parametrize("labels", [{}, {"cluster": "c"}])
+def test_selection_rates_count_unlabelled_rows_and_error_rates_do_not(labels):
+    rows = ROWS | {"c": np.arange(900) // 2}
+    is_kept = (rows["s"] >= 0.5) | (rows["g"] == "a") | (np.arange(900) < 90)
+    lacking = rows | {"y": np.where(is_kept, rows["y"], np.nan)}
+    kept = {key: each[is_kept] for key, each in rows.items()}
+    found, whole, labelled = (
+        groups_of(review(each, labels=labels, fairness=BY_G))["b"] for each in (lacking, rows, kept)
+    )
+    assert (found["rows"], found["labelled"]) == (300, labelled["rows"])
+    assert found["selection_ratio"] == pytest.approx(whole["selection_ratio"], rel=0.02)
+    assert found["selection_ratio"]["value"] == pytest.approx(whole["selection_ratio"]["value"])
+    for rate in ("base_rate", "recall", "fpr"):
+        assert found["rates"][rate]["value"] == pytest.approx(labelled["rates"][rate]["value"])
