@@ -10,6 +10,7 @@ import narwhals as nw
 import polars as pl
 
 from reportgen.config.schema import Config
+from reportgen.core.privacy import FEWEST_ROWS
 from reportgen.engines.engine import ID, LABEL, ROWS, Engine, Frame, one_per_row, reduce
 from reportgen.prepare.copies import LineColumns, plan_line_columns
 from reportgen.prepare.plan import MISTAKES_KEY, ColumnPlan, PlannedColumn, TablePlan
@@ -202,11 +203,13 @@ def _training(engine: Engine, frame: Frame, column: PlannedColumn) -> TrainingRo
     if not (marks and is_split):
         return None
     rows = sum(values[value].total() for value in marks)
+    others = [value for value in others if values[value].total() >= FEWEST_ROWS]
     return TrainingRows(column=name, value=marks[0], rows=rows, others=others)
 
 
 def _pooled(engine: Engine, frame: Frame, column: PlannedColumn) -> PooledModels | None:
     name, values = column.column.name, _labels_by_value(engine, frame, column, MAX_POOLED_MODELS)
+    values = {value: labels for value, labels in values.items() if labels.total() >= FEWEST_ROWS}
     if len(values) < 2:
         return None
     first, *rest = values.values()
