@@ -1,5 +1,6 @@
 """Runs each config in docs/recipes.md on simulated files, laid out as its tool writes them."""
 
+import json
 import re
 from pathlib import Path
 
@@ -16,7 +17,8 @@ from tests.helpers import ROOT, cli, simulated
 
 PAGE = (ROOT / "docs/recipes.md").read_text("utf-8")
 SECTIONS = dict(section.split("\n", 1) for section in PAGE.split("\n## ")[1:])
-TOOLS = [name for name in SECTIONS if not name.startswith(("An LLM", "Several labels"))]
+LOGS = ["lm-evaluation-harness", "OpenAI batch output", "Inspect", "Label Studio"]
+TOOLS = [name for name in SECTIONS if not name.startswith(("An LLM", "Several labels", *LOGS))]
 
 ROWS = simulated(0, rows=200)
 Y, P = ROWS["y"], ROWS["s"]
@@ -107,6 +109,31 @@ def sagemaker():
     return P, FLAGGED
 
 
+def fasttext():
+    names = np.array(["__label__ham", "__label__spam"])
+    save("truth.txt", {"label": names[Y]}, header=False)
+    save("predicted.txt", {"label": names[FLAGGED], "p": CONFIDENCE}, header=False, sep=" ")
+    return P, FLAGGED
+
+
+def save_lines(name, records):
+    Path(name).write_text("".join(json.dumps(record) + "\n" for record in records))
+
+
+def bigquery_ml():
+    def row(y, p):
+        probs = [{"label": "spam", "prob": p}, {"label": "ham", "prob": 1 - p}]
+        probs.sort(key=lambda each: -each["prob"])
+        return {
+            "predicted_kind": probs[0]["label"],
+            "predicted_kind_probs": probs,
+            "kind": NAMES[y],
+        }
+
+    save_lines("predictions.jsonl", map(row, Y, P))
+    return P, FLAGGED
+
+
 def write_files(tool):
     return globals()[re.sub(r"\W", "_", tool.lower())]()
 
@@ -132,6 +159,97 @@ def test_init_proposes_as_much(tool, tmp_path, monkeypatch):
     expected = write_files(tool)
     assert cli("init", *sorted(Path().iterdir())).exit_code == 0
     assert_reports("reportgen.yaml", *expected)
+
+
+# The logs of language models. Of these 12 answers, 8 are right, and one is a refusal.
+TARGETS, ANSWERS = list("ABC" * 4), [*"ABCABCABBCA", "I cannot say."]
+
+
+def lm_evaluation_harness():
+    def sample(at, name):
+        answer = ANSWERS[at] if ANSWERS[at] in TARGETS else "[invalid]"
+        return {
+            "doc_id": at,
+            "doc": {"question": f"Question {at}", "choices": ["x", "y", "z"], "answer": at % 3},
+            "target": TARGETS[at],
+            "arguments": {"gen_args_0": {"arg_0": "Question", "arg_1": {"until": ["\n"]}}},
+            "resps": [[f"The answer is {ANSWERS[at]}"]],
+            "filtered_resps": [answer],
+            "filter": name,
+            "metrics": ["exact_match"],
+            "exact_match": float(answer == TARGETS[at]),
+        }
+
+    save_lines("samples.jsonl", (sample(at, "strict-match") for at in range(12)))
+
+
+def openai_batch_output():
+    def line(at):
+        message = {"role": "assistant", "content": ANSWERS[at], "refusal": None}
+        choice = {"index": 0, "message": message, "logprobs": None, "finish_reason": "stop"}
+        body = {"id": f"chatcmpl-{at}", "object": "chat.completion", "choices": [choice]}
+        response = {"status_code": 200, "request_id": f"r{at}", "body": body}
+        return {"id": f"batch_req_{at}", "custom_id": f"q{at}", "response": response, "error": None}
+
+    save("truth.csv", {"custom_id": [f"q{at}" for at in range(12)], "label": TARGETS})
+    save_lines("output.jsonl", map(line, reversed(range(12))))
+
+
+def inspect():
+    def sample(at):
+        answer, text = ANSWERS[at] if ANSWERS[at] in TARGETS else "", f"ANSWER: {ANSWERS[at]}"
+        score = {"value": "C" if answer == TARGETS[at] else "I", "answer": answer}
+        output = {"choices": [{"message": {"content": text}}], "completion": text, "time": 0.1 * at}
+        own = {"id": at + 1, "epoch": 1, "target": TARGETS[at], "working_time": 0.01 * at}
+        return own | {"output": output, "scores": {"choice": score}}
+
+    log = {"version": 2, "status": "success", "results": {"scores": [{"name": "choice"}]}}
+    log |= {"samples": list(map(sample, range(12))), "reductions": [{"scorer": "choice"}]}
+    Path("log.json").write_text(json.dumps(log, indent=2))
+
+
+def label_studio():
+    def result(choice):
+        return [{"from_name": "topic", "type": "choices", "value": {"choices": [choice]}}]
+
+    tasks = [
+        {
+            "id": at,
+            "data": {"text": f"Text {at}"},
+            "annotations": [{"id": at, "result": result(TARGETS[at]), "lead_time": 0.05 * at}],
+            "predictions": [{"model_version": "1", "result": result(ANSWERS[at])}],
+        }
+        for at in range(12)
+    ]
+    Path("export.json").write_text(json.dumps([*tasks, tasks[0] | {"id": 12, "annotations": []}]))
+
+
+@pytest.mark.parametrize("tool", LOGS)
+@pytest.mark.parametrize("config", ["review.yaml", "reportgen.yaml"])
+def test_a_log_by_its_recipe_and_by_init(tool, config, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write_files(tool)
+    if config == "review.yaml":
+        Path(config).write_text(code(tool, "yaml"))
+    else:
+        done = cli("init", *sorted(Path().iterdir()))
+        assert done.exit_code == 0, done.stderr
+    (model,) = reportgen.evaluate(config).to_dict()["models"].values()
+    assert model["metrics"]["accuracy"]["value"] == 8 / 12
+
+
+def test_the_log_likelihoods_of_multiple_choice(tmp_path):
+    rng = np.random.default_rng(0)
+    likelihoods, targets = np.log(rng.random((50, 4))), rng.integers(4, size=50)
+    samples = (
+        {"target": str(target), "filtered_resps": [[str(value), "False"] for value in row]}
+        for target, row in zip(targets, likelihoods, strict=True)
+    )
+    save_lines(tmp_path / "samples.jsonl", samples)
+    config = re.findall("```yaml\n(.*?)```", SECTIONS["lm-evaluation-harness"], re.DOTALL)[1]
+    (tmp_path / "review.yaml").write_text(config)
+    (model,) = reportgen.evaluate(tmp_path / "review.yaml").to_dict()["models"].values()
+    assert model["metrics"]["accuracy"]["value"] == np.mean(likelihoods.argmax(axis=1) == targets)
 
 
 def metrics_by(recipe, folder):

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from reportgen.app.starter import label_sets, proposals
+from reportgen.app.starter.counts import MATRIX_MODEL, matrix_counts, propose_count, propose_matrix
 from reportgen.app.starter.notes import (
     DesignProposal,
     classes_line,
@@ -26,6 +27,7 @@ from reportgen.app.starter.profile import (
     open_profile,
     read_options,
     section,
+    starts_with_class_numbers,
     starts_with_data,
     stated_settings,
 )
@@ -51,6 +53,8 @@ COMMENTS = {
     "column": "the true class",
     "task": "a row may have any number of classes",
     "columns": "one column of 0 and 1 for each class",
+    "count": "each line stands for this many rows",
+    "matrix": "the axis of the confusion matrix that holds the true classes",
     "split": "what separates the classes in a cell",
     "id": "rows are joined on this",
     "cluster": "rows that share this are not independent",
@@ -149,6 +153,8 @@ def propose_config(
 
     Settings in `stated`, from `--set`, are not guessed, and are left for the caller to apply.
     """
+    if len(paths) == 1 and (proposed := _of_matrix(paths[0], stated, origin)):
+        return proposed
     files, notes = _opened(paths, stated, origin)
     settings = section(stated, "labels")
     label_file = _label_file(files, settings)
@@ -159,11 +165,7 @@ def propose_config(
     taken = truth.columns if truth else [label]
 
     content: RawSettings = dict(truth.task) if truth else {}
-    notes += unused_weights(labels, stated)
-    positive = stated.get("positive_label")
-    if positive is None and len(counts) == 2:
-        positive = proposals.likely_positive(counts, (others or files)[0].profile.columns)
-        notes.append(f"Took {quoted(positive)} for the positive class. Check positive_label.")
+    positive = stated.get("positive_label") or _positive(counts, (others or files)[0].profile)
     if positive:
         content["positive_label"] = positive
     content["labels"] = {"file": str(label_file.path)} | (
@@ -183,7 +185,8 @@ def propose_config(
         if truth:
             models = label_sets.propose_models(profile, columns, truth, key)
         else:
-            models = proposals.propose_models(profile, columns, counts, positive, key)
+            own = label if file is label_file else None
+            models = proposals.propose_models(profile, columns, counts, positive, key, own)
         content.update(proposals.vector_order(profile, models, counts, stated))
         return models
 
@@ -198,8 +201,37 @@ def propose_config(
         content["models"] = models_in(label_file, *ids, *taken)
         for name, model in content["models"].items():
             proposals.ask_if_hit_flag(labels, label, model, ("models", name))
+    if not (others or truth):
+        content["labels"] |= propose_count(labels, label, content["models"], stated)
+    if not truth and (count := (content["labels"] | settings).get("count")):
+        counts = labels.class_counts(label, count)
+        if positive and not stated.get("positive_label"):  # the rarer class may now be the other
+            content["positive_label"] = _positive(counts, labels)
+    notes += unused_weights(labels, content["labels"] | settings)
     design = propose_design(labels, [*taken, *ids])
     return ProposedConfig(content, counts, notes, [d for d in design if not _is_stated(d, stated)])
+
+
+def _positive(counts: dict[str, int], model: TableProfile) -> str | None:
+    return proposals.likely_positive(counts, model.columns) if len(counts) == 2 else None
+
+
+def _of_matrix(path: Path, stated: RawSettings, origin: CommandLine) -> ProposedConfig | None:
+    options = section(stated, "labels")
+    if options.get("column"):
+        return None
+    matrix = propose_matrix(open_profile(path, ("labels",), options, stated, origin, ()), stated)
+    if matrix is None:
+        return None
+    profile = open_profile(path, ("labels",), options | matrix, stated, origin, ())
+    counts = matrix_counts(profile)
+    positive = _positive(counts, profile)
+    content: RawSettings = {"positive_label": positive} if positive else {}
+    content["labels"] = {"file": str(path)} | matrix
+    content["models"] = (
+        {} if has_outputs(stated) else {_model_names([path])[path]: {**MATRIX_MODEL}}
+    )
+    return ProposedConfig(content, counts, [], [])
 
 
 def _opened(
@@ -219,6 +251,10 @@ def _opened(
         return DataFile(path, names[path], profile, options)
 
     files = list(map(opened, paths))
+    files = [
+        opened(file.path, header=True) if starts_with_class_numbers(file.profile) else file
+        for file in files
+    ]
     profiles = [file.profile for file in files]
     headerless = [file.path for file in files if starts_with_data(file.profile, profiles)]
     files = [opened(file.path, header=False) if file.path in headerless else file for file in files]
@@ -299,9 +335,12 @@ def write_config(files: Sequence[Path], out: Path, overrides: Sequence[str]) -> 
             file.write(text)
     except (FileExistsError, NotADirectoryError, PermissionError) as error:
         raise InputError(f"Cannot write {out}: {error.strerror}. Choose another --out.") from None
+    positive = None if stated.get("positive_label") else content.get("positive_label")
+    guess = f"Took {quoted(positive)} for the positive class. Check positive_label."
     return [
         *column_notes(job),
         classes_line(counts),
+        *([guess] if positive else []),
         *proposed.notes,
         *map(design_note, proposed.design),
         f"Wrote {out}. Next: reportgen build {out}",

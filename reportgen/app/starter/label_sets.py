@@ -5,17 +5,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from reportgen.app.starter.profile import (
-    ID,
-    LABEL,
-    PREDICTION,
-    SCORE,
-    TRUTH,
-    ColumnProfile,
-    RawSettings,
-    TableProfile,
-)
-from reportgen.app.starter.proposals import ambiguity_error, scores_per_class
+from reportgen.app.starter.class_scores import scores_per_class
+from reportgen.app.starter.profile import ColumnProfile, RawSettings, TableProfile, ambiguity_error
 from reportgen.config.job import KeyPath
 from reportgen.prepare.class_lists import is_indicator
 from reportgen.sources.spelling import (
@@ -27,8 +18,8 @@ from reportgen.sources.spelling import (
     names_in,
     pattern_of,
 )
+from reportgen.sources.words import ID, LABEL, LISTS, PREDICTION, SCORE, TRUTH
 
-LISTS = re.compile(r"\b(tags|classes|categories|topics|genres|targets)\b")
 TRUTH_PREFIX = re.compile(r"^(y|y.?true|true|truth|gold|labels?|target|actual)[_. -]", re.I)
 
 
@@ -89,7 +80,7 @@ def _are_classes(names: list[str]) -> bool:
 def _cells(column: ColumnProfile) -> list[str]:
     """The column's values as text, with each real list written in brackets."""
     if column.head.dtype.is_nested():
-        return [str(list(items)) for items in column.head.to_list() if items is not None]
+        return [str(items) for items in column.head.to_list() if isinstance(items, list)]
     return column.texts
 
 

@@ -8,16 +8,30 @@ from typing import Any
 
 from reportgen.app.starter.profile import (
     OUTPUTS,
-    WEIGHT,
     ColumnProfile,
     RawSettings,
     TableProfile,
-    section,
 )
 from reportgen.config.job import Job, KeyPath
 from reportgen.core.errors import listing, quoted
+from reportgen.prepare.hints import may_be_split
 from reportgen.sources.limits import dotted
-from reportgen.sources.spelling import sort_key
+from reportgen.sources.spelling import class_key, sort_key
+from reportgen.sources.words import (
+    FOLD,
+    HELD_OUT,
+    MODEL,
+    MODEL_ID,
+    PERSON,
+    PERSON_ID,
+    ROW_ID,
+    SUBJECT,
+    TRAINING,
+    TRAINING_FLAG,
+    WEIGHT,
+    fits,
+    words_of,
+)
 
 # Proposes the settings for rows that are not one independent sample.
 
@@ -25,19 +39,7 @@ from reportgen.sources.spelling import sort_key
 ROWS_SEEN = 200_000
 MOST_MODELS = 20
 
-# Matched against a name's words, joined by single spaces.
-_NUMBERED = "( ?(id|no|nr|nbr|num|number|index|idx))?$"
-SUBJECT = re.compile(
-    rf"^(patient|subject|participant|person|row){_NUMBERED}|^(患者|病人|受试者)(编号| id)?$"
-)
-OWNER = re.compile(
-    rf"^(user|customer|client|account|member|student|case|speaker){_NUMBERED}"
-    r"|^(id|sample id|(用户|客户)(编号| id)?)$"
-)
-FOLD = re.compile(rf"^(cv |k ?)?(fold|resample|repeat|repetition){_NUMBERED}|^折$")
-MODEL = re.compile(r"^(model|algorithm|classifier|learner|模型)( ?(id|name|version))?$")
-SAMPLE = re.compile(r"\b(split|set|subset|sample|dataset|partition|phase|stage)\b|样本|数据集")
-TRAINING = re.compile(r"train(ing)?|训练集?", re.IGNORECASE)
+UNITS = (ROW_ID, PERSON_ID, PERSON)
 # The later in a model's life, the better a sample is to judge by.
 JUDGED = (
     "oot", "out of time", "holdout", "test", "testing", "测试集", "validation", "valid", "val",
@@ -57,8 +59,12 @@ def propose_design(profile: TableProfile, used: Collection[str]) -> list[DesignP
     columns = [
         ColumnProfile(column.name, profile.table.first_values(column.name, ROWS_SEEN))
         for column in profile.without(*used)
-        if column.name_matches(SUBJECT, OWNER, FOLD, MODEL, SAMPLE)
-        and not (column.is_vector or column.is_fractional)
+        if not (column.is_path or column.is_fractional)
+        and profile.table.is_in_every_part(column.name)
+        and (
+            column.name_is(SUBJECT, *UNITS, FOLD, MODEL, MODEL_ID)
+            or may_be_split(profile.table, column.name)
+        )
     ]
     varied = [column for column in columns if len(column.values) > 1]
     stacked = [*_models(varied), *_samples(varied)]
@@ -68,8 +74,8 @@ def propose_design(profile: TableProfile, used: Collection[str]) -> list[DesignP
 
 def _cluster(columns: list[ColumnProfile], *, may_be_certain: bool) -> Iterator[DesignProposal]:
     repeating = [column for column in columns if not column.is_unique]
-    subjects = [column for column in repeating if column.name_matches(SUBJECT)]
-    for column in (subjects or [c for c in repeating if c.name_matches(OWNER)])[:1]:
+    subjects = [column for column in repeating if column.name_is(SUBJECT)]
+    for column in (subjects or [c for c in repeating if c.name_is(*UNITS)])[:1]:
         # `subject` may be a school subject or an email's, and `patient` a yes or a no.
         is_numbered = all(re.search(r"\d", value) for value in column.values)
         is_certain = (
@@ -80,13 +86,13 @@ def _cluster(columns: list[ColumnProfile], *, may_be_certain: bool) -> Iterator[
 
 
 def _fold(columns: list[ColumnProfile]) -> Iterator[DesignProposal]:
-    if names := [c.name for c in columns if c.name_matches(FOLD) and not c.is_unique]:
+    if names := [c.name for c in columns if c.name_is(FOLD) and not c.is_unique]:
         reason = f"the rows seem to come from cross-validation, by {listing(names)}"
         yield DesignProposal(("labels", "fold"), names if names[1:] else names[0], reason)
 
 
 def _models(columns: list[ColumnProfile]) -> Iterator[DesignProposal]:
-    named = [c for c in columns if c.name_matches(MODEL) and len(c.values) <= MOST_MODELS]
+    named = [c for c in columns if c.name_is(MODEL, MODEL_ID) and len(c.values) <= MOST_MODELS]
     for column in named[:1]:
         values = sorted(column.values, key=sort_key)
         reason = f"{quoted(column.name)} may pool the rows of several models: {listing(values)}"
@@ -95,9 +101,14 @@ def _models(columns: list[ColumnProfile]) -> Iterator[DesignProposal]:
 
 def _samples(columns: list[ColumnProfile]) -> Iterator[DesignProposal]:
     for column in columns:
-        by_words = {re.sub(r"[_-]", " ", v.casefold()): v for v in sorted(column.values)}
-        training = next(filter(TRAINING.fullmatch, by_words.values()), None)
-        judged = next((by_words[name] for name in JUDGED if name in by_words), None)
+        values = sorted(column.values)
+        by_words = {words_of(value): value for value in values}
+        training = next((value for value in values if fits(TRAINING, value)), None)
+        held_out = (value for value in values if fits(HELD_OUT, value))
+        judged = next((by_words[name] for name in JUDGED if name in by_words), next(held_out, None))
+        if column.name_is(TRAINING_FLAG):
+            flags = {class_key(value): value for value in values}
+            training, judged = flags.get("1", flags.get("yes")), flags.get("0", flags.get("no"))
         if training and judged:
             samples = {"column": column.name, "judge": judged, "reference": training}
             reason = f"{quoted(column.name)} marks training rows, which flatter a model"
@@ -118,7 +129,11 @@ def column_notes(job: Job) -> Iterator[str]:
     where = f"columns {listing(columns)}" if labels.columns else f"column {quoted(labels.column)}"
     split = f", split at {quoted(labels.split)}" if labels.split else ""
     what = "True classes (multilabel)" if is_multilabel else "True class"
-    yield f"{what}: {where} of {labels.file[0]}{split}{joined}"
+    if labels.matrix:
+        where = f"the {labels.matrix} of the confusion matrix"
+    yield f"{what}: {where} {'in' if labels.matrix else 'of'} {labels.file[0]}{split}{joined}"
+    if labels.count and not labels.matrix:
+        yield f"Each line stands for as many rows as {quoted(labels.count)} says."
     for name, model in job.config.models.items():
         roles = ((key, getattr(model, key)) for key in (*OUTPUTS, "score_for"))
         yield f"Model {quoted(name)}: " + ", ".join(f"{k} {quoted(v)}" for k, v in roles if v)
@@ -139,8 +154,8 @@ def design_note(proposal: DesignProposal) -> str:
     return f"{action} {dotted(proposal.key)}: {proposal.reason}."
 
 
-def unused_weights(profile: TableProfile, stated: RawSettings) -> Iterator[str]:
-    if not section(stated, "labels").keys() & {"weight", "count"}:
+def unused_weights(profile: TableProfile, labels: RawSettings) -> Iterator[str]:
+    if not labels.keys() & {"weight", "count"}:
         for column in profile.columns:
             if column.name_matches(WEIGHT) and column.is_numeric:
                 yield (

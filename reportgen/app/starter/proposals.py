@@ -4,41 +4,35 @@ import re
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
+from reportgen.app.starter.class_scores import ROUNDING, class_scores
 from reportgen.app.starter.profile import (
-    CONFIDENCE,
-    ID,
-    LABEL,
-    PREDICTION,
-    SCORE,
-    TRUTH,
-    WEIGHT,
     ColumnProfile,
     RawSettings,
     TableProfile,
+    ambiguity_error,
+    subject_of,
+    without_copies,
 )
 from reportgen.config.job import KeyPath
-from reportgen.core.errors import InputError, listing, quoted
+from reportgen.core.errors import InputError, quoted
 from reportgen.sources.limits import setting
 from reportgen.sources.numbers import PROBABILITY_TOLERANCE, numbers_in
-from reportgen.sources.spelling import class_key, folded, pattern_of
-from reportgen.sources.words import words_of
-
-# The errors that ask the user which of several columns is meant.
-
-
-def ambiguity_error(
-    profile: TableProfile, what: str, among: Sequence[ColumnProfile], *keys: KeyPath
-) -> InputError:
-    """An InputError that asks which column is `what`, and shows the `keys` that would say.
-
-    `among` are the candidates. With none, it lists all the columns.
-    """
-    names = [column.name for column in among or profile.columns]
-    job, column = profile.table.request.job, among[0].name if among else "COLUMN"
-    example = " or ".join(setting(job, key, column) for key in keys)
-    doubt = f"{what} could be any of" if among else f"nothing looks like {what} among the columns"
-    return InputError(f"{profile.table.name}: {doubt} {listing(names, 30)}. Say which: {example}.")
-
+from reportgen.sources.spelling import class_key, folded
+from reportgen.sources.words import (
+    ANY_ID,
+    CONFIDENCE,
+    COUNT,
+    ID,
+    LABEL,
+    MEASURE,
+    PREDICTION,
+    RESIDUAL,
+    SCORE,
+    SHARE,
+    TRUTH,
+    WEIGHT,
+    words_of,
+)
 
 # Tells the probability of whichever class was predicted from the score of one class.
 
@@ -78,11 +72,14 @@ def _fits_only_a_confidence(score: ColumnProfile, prediction: ColumnProfile) -> 
 # Proposes the file and the column that hold the true class. Between two that fit, it asks.
 
 MAX_CLASSES_UNNAMED = 50
-OUTCOME = re.compile(r"\b(outcome|actual|truth|observed)$")
+OUTCOME = re.compile(r"\b(outcome|actual|truth|true|observed|label|target)$")
+ROWS_PAST_CHANCE = 8
 TRUTH_FILE = re.compile(
     r"\b(true|truth|gold|gt|actuals?|solution|labels?)\b|^(y|test y)\b|真实|标签"
 )
-MODEL_FILE = re.compile(rf"{PREDICTION.pattern}|\b(guess|guesses|submission|model|output|out)\b")
+MODEL_FILE = re.compile(
+    rf"{PREDICTION.pattern}|\b(guess|guesses|answers|submission|model|output|out)\b"
+)
 
 
 def label_files(profiles: Mapping[Path, TableProfile], column: str | None) -> list[Path]:
@@ -122,14 +119,49 @@ def propose_label(profile: TableProfile, *taken: str | None) -> str:
         and column.could_be_classes
         and column.name_matches(OUTCOME)
         and column.name_matches(SCORE)
+        and not column.name_matches(PREDICTION)
     ]
     found = outcomes + found
+    if found:
+        found = _fitting_the_scores(profile, found, taken)
     has_answers = any(c.name_matches(PREDICTION) and not c.is_fractional for c in profile.columns)
     if len(found) == 1 and found[0].is_hit_flag and has_answers:
         found = []
     if len(found) != 1:
         raise ambiguity_error(profile, "the true class", found, ("labels", "column"))
     return found[0].name
+
+
+def _fitting_the_scores(
+    profile: TableProfile, found: list[ColumnProfile], taken: Collection[str | None]
+) -> list[ColumnProfile]:
+    """Narrows the candidates to the named scores' own outcome, or adds those that cast doubt."""
+    free, scores = profile.without(*taken), [c for c in profile.columns if c.is_fractional]
+    named = [subject_of(c.name) for c in scores if c not in free]
+    foreign = [subject_of(c.name) for c in scores if c in free and c.name_matches(SCORE)]
+    own = [c for c in found if named and all(s and s == subject_of(c.name) for s in named)]
+    found = own or found
+    if len(found) > 1:
+        return found
+    # What a score cut at 0.5 gives is the model's decision, whatever the column is called.
+    (label,), subject = found, subject_of(found[0].name)
+    is_foreign = bool(named and subject) and not own and subject in foreign
+    is_decision = not label.name_matches(TRUTH) and any(_is_cut(label, s) for s in scores)
+    if not (is_foreign or is_decision):
+        return found
+    rivals = [c for c in free if c is not label and c.keys == label.keys and not c.is_hit_flag]
+    rivals = [c for c in rivals if not c.name_matches(PREDICTION)]
+    return [] if is_foreign and not rivals else [label, *rivals]
+
+
+def _is_cut(column: ColumnProfile, score: ColumnProfile) -> bool:
+    """Whether the column's two classes are just the two sides of 0.5."""
+    rows = zip(column.row_keys, numbers_in(score.head), strict=True)
+    sides = {(key, value > 0.5) for key, value in rows if value not in (None, 0.5)}
+    return (
+        score.is_probability
+        and len(sides) == len(dict(sides)) == len(set(dict(sides).values())) == 2
+    )
 
 
 def is_libsvm_prediction(column: ColumnProfile, columns: Sequence[ColumnProfile]) -> bool:
@@ -159,7 +191,9 @@ def _named_labels(columns: Sequence[ColumnProfile]) -> list[ColumnProfile]:
         and not _is_answer(column, columns)
     ]
     truths = [column for column in matching if column.name_matches(TRUTH)]
-    return truths + [c for c in matching if c.name_matches(LABEL) and c not in truths]
+    return without_copies(
+        truths + [c for c in matching if c.name_matches(LABEL) and c not in truths]
+    )
 
 
 def _unnamed_labels(columns: Sequence[ColumnProfile]) -> list[ColumnProfile]:
@@ -169,6 +203,7 @@ def _unnamed_labels(columns: Sequence[ColumnProfile]) -> list[ColumnProfile]:
         for column in columns
         if column.could_be_classes
         and not column.name_matches(PREDICTION, SCORE, ID, WEIGHT)
+        and not column.name_is(COUNT)
         and (is_alone or not column.is_unique or len(column.keys) <= 2)
         and (is_alone or 0 < len(column.keys) <= MAX_CLASSES_UNNAMED)
     ]
@@ -176,7 +211,6 @@ def _unnamed_labels(columns: Sequence[ColumnProfile]) -> list[ColumnProfile]:
 
 # Proposes the id and model columns. Between two equally good ones it asks.
 
-ROWS_PAST_CHANCE = 8
 AFFIRMATIVE = ("1", "yes", "y", "positive", "pos", "是", "阳性", "正")
 
 
@@ -185,12 +219,17 @@ def propose_ids(
 ) -> tuple[list[str], list[str]]:
     """The columns to join on, in the labels file and in the model's."""
     ours, theirs = (
-        [c for c in side.without(*truth) if not c.is_fractional and not c.is_vector]
-        for side in (labels, model)
+        [c for c in side.without(*own) if not c.is_fractional and not c.is_vector]
+        # With no header, a name is only a position, and says nothing of the other file.
+        for side, own in ((labels, truth), (model, truth if model.table.has_header else ()))
     )
     names = {folded(column.name) for column in theirs} if model.table.has_header else set()
     shared = [column for column in ours if folded(column.name) in names]
-    named = [column for column in shared if column.name_matches(ID)]
+    named = [column for column in shared if column.name_matches(ID) or column.name_is(ANY_ID)]
+    by_values = _ids_by_values(labels, model, ours, theirs)
+    # Both files may have an `id` of their own, as a batch of requests has beside its `custom_id`.
+    if by_values and not any((c.name, c.name) in by_values for c in shared):
+        return [by_values[0][0]], [by_values[0][1]]
     unique = [
         c
         for c in (*named, *shared)
@@ -201,6 +240,42 @@ def propose_ids(
         return ids, ids
     left, right = ([c.name for c in side if c.name_matches(ID)] for side in (ours, theirs))
     return (left, right) if len(left) == len(right) == 1 else ([], [])
+
+
+IDS_SEEN = 200_000
+MOST_ID_COLUMNS = 4
+SHARED_IDS = 0.5  # of those of the shorter file
+
+
+def _ids_by_values(
+    labels: TableProfile,
+    model: TableProfile,
+    ours: Sequence[ColumnProfile],
+    theirs: Sequence[ColumnProfile],
+) -> list[tuple[str, str]]:
+    """The pairs of columns whose values are distinct, and mostly the same in both files."""
+
+    def ids(side: TableProfile, columns: Sequence[ColumnProfile]) -> dict[str, set[str]]:
+        # Whole numbers overlap by chance, as a row's number does with anything that counts from 1.
+        unique = [
+            c
+            for c in columns
+            if c.is_unique and len(c.texts) > 2 and not c.head.dtype.is_nested()
+            if not (c.is_numeric and side.table.has_header) or c.name_matches(ID)
+        ]
+        first = (side.table.first_values(c.name, IDS_SEEN) for c in unique[:MOST_ID_COLUMNS])
+        return {
+            column.name: set(map(str, values.drop_nulls()))
+            for column, values in zip(unique, first, strict=False)
+        }
+
+    left, right = ids(labels, ours), ids(model, theirs)
+    return [
+        (one, other)
+        for one, values in left.items()
+        for other, others in right.items()
+        if len(values & others) > SHARED_IDS * min(len(values), len(others))
+    ]
 
 
 def likely_positive(counts: dict[str, int], columns: Sequence[ColumnProfile]) -> str:
@@ -219,12 +294,25 @@ def propose_models(
     classes: Collection[str],
     positive: str | None,
     key: KeyPath,
+    label: str | None = None,
 ) -> dict[str, RawSettings]:
-    """Each model that the columns seem to hold, named after its column."""
-    columns = [c for c in columns if not c.name_matches(ID, WEIGHT)]
-    predictions = [c for c in _predictions(columns, classes) if not c.is_hit_flag]
+    """Each model that the columns seem to hold, named after its column.
+
+    `label` is the column of true classes, if it is in the same table.
+    """
+    truth = next((c for c in profile.columns if c not in profile.without(label)), None)
+    has_counts = any(column.name_is(COUNT) for column in columns)
+    columns = [
+        c
+        for c in columns
+        if not (c.name_matches(ID, WEIGHT) or c.name_is(COUNT) or (has_counts and c.name_is(SHARE)))
+        and not _is_residual(c, truth, columns)
+    ]
+    matching = _predictions(columns, classes, has_header=profile.table.has_header)
+    predictions = without_copies([column for column in matching if not column.is_hit_flag])
     rest = [column for column in columns if column not in predictions and not column.is_hit_flag]
-    models = scores_per_class(rest, classes, positive) or _vectors(rest)
+    models = class_scores(profile, rest, classes, positive, key, is_needed=not predictions)
+    models = models or _vectors(rest)
     if not models:
         scores = _scores(rest, predictions, is_alone=len(profile.columns) == 1)
         models = {column.name: {"score": column.name} for column in scores}
@@ -244,6 +332,29 @@ def propose_models(
         keys = (*key, "score"), (*key, "prediction")
         raise ambiguity_error(profile, "a score or a prediction", [], *keys)
     return models or {column.name: {"prediction": column.name} for column in predictions}
+
+
+def _is_residual(
+    column: ColumnProfile, truth: ColumnProfile | None, columns: Sequence[ColumnProfile]
+) -> bool:
+    """Whether it was worked out from the truth, as the label less the probability is."""
+    is_named_score = column.name_matches(SCORE, PREDICTION)
+    if column.is_fractional and column.name_matches(RESIDUAL) and not is_named_score:
+        return True
+    if truth is None or not column.is_fractional or column.is_probability:
+        return False
+    values = numbers_in(column.head)
+    signs = {
+        (k, v > 0) for k, v in zip(truth.row_keys, values, strict=True) if v and k in truth.keys
+    }
+    if len(signs) != len(dict(signs)) or len(set(dict(signs).values())) < 2:
+        return False  # its sign does not give the class away
+    gaps = (values.abs() - numbers_in(c.head) for c in columns if c.is_probability)
+    complements = (values.abs() + numbers_in(c.head) - 1 for c in columns if c.is_probability)
+    return not is_named_score or any(
+        ((gap.abs() < ROUNDING) | (complement.abs() < ROUNDING)).all()
+        for gap, complement in zip(gaps, complements, strict=True)
+    )
 
 
 def ask_if_hit_flag(profile: TableProfile, label: str, model: RawSettings, key: KeyPath) -> None:
@@ -273,7 +384,8 @@ def vector_order(
     stated: RawSettings,
 ) -> RawSettings:
     """The setting `classes`, if a model's scores are a vector and it is not stated."""
-    vectors = [m["scores"] for m in models.values() if "{class}" not in m.get("scores", "{class}")]
+    named = (model["scores"] for model in models.values() if isinstance(model.get("scores"), str))
+    vectors = [name for name in named if "{class}" not in name]
     if not vectors or stated.get("classes"):
         return {}
     return {"classes": _vector_classes(profile, vectors[0], counts)}
@@ -290,7 +402,9 @@ def _vector_classes(profile: TableProfile, vector: str, classes: Collection[str]
     )
 
 
-def _predictions(columns: Sequence[ColumnProfile], classes: Collection[str]) -> list[ColumnProfile]:
+def _predictions(
+    columns: Sequence[ColumnProfile], classes: Collection[str], *, has_header: bool
+) -> list[ColumnProfile]:
     keys = set(map(class_key, classes))
     matching = [c for c in columns if c.could_be_classes and not c.is_fractional and c.keys & keys]
     named = [c for c in matching if c.name_matches(PREDICTION) or is_libsvm_prediction(c, columns)]
@@ -303,7 +417,15 @@ def _predictions(columns: Sequence[ColumnProfile], classes: Collection[str]) -> 
             for c in matching
             if folded(c.name) == "label" and is_confidence(scores[0], c, len(keys))
         ]
-    return [column for column in matching if column.keys <= keys and len(columns) == 1]
+    # With no name to go by, it must be alone or, as in fastText's output, beside its probability.
+    is_alone = len(columns) == 1 or (len(columns) == 2 and len(scores) == 1 and not has_header)
+    return [column for column in matching if is_alone and _are_mostly_classes(column, keys)]
+
+
+def _are_mostly_classes(column: ColumnProfile, keys: set[str]) -> bool:
+    if column.is_numeric:  # points from 0 to 10 start as the classes 0 and 1 do
+        return column.keys <= keys
+    return sum(class_key(text) in keys for text in column.texts) > len(column.texts) / 2
 
 
 def _scores(
@@ -311,38 +433,12 @@ def _scores(
 ) -> list[ColumnProfile]:
     numeric = [column for column in columns if column.is_numeric]
     named = [c for c in numeric if c.name_matches(SCORE, PREDICTION)]
+    named = [c for c in named if not (c.is_path and c.name_matches(MEASURE))]
+    numeric = [c for c in numeric if not (c.is_path or c.name_matches(MEASURE))]
     shares = [column for column in numeric if column.is_probability]
     # Whole numbers with no telling name may be a row number, an age or a prediction.
     is_lone = len(numeric) == 1 and not predictions and (is_alone or numeric[0].is_fractional)
     return named or shares or (numeric if is_lone else [])
-
-
-def scores_per_class(
-    columns: Sequence[ColumnProfile], classes: Collection[str], positive: str | None
-) -> dict[str, RawSettings]:
-    """The settings of each model that has a column for every class, such as `p0` and `p1`."""
-    numeric = [column.name for column in columns if column.is_numeric]
-    keys, first = set(map(class_key, classes)), next(iter(classes), "")
-    patterns = {
-        f"{name[: found.start()]}{{class}}{name[found.end() :]}"
-        for name in numeric
-        for found in re.finditer(f"{re.escape(first)}|{re.escape(class_key(first))}", name, re.I)
-    }
-    models: dict[str, RawSettings] = {}
-    for pattern in sorted(patterns, key=lambda pattern: (len(pattern), pattern)):
-        matches = map(pattern_of(pattern).fullmatch, numeric)
-        family = {class_key(match[1]): match[0] for match in matches if match}
-        if len(keys) < 2 or not keys <= family.keys():
-            continue
-        own = family.get(class_key(positive or ""))
-        members = [column for column in columns if column.name in family.values()]
-        if own and len(family) == 2 and all(column.is_probability for column in members):
-            models[own] = {"score": own}
-        else:
-            name = pattern.replace("{class}", "").strip("._- ()[]") or "scores"
-            models.setdefault(name, {"scores": pattern})
-        numeric = [name for name in numeric if name not in family.values()]
-    return models
 
 
 def _vectors(columns: Sequence[ColumnProfile]) -> dict[str, RawSettings]:

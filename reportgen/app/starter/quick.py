@@ -2,9 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from reportgen.app.starter import label_sets, proposals
+from reportgen.app.starter.counts import MATRIX_MODEL, matrix_counts, propose_count, propose_matrix
 from reportgen.app.starter.notes import classes_line, column_notes, headerless_note, unused_weights
 from reportgen.app.starter.profile import (
     RawSettings,
@@ -41,35 +43,60 @@ def quick_job(
     positive = stated.get("positive_label") or positive
     models = _named_models(scores, prediction)
     has_models = bool(models) or has_outputs(stated)
-    content: RawSettings = {"positive_label": positive, "models": models}
-    options, truth, notes = section(stated, "labels"), None, list[str]()
+    options = section(stated, "labels")
     wanted = [name for name in (label, *scores, *prediction) if name]
-    if not (label and has_models):
-        profile = open_profile(file, ("labels",), options, stated, origin, wanted)
-        if starts_with_data(profile):
-            options = options | {"header": False}
-            profile = open_profile(file, ("labels",), options, stated, origin, wanted)
-            notes.append(headerless_note(file))
-        truth = label_sets.propose_truth(profile, label, stated)
-        if truth is None:
-            label = label or propose_label(profile, *wanted)
-            if not has_models:
-                counts = profile.class_counts(label)
-                content |= _one_model(profile, label, counts, positive, stated)
-                notes += [classes_line(counts), *unused_weights(profile, stated)]
-        elif not has_models:
+    content: RawSettings = {
+        "positive_label": positive,
+        "models": models,
+        "labels": {"column": label},
+    }
+    notes: list[str] = []
+    # Predictions may be lists, which need their separator, or come with counts.
+    if not (label and has_models) or (prediction and not scores):
+        reopened = partial(
+            open_profile, file, ("labels",), stated=stated, origin=origin, wanted=wanted
+        )
+        profile = reopened(options)
+        if not wanted and (matrix := propose_matrix(profile, stated)):
+            content |= {"labels": matrix, "models": {} if has_models else {"model": MATRIX_MODEL}}
+            notes.append(classes_line(matrix_counts(reopened(options | matrix))))
+        else:
+            if starts_with_data(profile):
+                options = options | {"header": False}
+                profile = reopened(options)
+                notes.append(headerless_note(file))
+            notes += _propose(content, profile, stated, wanted, has_models=has_models)
+    content["labels"] |= {"file": str(file)} | read_options(options)
+    job = replace(job_from_dict(content, Path(), overrides), origin=origin)
+    return job, [*column_notes(job), *notes]
+
+
+def _propose(
+    content: RawSettings,
+    profile: TableProfile,
+    stated: RawSettings,
+    wanted: Sequence[str],
+    *,
+    has_models: bool,
+) -> list[str]:
+    """Adds to `content` the labels and the model that it lacks, and returns the lines to print."""
+    label = content["labels"]["column"]
+    if truth := label_sets.propose_truth(profile, label, stated):
+        content |= {"labels": dict(truth.labels)} | truth.task
+        if not has_models:
             columns = profile.without(*truth.columns)
             content["models"] = label_sets.propose_models(profile, columns, truth, ANY_MODEL)
             _ask_between(profile, content["models"])
-    elif prediction and not scores:  # lists need their separator, which has no flag
-        profile = open_profile(file, ("labels",), options, stated, origin, wanted)
-        truth = label_sets.propose_truth(profile, label, stated)
-
-    columns_of_truth = truth.labels if truth else {"column": label}
-    content["labels"] = {"file": str(file)} | columns_of_truth | read_options(options)
-    content |= truth.task if truth else {}
-    job = replace(job_from_dict(content, Path(), overrides), origin=origin)
-    return job, [*column_notes(job), *notes]
+        return []
+    label = label or propose_label(profile, *wanted)
+    counts = {} if has_models else profile.class_counts(label)
+    if not has_models:
+        content |= _one_model(profile, label, counts, content["positive_label"], stated)
+    content["labels"] = {"column": label} | propose_count(profile, label, content["models"], stated)
+    labels = content["labels"] | section(stated, "labels")
+    if labels.get("count"):
+        counts = profile.class_counts(label, labels["count"])
+    return [*([classes_line(counts)] if counts else []), *unused_weights(profile, labels)]
 
 
 def _named_models(scores: Sequence[str], predictions: Sequence[str]) -> dict[str, RawSettings]:
@@ -91,7 +118,8 @@ def _one_model(
     """The settings for the only model that the file seems to hold."""
     if not positive and set(map(class_key, counts)) == {"0", "1"}:
         positive = "1"
-    models = proposals.propose_models(profile, profile.without(label), counts, positive, ANY_MODEL)
+    columns = profile.without(label)
+    models = proposals.propose_models(profile, columns, counts, positive, ANY_MODEL, label)
     _ask_between(profile, models)
     proposals.ask_if_hit_flag(profile, label, next(iter(models.values())), ANY_MODEL)
     return {"models": models} | proposals.vector_order(profile, models, counts, stated)

@@ -119,7 +119,8 @@ def matrix_in(part: TablePart, classes: Sequence[str] = ()) -> Matrix | None:
         or set(map(class_key, first)) >= set(map(class_key, names[1:]))
     )
     if not has_row_names:
-        is_square = len(body) == len(names)
+        are_roles = any(mentions(words, n) for words in (LABEL, PREDICTION, SCORE) for n in names)
+        is_square = len(body) == len(names) and not are_roles
         return Matrix("", names, names, _filled(body), positions) if is_square else None
     columns = names[1:]
     are_words = all(as_number(name) is None for name in _without_caption(columns)[1])
