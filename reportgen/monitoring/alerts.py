@@ -9,7 +9,7 @@ from functools import cached_property, partial
 from reportgen.monitoring import periods
 from reportgen.monitoring.blind_spots import PeriodAlerts, SliceChanges, alert_in, alert_runs
 from reportgen.monitoring.control_limits import Series, angle
-from reportgen.monitoring.falls import OWN_CHANGE, Falls
+from reportgen.monitoring.falls import OWN_CHANGE, Falls, is_peculiar
 from reportgen.monitoring.features import FeatureFaults, FeatureTimeline
 from reportgen.monitoring.record import SliceKey
 from reportgen.monitoring.timeline import KEEPS_AN_ALERT, Budget, Timeline
@@ -247,9 +247,12 @@ class AlertRules:
             is_stuck = seen.value in (0, 1) and nearest * seen.rows >= FEWEST_EXPECTED
             return min(p_value, (1 - nearest) ** seen.rows) if is_stuck else p_value
         direction = 1 if seen.value > usual else -1
-        if own.limits_before(since).p_value([seen], direction) >= OWN_CHANGE:
+        if (alone := own.limits_before(since).p_value([seen], direction)) >= OWN_CHANGE:
             return 1.0
-        return 2 * tested.limits_before(since).p_value(tested.among([start]), direction)
+        apart = tested.limits_before(since).p_value(tested.among([start]), direction)
+        # Slices that move together show a fault best against each other, and a steady one among
+        # unsteady ones by itself. That is two tests, each on two sides.
+        return min(4 * (min(alone, apart) if is_peculiar(own, tested, start) else apart), 1.0)
 
     def _score_drift(
         self, baseline: Baseline, model: str, key: SliceKey | None, starts: list[date]

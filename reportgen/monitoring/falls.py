@@ -10,8 +10,9 @@ import numpy as np
 
 from reportgen.inference.distributions import normal_tail
 from reportgen.monitoring.blind_spots import PeriodAlerts
-from reportgen.monitoring.control_limits import ControlLimits, Series, angle
+from reportgen.monitoring.control_limits import ControlLimits, Series
 from reportgen.monitoring.record import SliceKey
+from reportgen.monitoring.slices import SHARED
 from reportgen.monitoring.timeline import KEEPS_AN_ALERT, SLIDE_SPANS, Budget, Timeline
 from reportgen.result.monitoring import Alert
 
@@ -35,6 +36,12 @@ def harm(timeline: Timeline, model: str | None, metric: str, value: float, usual
     if not (precision and usual):
         return value - usual
     return max(value - usual, precision - precision / (precision + (1 - precision) * value / usual))
+
+
+def is_peculiar(own: Series, against_the_rest: Series, start: date) -> bool:
+    """Whether most of a slice's change in this period is not shared by the other slices."""
+    change = own.observations[start].position - own.centre.position
+    return against_the_rest.observations[start].position * change > (1 - SHARED) * change**2
 
 
 @dataclass(frozen=True)
@@ -115,24 +122,25 @@ class Falls:
         seen, centre = every[name].observations[start], every[name].centre
         if self._harm(name, seen.value) < self.timeline.monitor.alerts.performance:
             return None
-        variance = seen.variance + centre.variance
+        # A share's variance is at most that of its position, so this errs towards silence.
+        variance = seen.variance + centre.variance / 4
         if name in EQUAL_BY_GUESSING:
             other = every.get(EQUAL_BY_GUESSING[name])
             if not (other and start in other.observations):
                 return None
             guess_then, guess_now = other.centre.value, other.observations[start].value
-            variance += other.observations[start].variance + other.centre.variance
+            variance += other.observations[start].variance + other.centre.variance / 4
+            if better * (guess_now - guess_then) > better * (centre.value - seen.value):
+                return None  # the other of the two has lost more, and raises the alert
         else:
             guess_then = guess_now = self.timeline.by_guessing(name)
-        lead = centre.value - guess_then
-        shortfall = better * (angle(guess_now + lead / 2) - seen.position)
-        p_value = normal_tail(shortfall / math.sqrt(variance))
+        lead, left = better * (centre.value - guess_then), better * (seen.value - guess_now)
+        p_value = normal_tail((lead / 2 - left) / math.sqrt(variance))
         rate = self.budget.rate("lost_lead", in_slice=bool(self.slice))
-        if better * lead < SMALLEST_LEAD or p_value >= rate:
+        if lead < SMALLEST_LEAD or p_value >= rate:
             return None
         # What all slices have lost is left to the alert about all rows.
-        apart = self.tested[name].observations[start].position
-        if self.slice and apart / (seen.position - centre.position) < 1 / 2:
+        if self.slice and not is_peculiar(every[name], self.tested[name], start):
             return None
         return self._alert(name, [start], since, seen.value, p_value).replacing(lost_lead=True)
 

@@ -162,6 +162,7 @@ def likeliest_feature(
 
 NEWLY_MISSING = 0.25  # of the rows that used to have a value
 FEWEST_POINTS = 0.05  # of all rows, so that a feature that was nearly always missing stays quiet
+WELL_BELOW_ALL = 0.75  # a share that was never higher does not reach 1 by ordinary drift
 UNLIKE_THE_REST = 2  # a slice's rise in missing values, over that of the other rows
 
 
@@ -278,7 +279,8 @@ class FeatureFaults:
             if earlier in series.reference or (earlier < since and each.value < 1)
         )
         is_total = seen.value == 1 and nearest**seen.rows < rate
-        if p_value >= (max(rate, KEEPS_AN_ALERT) if is_total or since < start else rate):
+        is_plain = since < start or (is_total and nearest <= WELL_BELOW_ALL)
+        if p_value >= (max(rate, KEEPS_AN_ALERT) if is_plain else rate):
             return None
         if metric == "commonest_share" and not (is_total or since < start):
             return None
