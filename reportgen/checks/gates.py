@@ -99,7 +99,8 @@ def apply_gates(context: CheckContext) -> tuple[list[GateResult], list[SkippedSl
     for number, gate in enumerate(context.config.gates):
         metric = gated_metric(gate, context.config, context.evaluation.task)
         for name in context.config.models_under(gate):
-            places, small = _gated_rows(context, gate, name)
+            newest = _in_newest_period(context, number, name)
+            places, small = newest or _gated_rows(context, gate, name)
             skipped += [
                 SkippedSlice(
                     metric=metric,
@@ -113,7 +114,7 @@ def apply_gates(context: CheckContext) -> tuple[list[GateResult], list[SkippedSl
             ]
             # With no slice left to test, the gate has shown nothing.
             for place in places or [GatedRows(None)]:
-                own = counted.get((number, name, place.slice_value))
+                own = place.counted or counted.get((number, name, place.slice_value))
                 results += _results(context, gate, metric, name, replace(place, counted=own))
     return with_skips_marked(results, skipped), skipped
 
@@ -140,6 +141,25 @@ def _gated_rows(context: CheckContext, gate: Gate, name: str) -> Selection:
     if gate.sample or gate.metric == PSI:
         return list(_in_sample(context, gate, name)), {}
     return [GatedRows(model, missing=much_unscored(context, gate, context.data.account))], {}
+
+
+def _in_newest_period(context: CheckContext, number: int, model: str) -> Selection | None:
+    """Monitoring: the places of a gate that needs no label, if they have been measured."""
+    gate, every = context.config.gates[number], context.evaluation.gated_cases
+    own = [each for each in every if each.period and (each.gate, each.model) == (number, model)]
+    if not own:
+        return None
+    sizes = {each.slice_value: each.cases[0].rows for each in own if each.slice_value is not None}
+    small = {each.slice_value or "": each.cases[0].rows for each in own if each.estimate is None}
+    places = [
+        GatedRows(None, each.slice_value, pooled=each.pooled_slices, counted=each)
+        for each in own
+        if each.estimate
+    ]
+    has_no_group = any(each.estimate == Estimate(value=None) for each in own)
+    if has_no_group or (sizes and not (gate.compares_groups or _divide_the_rows(places, sizes))):
+        places = [replace(place, is_only_slice=True) for place in places]
+    return places, small
 
 
 def _in_groups(context: CheckContext, gate: Gate, column: str, model: ModelResult) -> Selection:
@@ -230,6 +250,7 @@ def _results(
                 "slice_value": place.slice_value,
                 "pooled_slices": place.pooled,
                 "sample": place.sample or gate.sample,
+                "period": place.counted.period if place.counted else None,
                 "kind": kind,
                 "bound": gate.bound,
                 "value": None,
@@ -292,13 +313,15 @@ def _with_counts(gate: GateResult, counted: GatedCases | None) -> GateResult:
 
 def _unseen(context: CheckContext, gate: Gate, limit: GateResult, place: GatedRows) -> list[Unseen]:
     """The rows that this limit is about and that its estimate leaves out."""
+    if limit.period:  # its unscored rows raise an alert of their own
+        return []
     unscored = [Unseen("rows-missing", place.missing)] if place.missing else []
     return unscored + missing_labels(context, gate, limit)
 
 
 def _estimate(context: CheckContext, gate: GateResult, place: GatedRows) -> Estimate:
     measured = place.measured
-    if place.pooled and (own := place.counted):
+    if (own := place.counted) and (place.pooled or own.period):
         found = own.difference if gate.kind == "max_drop" else own.estimate
         return found or undefined("no-labels")
     if measured is None:

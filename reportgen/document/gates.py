@@ -22,6 +22,8 @@ def _subject(context: Context, gate: GateResult) -> str:
     text = context.say("gates.psi") if gate.metric == PSI else context.names.metric(gate.metric)
     if gate.class_:
         text = context.say("gates.of_class", metric=text, label=gate.class_)
+    if gate.period:
+        text = context.say("common.aside", text=text, aside=gate.period)
     if gate.sample:
         return context.say("gates.in_sample", metric=text, sample=gate.sample)
     if pooled := gate.pooled_slices:

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from reportgen.config.gate import Gate
 from reportgen.config.job import Job
 from reportgen.core.estimate import Estimate, undefined
-from reportgen.evaluation.cases import Decisions
+from reportgen.evaluation.cases import Decisions, known_groups
 from reportgen.evaluation.fairness import fairness_of
 from reportgen.evaluation.slices import has_weight
 from reportgen.result.breakdowns import reference_of
-from reportgen.result.cases import GatedCases
+from reportgen.result.cases import Cases, GatedCases
 from reportgen.result.model import Threshold
 from reportgen.result.report import Evaluation
 from reportgen.sample.fields import SliceValue
@@ -38,11 +38,16 @@ class NewestPeriod:
             for number, gate in enumerate(config.gates)
             if gate.metric in NEED_NO_LABEL and gate.max_drop is None
             for model in config.models_under(gate)
-            for each in [*self._places(gate, model)] or [_not_measured(model)]
+            for each in [*self._places(gate, model)] or [self._not_measured(model)]
         ]
         taken = {each.gate for each in own}
         others = [each for each in review.gated_cases if each.gate not in taken]
         return review.replacing(gated_cases=others + own)
+
+    def _not_measured(self, model: str) -> GatedCases:
+        """The rows are gone, or they have no group to compare with the reference group."""
+        estimate = undefined("rows-gone") if self.rows is None else Estimate(value=None)
+        return GatedCases(gate=0, model=model, cases=[], estimate=estimate)
 
     def _places(self, gate: Gate, model: str) -> Iterator[GatedCases]:
         """All rows, or each slice and then those under `min_rows` as one."""
@@ -59,6 +64,8 @@ class NewestPeriod:
             for code, subset in partition.subsets():
                 if total_size(subset).rows < (gate.min_rows or 0):
                     small.append(code)
+                    size = Decisions(AllLabelled(subset), model, self.thresholds[model])
+                    yield _skipped(model, names[code], size.of_kind("all"))
                 else:
                     own = self._measured(gate, model, AllLabelled(subset))
                     yield own.replacing(slice_value=names[code])
@@ -88,7 +95,7 @@ class NewestPeriod:
 
     def _in_groups(self, gate: Gate, column: str, model: str, rows: Sample) -> Iterator[GatedCases]:
         settings, threshold = Settings.of(self.job.config), self.thresholds[model]
-        groups = fairness_of(rows, model, threshold, settings, self.job)[column]
+        groups = known_groups(fairness_of(rows, model, threshold, settings, self.job)[column])
         reference, whole = reference_of(groups), Decisions(rows, model, threshold)
         names = rows.facts.slices[column]
         cases = {
@@ -96,7 +103,11 @@ class NewestPeriod:
             for code, subset in Partition(rows, SliceValue(column)).subsets()
         }
         for value, group in groups.items():
-            if reference is not None and value != reference and group.rows >= (gate.min_rows or 0):
+            if reference is None or value == reference:
+                continue
+            if group.rows < (gate.min_rows or 0):
+                yield _skipped(model, value, cases[value])
+            else:
                 yield GatedCases(
                     gate=0,
                     model=model,
@@ -106,5 +117,6 @@ class NewestPeriod:
                 )
 
 
-def _not_measured(model: str) -> GatedCases:
-    return GatedCases(gate=0, model=model, cases=[], estimate=undefined("rows-gone"))
+def _skipped(model: str, value: str, cases: Cases) -> GatedCases:
+    """A slice under `min_rows`, which has no estimate."""
+    return GatedCases(gate=0, model=model, slice_value=value, cases=[cases])

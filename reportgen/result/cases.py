@@ -42,6 +42,9 @@ class GatedCases(Frozen):
     cases: list[Cases]
     counts: Counts | None = omitted_when_none()
     baseline_counts: Counts | None = omitted_when_none()
-    # Only of the small slices together, which nothing else measures.
+    # Monitoring: they are of this newest period, since the gate needs no label.
+    period: str | None = omitted_when_none()
+    pooled_slices: list[str] | None = omitted_when_none()  # with `period`: the small slices
+    # Only of the small slices together and of the newest period, which nothing else measures.
     estimate: Estimate | None = omitted_when_none()
     difference: Estimate | None = omitted_when_none()

@@ -77,6 +77,7 @@ class GateResult(Frozen):
     baseline_counts: Counts | None = omitted_when_none()  # for max_drop
     every_slice_skipped: bool = False  # all were too small, so the gate has shown nothing
     sample: str | None = omitted_when_none()  # None: the judged rows
+    period: str | None = omitted_when_none()  # monitoring: the newest, in place of the judged one
     missing: MissingEvidence | None = omitted_when_none()  # the rows that could decide it
     worst: float | None = omitted_when_none()  # `tested`, if those rows fell in the worst way
     interval_end: float | None = omitted_when_none()  # set if `tested` is a more cautious bound
