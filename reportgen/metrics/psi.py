@@ -57,6 +57,20 @@ def psi(counts: WeightedCounts, reference: WeightedCounts) -> float:
     return float((now - then) @ np.log(now / then))
 
 
+def highest_psi(now: Floats, then: Floats, unseen: float, unseen_then: float) -> float:
+    """The PSI of these shares, if on each side a share that is unseen fell in the worst bin.
+
+    PSI is convex in the shares, so no spread over several bins is worse.
+
+    >>> round(highest_psi(np.array([0.5, 0.5]), np.array([0.5, 0.5]), 0.5, 0), 3)
+    0.275
+    """
+    one_bin = np.eye(len(now))
+    own, others = (1 - unseen) * now + unseen * one_bin, (1 - unseen_then) * then
+    references = others + unseen_then * one_bin if unseen_then else others[None]
+    return max(float(((own - each) * np.log(own / each)).sum(axis=1).max()) for each in references)
+
+
 @dataclass(frozen=True)
 class BinnedRows:
     counts: WeightedCounts

@@ -14,6 +14,8 @@ ranges_fix: "To test every value, add “each: true” to the gate."
 not_tested: not tested
 untested: "{subject} cannot be tested, because {cause}."
 missing:
+  outputs: "it could turn on the {rows:# row|# rows} with no usable output"
+  at_worst: "{cause}, and at worst it is {worst}"
   labels: "it could turn on the {rows:# row|# rows} with no label, which may be unlike the others"
   slice_emptied: "{rows:the slice’s only row has|all # rows of the slice have} no label or no model output"
   slice: "{share:percent} of the slice has no model output"

@@ -14,6 +14,8 @@ ranges_fix: "如需逐值检验，请在门禁中添加「each: true」。"
 not_tested: 无法检验
 untested: 因{cause}，{subject}无法检验。
 missing:
+  outputs: "{rows:amount} 条样本没有可用的模型输出，且足以改变结果"
+  at_worst: "{cause}，最不利时为 {worst}"
   labels: "{rows:amount} 条无标签样本可能与其余样本不同，且足以改变结果"
   slice_emptied: 该分组的 {rows:amount} 条样本全都缺少标签或模型输出
   slice: 该分组有 {share:percent} 的样本缺少模型输出
