@@ -101,6 +101,8 @@ def _rates(context: Context, model: str, column: str, groups: Groups, favourable
     notes = context.caveats.undefined(
         (rate, each.rates[rate]) for each in shown.values() for rate in RATES[2:]
     )
+    if unlabelled := sum(g.rows - g.labelled for g in shown.values() if g.labelled is not None):
+        notes = [say("fairness.unlabelled", rows=unlabelled), *notes]
     return Table(
         columns,
         rows,

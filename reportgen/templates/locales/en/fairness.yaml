@@ -8,6 +8,7 @@ means:
 trade_off: When base rates differ, no model that makes mistakes can close all these gaps at once, so which of them matters most is a decision about its use. The numbers take the labels as true, and are no legal assessment.
 method: Rates have Wilson’s interval, gaps Newcombe’s and ratios Koopman’s, allowing for any weights and clusters.
 rates: Rates by {column:name}
+unlabelled: The rows and the selection rates include {rows:# row|# rows} with no label. The other rates are of the labelled rows.
 positive: positive
 base_rate: Base rate
 selection_rate: Selection rate

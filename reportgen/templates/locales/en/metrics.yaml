@@ -44,7 +44,7 @@ fnr:
 selection_rate:
   name: Selection rate
   question: How many of all rows are flagged?
-  definition: (TP + FP) / all rows.
+  definition: The flagged rows over all the rows that the model scored, labelled or not.
   reading: It describes the workload, or who is selected, and says nothing of who is right.
 npv:
   name: NPV

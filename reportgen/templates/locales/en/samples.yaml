@@ -12,7 +12,7 @@ same_threshold@binary: Each model keeps one threshold in all samples.
 intervals: Under each metric is its {level} interval.
 change_note: The change is this sample’s value minus the reference’s.
 independent: Intervals take the samples to be independent of each other.
-left_out: "{sample:name} leaves out {causes}."
+left_out: "The metrics of {sample:name} leave out {causes}."
 unlabelled: "{rows:# row|# rows} with no label"
 unscored: "{rows:# row|# rows} that a model did not score"
 tuning_note: On rows that were used to tune the threshold, the metrics at that threshold are too hopeful.
@@ -24,7 +24,7 @@ pr:
   caption: Precision also moves with a sample’s positive rate, so compare the rates first.
 psi:
   title: The bins of PSI
-  intro: The population stability index (PSI) measures how far a model’s output has moved from the reference sample’s. Scores are counted in the reference’s deciles. Each bin adds (a − b) × ln(a / b), where a is its share of the sample and b its share of the reference. As rules of thumb, under 0.1 is stable and over 0.25 a large shift.
+  intro: The population stability index (PSI) measures how far a model’s output has moved from the reference sample’s. Every scored row counts, labelled or not, in the reference’s deciles. Each bin adds (a − b) × ln(a / b), where a is its share of the sample and b its share of the reference. As rules of thumb, under 0.1 is stable and over 0.25 a large shift.
   of: {score: Score, top-score: Highest score, answer: Predicted class}
   between: "{low} to < {high}"
   no_class: (no class)

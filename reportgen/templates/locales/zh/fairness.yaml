@@ -8,6 +8,7 @@ means:
 trade_off: 各群体基础率不同时，只要模型会出错，这些差距就不可能同时为零；以哪一项为重，取决于模型的用途。以上数字以标签无误为前提，不构成法律意见。
 method: 比率采用 Wilson 区间，差值采用 Newcombe 区间，比值采用 Koopman 区间；如有权重或聚类，均已计入。
 rates: 按{column:name}划分的各项比率
+unlabelled: 样本数和获选率包含 {rows:amount} 条无标签样本，其余比率只依据有标签的样本。
 positive: 正类
 base_rate: 基础率
 selection_rate: 获选率

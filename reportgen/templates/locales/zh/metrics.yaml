@@ -43,7 +43,7 @@ fnr:
 selection_rate:
   name: 选中率
   question: 全部样本中有多少被判为正类？
-  definition: (TP + FP) / 样本总数。
+  definition: 被判为正类的样本数除以模型给出结果的全部样本数，不论有无标签。
   reading: 它反映处理量或入选比例，与判得对不对无关。
 npv:
   name: 阴性预测值

@@ -12,7 +12,7 @@ same_threshold@binary: 每个模型在各样本集上使用同一阈值。
 intervals: 指标下方为 {level} 置信区间。
 change_note: 变化为本样本集的值减去参照集的值。
 independent: 置信区间假定各样本集相互独立。
-left_out: "{sample:name}不含{causes}。"
+left_out: "{sample:name}的各项指标不含{causes}。"
 unlabelled: "{rows:amount} 条无标签的样本"
 unscored: "{rows:amount} 条缺少模型输出的样本"
 tuning_note: 在用于选阈值的样本上，该阈值下的指标会偏乐观。
@@ -24,7 +24,7 @@ pr:
   caption: 精确率还会随正类占比变化，请先比较各样本集的正类占比。
 psi:
   title: PSI 分箱明细
-  intro: 群体稳定性指数（PSI）衡量模型输出相对参照集的偏移，分数按参照集的十分位数分箱。每箱的贡献为 (a − b) × ln(a / b)，其中 a、b 分别是该箱在本样本集和参照集中的占比。仅作经验参考：低于 0.1 为稳定，高于 0.25 为明显偏移。
+  intro: 群体稳定性指数（PSI）衡量模型输出相对参照集的偏移，凡有分数的样本不论有无标签都计入，按参照集的十分位数分箱。每箱的贡献为 (a − b) × ln(a / b)，其中 a、b 分别是该箱在本样本集和参照集中的占比。仅作经验参考：低于 0.1 为稳定，高于 0.25 为明显偏移。
   of: {score: 分数, top-score: 最高分, answer: 预测类别}
   between: "{low} 至 < {high}"
   no_class: （不属于任何类别）
