@@ -1,43 +1,34 @@
-"""Tells the services in `monitor.notify` of a failure, and of its end."""
+"""Tells the services in `monitor.notify` of a failure and of its end, and records what was told."""
 
-import logging
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from datetime import date
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from reportgen.app.assemble import today_in
+from reportgen.app.delivery import Notification, Service, service_of
 from reportgen.config.job import Job, templates_of
 from reportgen.config.schema import Config
-from reportgen.core.errors import InputError, ReportgenError, require_extra
-from reportgen.core.secrets import expand_token_url, redacted, redacted_cause, shown_token_url
+from reportgen.core.errors import InputError, ReportgenError
+from reportgen.core.secrets import redacted_cause
 from reportgen.document.document import Document
 from reportgen.document.locale import Locale, shortened
+from reportgen.document.monitor.message import message_lines
 from reportgen.monitoring import periods
-from reportgen.monitoring.history.records import History, RunOutcome
-from reportgen.monitoring.history.store import LockedHistory, locked_history
+from reportgen.monitoring.history.records import History, KeptMessage, Outbox, RunOutcome
+from reportgen.monitoring.history.store import locked_history
+from reportgen.monitoring.incidents import with_told
 from reportgen.monitoring.run import monitor_settings
+from reportgen.result.monitoring import NEED_LABELS
 from reportgen.result.report import Result
 from reportgen.writers.formats import render
 from reportgen.writers.formats.md import WORD_JOINER
 
-if TYPE_CHECKING:
-    import apprise
+# A short plain text for a chat or a mail. It holds no cell of the data.
 
-
-# A short plain text for a chat or a mail: the verdict, the alerts and their cause.
-
-MOST_LINES = 10
 LONGEST_LINE = 1500
-
-
-@dataclass(frozen=True)
-class Notification:
-    title: str
-    body: str
 
 
 def inert(text: str) -> str:
@@ -50,94 +41,30 @@ def inert(text: str) -> str:
 def about_result(result: Result) -> Notification:
     """The notification for a monitoring run that failed, or that passed after a failure."""
     assert result.monitor and result.config.monitor
-    document = Document(result)
-    digest, say = document.digest(most_gates=MOST_LINES, most_models=MOST_LINES), document.say
-    page, further = digest.overview, digest.further_alerts
-    lines = [page.verdict.marked, page.verdict.detail]
-    lines += [say("common.labelled", label=heading, text=text) for heading, text in page.in_short]
-    lines += further[:MOST_LINES]
-    if further[MOST_LINES:]:
-        lines.append(say("monitor.status.more", count=len(further) - MOST_LINES))
-    key = "notify.fails" if result.verdict == "fail" else "notify.recovered"
-    name = result.config.monitor.name or document.title
-    return _notification(say(key, name=name, period=result.monitor.current), lines)
+    name = result.config.monitor.name or Document(result).title
+    say, is_good = Locale(result.config.language), result.verdict != "fail"
+    key = "notify.recovered" if is_good else "notify.fails"
+    title = say(key, name=name, period=result.monitor.current)
+    return _notification(title, message_lines(result), is_good=is_good)
 
 
-def about_error(config: Config, period: str, message: str) -> Notification:
-    """The notification for a monitoring run that an error stopped."""
+def about_error(config: Config, period: str, error: BaseException) -> Notification:
+    """The notification for a run that an error stopped. An error's text may quote the data."""
     assert config.monitor
-    say = Locale(config.language)
-    name = config.monitor.name or config.title or ", ".join(config.models)
-    lines = [say("notify.no_report"), *redacted(message).splitlines()[:MOST_LINES]]
-    return _notification(say("notify.broken", name=name, period=period), lines)
+    say, name = Locale(config.language), config.monitor.name or config.title
+    if isinstance(error, ReportgenError):
+        kind = say(
+            "notify.input_error" if isinstance(error, InputError) else "notify.machine_error"
+        )
+    else:
+        kind = say("notify.crash", kind=type(error).__name__)
+    title = say("notify.broken", name=name or ", ".join(config.models), period=period)
+    return _notification(title, [say("notify.no_report"), kind], is_good=False)
 
 
-def _notification(title: str, lines: list[str]) -> Notification:
+def _notification(title: str, lines: list[str], *, is_good: bool) -> Notification:
     body = "\n".join(shortened(line, LONGEST_LINE) for line in lines if line)
-    return Notification(inert(shortened(title, 200)), inert(body))
-
-
-# Delivery through Apprise, with no URL in any message or log.
-
-KEY = ("monitor", "notify")
-
-
-@dataclass(frozen=True)
-class Service:
-    shown: str
-    client: "apprise.Apprise"
-
-    @property
-    def takes_files(self) -> bool:
-        return any(each.attachment_support for each in self.client)
-
-    def send(self, notification: Notification, pdf: bytes | None, *, is_good: bool) -> str | None:
-        """Sends the notification. Returns None if it was delivered, or else the reason."""
-        import apprise
-        from apprise.attachment.memory import AttachMemory
-
-        file = AttachMemory(pdf, "report.pdf") if pdf else None  # type: ignore[no-untyped-call]
-        with _unlogged():
-            delivery = self.client.notify(
-                notification.body,
-                notification.title,
-                apprise.NotifyType.SUCCESS if is_good else apprise.NotifyType.FAILURE,
-                body_format=apprise.NotifyFormat.TEXT,
-                attach=file,
-                interpret_escapes=False,
-            )
-        with delivery:
-            said = [entry.message for entry in delivery.logs()]
-            return None if delivery else redacted_cause(said[-1] if said else "no reason was given")
-
-
-def service_of(job: Job, number: int, setting: str) -> Service:
-    """The service of one entry of `monitor.notify`. Nothing is sent yet."""
-    require_extra("notify", "monitor.notify")
-    import apprise
-
-    try:
-        url = expand_token_url(setting)
-    except InputError as error:
-        raise job.refusal(KEY, str(error)) from None
-    client, shown = apprise.Apprise(), f"entry {number} ({shown_token_url(setting)})"
-    with _unlogged():
-        is_valid = client.add(url)
-    if not is_valid:
-        problem = f"{shown} is not an Apprise URL, such as slack://…, mailtos://… or jsons://host."
-        raise job.refusal(KEY, problem)
-    return Service(shown, client)
-
-
-@contextmanager
-def _unlogged() -> Iterator[None]:
-    """Keeps Apprise's log, which holds parts of its URLs, from a host program's handlers."""
-    logger = logging.getLogger("apprise")
-    propagated, logger.propagate = logger.propagate, False
-    try:
-        yield
-    finally:
-        logger.propagate = propagated
+    return Notification(inert(shortened(title, 200)), inert(body), is_good)
 
 
 # When to tell: at each run that fails or cannot finish, and at the first sound one after.
@@ -162,27 +89,16 @@ class Notifier:
             raise
         except BaseException as error:  # a panic in Polars is no Exception
             if self._services:
-                self._tell_of_error(error)
+                self._settle(error)
             raise
 
     def tell(self, result: Result, pdf: Path | None = None) -> None:
-        """Notifies the services if the result is a failure, or the first success after one.
+        """Call it once the result has reached the user: its alerts then count as told.
 
-        `pdf` is the report to attach. Without it, one is rendered for the services that take files.
+        The services get what was kept for them, and word of a failure or of the first success
+        after one. `pdf` is the report to attach. Without it, one is rendered if a service takes it.
         """
-        if not self._services:
-            return
-        is_failing = result.verdict == "fail"
-        if is_failing:
-            self._send_result(result, pdf)
-        try:
-            with locked_history(self.job) as locked:
-                if not is_failing and self._was_failing(locked.history, result):
-                    # Until everyone has been told, the next run tries again.
-                    is_failing = not self._send_result(result, pdf)
-                self._record(locked, is_failing=is_failing)
-        except ReportgenError as error:
-            self.problems.append(f"A recovery may go unannounced. {error}")
+        self._settle(result, pdf)
 
     def _find_services(self) -> None:
         refusals = []
@@ -204,51 +120,97 @@ class Notifier:
         today = today_in(monitor.timezone)
         return periods.last_ended(min(self.as_of or today, today), monitor.every)
 
+    def _settle(self, ending: Result | BaseException, pdf: Path | None = None) -> None:
+        """Sends first and records afterwards, so a run that is killed between them sends twice."""
+        is_sent = False
+        try:
+            with locked_history(self.job) as locked:
+                history, is_sent = self._after_sending(locked.history, ending, pdf), True
+                if isinstance(ending, Result) and ending.monitor:
+                    history = with_told(history, ending.monitor)
+                locked.write(history)
+        except ReportgenError as error:
+            if not is_sent:
+                self._after_sending(History(), ending, pdf)
+            if isinstance(ending, Result):  # else the history may be the very thing that failed
+                self.problems.append(f"The history does not record what this run told. {error}")
+
+    def _after_sending(
+        self, history: History, ending: Result | BaseException, pdf: Path | None
+    ) -> History:
+        """Sends what is due. Gives the history with this run's outcome, and what was not taken."""
+        if not self._services:
+            return history
+        is_failing = not isinstance(ending, Result) or ending.verdict == "fail"
+        notification = content = None
+        if not isinstance(ending, Result):
+            period = periods.name_of(self._period, monitor_settings(self.job).every)
+            notification = about_error(self.job.config, period, ending)
+        elif is_failing or self._was_failing(history, ending):
+            notification, content = about_result(ending), self._attachment(ending, pdf)
+
+        # Word of a recovery is no longer true once another run has failed.
+        kept = history.outbox.messages if history.outbox else []
+        waiting = self._deliver(
+            [each for each in kept if not (each.is_good and is_failing)], notification, content
+        )
+        history = replace(history, outbox=Outbox(messages=waiting))
+        if history.outcome is None or history.outcome.period <= self._period:  # no backfill
+            return replace(history, outcome=RunOutcome(period=self._period, is_failing=is_failing))
+        return history
+
     def _was_failing(self, history: History, result: Result) -> bool:
         if monitor_settings(self.job).history:
             last = history.outcome
             return last is not None and last.is_failing and last.period <= self._period
-        assert result.monitor
-        previous = list(result.monitor.periods)[-2:-1]
+        monitor = result.monitor
+        assert monitor
         return result.fail_on != "never" and any(
-            alert.period in previous and alert.acted_on and not alert.acknowledged
-            for alert in result.monitor.alerts
+            alert.recovered == (monitor.judged if alert.kind in NEED_LABELS else monitor.current)
+            for alert in monitor.alerts
+            if alert.recovered and alert.acted_on and not alert.acknowledged
         )
 
-    def _record(self, locked: LockedHistory, *, is_failing: bool) -> None:
-        last = locked.history.outcome
-        if last is None or last.period <= self._period:  # no backfill
-            outcome = RunOutcome(period=self._period, is_failing=is_failing)
-            locked.write(replace(locked.history, outcome=outcome))
+    def _attachment(self, result: Result, pdf: Path | None) -> bytes | None:
+        if not any(service.takes_files for service in self._services):
+            return None
+        try:
+            return (
+                pdf.read_bytes() if pdf else render(result, ["pdf"], templates_of(self.job))["pdf"]
+            )
+        except (ReportgenError, OSError) as error:
+            self.problems.append(f"The notification has no PDF: {redacted_cause(error)}.")
+            return None
 
-    def _tell_of_error(self, error: BaseException) -> None:
-        is_ours = isinstance(error, ReportgenError)
-        message = str(error) if is_ours else f"{type(error).__name__}. See the run's own output."
-        period = periods.name_of(self._period, monitor_settings(self.job).every)
-        self._send(about_error(self.job.config, period, message), None, is_good=False)
-        # The history may be the very thing that failed, which the run's error then says.
-        with suppress(ReportgenError), locked_history(self.job) as locked:
-            self._record(locked, is_failing=True)
+    def _deliver(
+        self, kept: list[KeptMessage], notification: Notification | None, pdf: bytes | None
+    ) -> list[KeptMessage]:
+        """Sends the kept messages, oldest first, and then the new one. Gives those still owed."""
+        say, services = Locale(self.job.config.language), {s.shown: s for s in self._services}
+        is_down: set[str] = set()
+        waiting = []
 
-    def _send_result(self, result: Result, pdf: Path | None) -> bool:
-        content = None
-        if any(service.takes_files for service in self._services):
-            try:
-                content = pdf.read_bytes() if pdf else self._rendered(result)
-            except (ReportgenError, OSError) as error:
-                self.problems.append(f"The notification has no PDF: {redacted_cause(error)}.")
-        return self._send(about_result(result), content, is_good=result.verdict != "fail")
+        def is_taken(name: str, message: Notification, file: bytes | None = None) -> bool:
+            # A recovery must not overtake the alert that it ends. A new failure is always tried.
+            if name in is_down and (message is not notification or message.is_good):
+                return False
+            service = services[name]
+            if failure := service.send(message, file if service.takes_files else None):
+                problem = f"The notification to {name} of monitor.notify was not delivered"
+                self.problems.append(f"{problem}: {failure.cause}.")
+                is_down.update([] if failure.is_refusal else [name])
+            return failure is None
 
-    def _rendered(self, result: Result) -> bytes:
-        return render(result, ["pdf"], templates_of(self.job))["pdf"]
-
-    def _send(self, notification: Notification, pdf: bytes | None, *, is_good: bool) -> bool:
-        """Sends to every service, and returns whether all took it."""
-        undelivered = [
-            f"The notification to {service.shown} of monitor.notify was not delivered: {cause}."
-            for service in self._services
-            for file in [pdf if service.takes_files else None]
-            if (cause := service.send(notification, file, is_good=is_good))
-        ]
-        self.problems += undelivered
-        return not undelivered
+        for each in kept:
+            late = Notification(
+                each.title, f"{say('notify.late', day=each.day)}\n{each.body}", each.is_good
+            )
+            # If an entry was since rewritten, any of today's may be the one that replaced it.
+            owed = each.services if {*each.services} <= services.keys() else services
+            if left := [name for name in owed if not is_taken(name, late)]:
+                waiting.append(each.model_copy(update={"services": left}))
+        if notification and (left := [n for n in services if not is_taken(n, notification, pdf)]):
+            day = self.as_of or today_in(monitor_settings(self.job).timezone)
+            message = KeptMessage(**vars(notification), day=day, services=left)
+            waiting += [] if message in waiting else [message]
+        return waiting

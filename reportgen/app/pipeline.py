@@ -17,6 +17,7 @@ from reportgen.evaluation.mistakes import Mistakes
 from reportgen.evaluation.review import evaluate_sample
 from reportgen.evaluation.suitability import require_suitable
 from reportgen.prepare.load import load_rows, read_sample
+from reportgen.result.monitoring import Monitoring
 from reportgen.result.report import Result
 from reportgen.sample.rows import Sample
 from reportgen.writers.formats import FIGURES, MISTAKES, output_format, render
@@ -54,19 +55,25 @@ def _reviewed(job: Job, sample: Sample) -> Result:
 
 
 def monitor(
-    job: Job, as_of: date | None = None, *, record: bool = True, restate: Sequence[str] = ()
+    job: Job,
+    as_of: date | None = None,
+    *,
+    restate: Sequence[str] = (),
+    repeating: Monitoring | None = None,
 ) -> Result:
     """Evaluates the periods that ended before `as_of`.
 
-    Without `record`, the history is read but not changed. The stored periods that `restate`
-    names are replaced by what the files hold.
+    The stored periods that `restate` names are replaced by what the files hold. With `repeating`,
+    that earlier run is computed again, and the history is read but not changed.
     """
     from reportgen.monitoring.run import monitor_settings, run_monitor
 
     logo_of(job)
     timezone = monitor_settings(job).timezone
     day = as_of or today_in(timezone)
-    run = run_monitor(replace(job, as_of=day), day, record=record, restate=restate)
+    run = run_monitor(
+        replace(job, as_of=day), day, record=not repeating, restate=restate, repeating=repeating
+    )
     return assemble(job, run.evaluation, run.inputs, run.monitoring)
 
 

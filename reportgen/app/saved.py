@@ -49,6 +49,13 @@ def open_result(path: Path) -> Result:
     result = result_from_json(stored_json(path), str(path))
     if (monitor := result.monitor) and any(c.alert >= len(monitor.alerts) for c in monitor.causes):
         raise InputError(f"{path} is damaged: a cause refers to no alert. Build it again.")
+    if monitor:  # older reports list no incidents, and a script may have filtered the alerts
+        from reportgen.monitoring.incidents import incidents_of
+
+        listed = sorted(index for each in monitor.incidents for index in each.alerts)
+        if listed != list(range(len(monitor.alerts))):
+            monitor = monitor.replacing(incidents=incidents_of(monitor.alerts))
+            result = result.model_copy(update={"monitor": monitor})
     if "conclusions" in result.model_fields_set and _conclusions_fit(result):
         return result
     try:
@@ -72,7 +79,7 @@ def _conclusions_fit(result: Result) -> bool:
         len(conclusions.finding_order) == len(result.findings)
         and conclusions.models.keys() == result.models.keys()
         and (conclusions.closest_gate is None or conclusions.closest_gate < len(result.gates))
-        and set(current) == {index for index, alert in enumerate(alerts) if alert.current}
+        and set(current) == {index for index, alert in enumerate(alerts) if alert.is_pressing}
         and (lead_cause is None or lead_cause < len(causes))
     )
 

@@ -23,7 +23,15 @@ from reportgen.result.judgement import (
     OperatingPoint,
 )
 from reportgen.result.model import Sweep
-from reportgen.result.monitoring import Alert, Cause, Monitoring, Period, ReferenceModel, Version
+from reportgen.result.monitoring import (
+    NEED_LABELS,
+    Alert,
+    Cause,
+    Monitoring,
+    Period,
+    ReferenceModel,
+    Version,
+)
 from reportgen.result.report import Result
 
 # Which findings press most, and what speaks for each item of the checklist.
@@ -259,17 +267,22 @@ BY_URGENCY = (
 def monitoring_conclusions(result: Result, monitor: Monitoring) -> MonitoringConclusions:
     """The monitor's status, its current alerts by urgency, and their likeliest cause."""
     period = monitor.periods[monitor.current]
-    current = {index: alert for index, alert in enumerate(monitor.alerts) if alert.current}
+    current = {index: alert for index, alert in enumerate(monitor.alerts) if alert.is_pressing}
     lead = _lead_cause(monitor, current)
     cause = None if lead is None else monitor.causes[lead]
 
-    def urgency(index: int) -> tuple[bool, bool, bool, int, bool]:
+    def urgency(index: int) -> tuple[int, ...]:
         alert, leads = current[index], cause is not None and index == cause.alert
         kind, known = BY_URGENCY.index(alert.kind), alert.acknowledged is not None
         is_blind = alert.kind == "no_data"
-        return not alert.fails, known, not (is_blind or leads), kind, alert.slice is not None
+        is_young = alert.kind in NEED_LABELS and not monitor.periods[alert.period].labels_complete
+        state = not alert.fails, known, alert.untold, is_young
+        newest_first = -list(monitor.periods).index(alert.period) if alert.untold else 0
+        return *state, not (is_blind or leads), kind, alert.slice is not None, newest_first
 
     alerts = sorted(current, key=urgency)
+    stories = (each.alerts for each in monitor.incidents if cause and cause.alert in each.alerts)
+    story = {*next(stories, ())} - {cause.alert if cause else None}
     review_fails = bool(result.failing_gates) or any(each.blocks for each in result.findings)
     in_force = references_in_force(monitor, monitor.current)
     nearly_blind = [name for name, model in in_force.items() if model.nearly_blind]
@@ -288,7 +301,7 @@ def monitoring_conclusions(result: Result, monitor: Monitoring) -> MonitoringCon
         labels=_label_status(period),
         current_alerts=alerts,
         lead_cause=lead,
-        same_story=[index for index in alerts if cause and _may_follow(monitor, index, cause)],
+        same_story=[index for index in alerts if index in story],
         nearly_blind=nearly_blind,
     )
 
@@ -323,20 +336,6 @@ def _lead_cause(monitor: Monitoring, current: dict[int, Alert]) -> int | None:
     """The likeliest cause among the alerts that fail the run or, if none does, among all."""
     pressing = {index for index, alert in current.items() if alert.fails} or set(current)
     return next((n for n, cause in enumerate(monitor.causes) if cause.alert in pressing), None)
-
-
-def _may_follow(monitor: Monitoring, index: int, cause: Cause) -> bool:
-    """Whether the alert is about rows that the cause touches, and began no earlier."""
-    alert, lead = monitor.alerts[index], monitor.alerts[cause.alert]
-    if index == cause.alert or alert.kind in ("no_data", "volume", "prevalence"):
-        return False
-    if alert.kind == "feature" and alert.feature != cause.feature:
-        return False
-    if alert.fails != lead.fails or len({lead.model, alert.model} - {None}) > 1:
-        return False
-    if cause.slice is not None and alert.slice == cause.slice:
-        return alert.slice_value == cause.slice_value
-    return (alert.since or alert.period) >= cause.since
 
 
 def _label_status(period: Period) -> LabelStatus:

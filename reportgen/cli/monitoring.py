@@ -29,7 +29,7 @@ def monitor(
         list[str] | None,
         typer.Option(
             metavar="PERIOD",
-            help="Replace this stored period by what the files hold. May be repeated.",
+            help="Replace this stored period, or `all`, by what the files hold. May be repeated.",
         ),
     ] = None,
     import_history: Annotated[

@@ -39,10 +39,18 @@ def ledger_of(result: Result) -> Ledger:
     kinds: dict[str, list[AlertKind]] = {}
     for alert in monitor.alerts:
         kinds.setdefault(alert.period, []).append(alert.kind)
+    incidents: dict[str, set[str]] = {}
+    for incident in monitor.incidents:
+        for at in incident.alerts:
+            incidents.setdefault(monitor.alerts[at].period, set()).add(incident.opened)
+        for name in monitor.periods:
+            if incident.opened <= name and (incident.closed is None or name < incident.closed):
+                incidents.setdefault(name, set()).add(incident.opened)
     periods = {
         name: PeriodLine(
             **period.model_dump(include={"rows", "labelled", "in_reference", "provisional"}),
             alerts=sorted(kinds.get(name, [])),
+            incidents=sorted(incidents.get(name, ())),
         )
         for name, period in monitor.periods.items()
     }
@@ -78,18 +86,24 @@ def indexed_periods(ledger: Ledger, archived: Collection[str], say: Locale) -> l
                 period=Cell(name, aside=notes),
                 rows=numbers.amount(line.rows),
                 labelled=numbers.amount(line.labelled),
-                alerts=_alerts_cell(line, say),
+                alerts=_alerts_cell(name, line, say),
                 outdated=say(f"monitor.index.outdated.{why}") if why else "",
             )
         )
     return lines
 
 
-def _alerts_cell(line: PeriodLine, say: Locale) -> Cell:
-    if not line.alerts:
+def _alerts_cell(period: str, line: PeriodLine, say: Locale) -> Cell:
+    """An incident is marked in the period that opens it, and referred to in the later ones."""
+    if not (line.alerts or line.incidents):
         return Cell("0", muted=True)
-    kinds = (say(f"monitor.kinds.{kind}") for kind in dict.fromkeys(line.alerts))
-    return Cell(str(len(line.alerts)), aside=say("common.comma").join(kinds), status="alert")
+    comma = say("common.comma")
+    kinds = comma.join(say(f"monitor.kinds.{kind}") for kind in dict.fromkeys(line.alerts))
+    if not line.incidents:  # a line that an earlier version wrote
+        return Cell(str(len(line.alerts)), aside=kinds, status="alert")
+    if period in line.incidents:
+        return Cell(say("monitor.index.opened"), aside=kinds, status="alert")
+    return Cell(say("monitor.index.still_open", since=line.incidents[0]), aside=kinds)
 
 
 def _why_outdated(now: PeriodLine, then: PeriodLine | None) -> str | None:

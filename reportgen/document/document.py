@@ -10,6 +10,7 @@ from reportgen.document.blocks import Block, FindingCard, Heading, Masthead, Pro
 from reportgen.document.context import Context
 from reportgen.document.finding_words import words_for
 from reportgen.document.gates import skipped_slices_table
+from reportgen.document.monitor.incidents import pressing_incidents
 from reportgen.document.monitor.status import told_alerts
 from reportgen.document.monitor.watched import current_alerts
 from reportgen.document.outline import SECTIONS
@@ -148,13 +149,14 @@ def _alerts(context: Context) -> list[CaseOutcome]:
     for alert in current_alerts(context):
         where = None if alert.slice is None else f"{alert.slice}={alert.slice_value}"
         name = (alert.kind, alert.cause, alert.model, alert.metric, alert.label, where)
+        when = alert.period if alert.untold else None
         outcome: CaseStatus = "failure" if alert.fails else "skipped"
         if context.result.fail_on == "never":
             outcome = None
         told = [each for each in monitor.causes if monitor.alerts[each.alert] is alert][:1]
         why = (cause_sentence(context, monitor, cause) for cause in told)
         text = context.say.joined(alert_sentence(context, alert), *why)
-        cases.append(CaseOutcome(" ".join(filter(None, name)), text, outcome))
+        cases.append(CaseOutcome(" ".join(filter(None, (*name, when))), text, outcome))
     return cases
 
 
@@ -187,11 +189,13 @@ class Document:
 
     def digest(self, *, most_gates: int, most_models: int) -> Digest:
         """The summary, with as many gates and models as the format has room for."""
-        context, current = self._context, current_alerts(self._context)
-        told = told_alerts(context, self.result.monitor) if self.result.monitor else []
+        context, monitor = self._context, self._context.result.monitor
+        told = told_alerts(context, monitor) if monitor else []
+        incidents = pressing_incidents(context, monitor) if monitor else []
+        current = [alert for incident in incidents for alert in incident.pressing]
         return Digest(
             overview=overview(context, most_gates=most_gates, most_models=most_models),
-            alerts=alerts.table(context, current) if current else None,
+            alerts=alerts.table(context, incidents) if incidents else None,
             further_alerts=[
                 alert_sentence(context, alert) for alert in current if alert not in told
             ],

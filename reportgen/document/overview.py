@@ -145,6 +145,13 @@ def monitoring_next_step(context: Context, monitor: Monitoring) -> str:
 
 def _about_alert(context: Context, monitor: Monitoring, alert: Alert) -> str:
     say, cause = context.say, lead_cause(context, monitor)
+    if alert.untold:
+        return say("monitor.next.untold", since=alert.since)
+    if alert.cause == "history_differs":
+        differing = {each.period for each in monitor.alerts if each.cause == alert.cause}
+        return say(
+            "monitor.next.history_differs", period="all" if len(differing) > 1 else alert.period
+        )
     if alert.kind in ("no_data", "volume"):
         return say(f"monitor.next.{alert.cause or alert.kind}", period=alert.period)
     if monitor.diagnosis in ("mix_moved", "population_moved", "labels_changed"):

@@ -46,7 +46,7 @@ def complete_periods(
         insort(seen, _share(size))
         # Where the share varies from period to period, a fair sample need not be among the fullest.
         is_full = _reaches(size, usual) or (
-            _reaches(size, settled[len(settled) // 4]) and look_fair(start)
+            _share(size) >= settled[len(settled) // 4] and look_fair(start)
         )
         if is_full or (are_due(start) and _share(size) >= AT_LEAST * usual):
             # Earlier periods have had longer than this one, so they have all that will come.

@@ -9,10 +9,11 @@ from reportgen.config.monitor import DateRange
 from reportgen.core.weights import Floats, WeightedCounts
 from reportgen.monitoring import periods
 from reportgen.monitoring.alerts import AlertRules
-from reportgen.monitoring.blind_spots import SliceChanges
+from reportgen.monitoring.blind_spots import BlindSpots, SliceChanges
 from reportgen.monitoring.causes import Causes
 from reportgen.monitoring.drift import Drift
 from reportgen.monitoring.features import FeatureTimeline
+from reportgen.monitoring.incidents import Bookkeeper, EarlierRuns, incidents_of
 from reportgen.monitoring.monitored_task import MonitoredTask
 from reportgen.monitoring.record import (
     NEGATIVE,
@@ -110,7 +111,9 @@ def overview(
     timeline: Timeline,
     fresh: Collection[date],
     summary: Summary | None,
-    blind_spots: list[tuple[date, Alert]],
+    blind_spots: BlindSpots,
+    rescored: list[tuple[date, Alert]],
+    earlier: EarlierRuns,
 ) -> Monitoring:
     """Tests every period for changes, ranks their causes, and describes the whole.
 
@@ -118,9 +121,16 @@ def overview(
     """
     monitor, budget, versions = timeline.monitor, Budget(timeline), tenures(timeline)
     tenure_of = {start: tenure for tenure in versions for start in tenure.starts}
-    found = [*AlertRules(timeline, versions, budget).alerts(), *blind_spots]
-    found = [(start, with_response(alert, start, timeline)) for start, alert in found]
-    alerts, causes = [alert for _, alert in found], Causes(found, tenure_of, budget)
+    rules = AlertRules(timeline, versions, budget)
+    books = Bookkeeper(
+        timeline,
+        earlier,
+        lambda a, start: (blind_spots if a.cause else rules).has_recovered(a, start),
+    )
+    raised = books.booked([*rules.alerts(), *blind_spots.alerts(), *rescored])
+    found = [(s, with_response(alert, s, timeline)) for s, alert in (*raised, *books.kept(raised))]
+    # A kept alert has no test in this run, by which its cause could be ranked.
+    alerts, causes = [alert for _, alert in found], Causes(found[: len(raised)], tenure_of, budget)
     ranked = causes.ranked()
 
     headline = [name for name in summary.headline if name != "cost"] if summary else []
@@ -153,6 +163,7 @@ def overview(
             for start in starts
         },
         alerts=alerts,
+        incidents=incidents_of(alerts),
         causes=ranked,
         diagnosis=causes.diagnosis(ranked),
         slices=list(_slices(in_force, tenure_of)),

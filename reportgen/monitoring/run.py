@@ -15,18 +15,23 @@ from reportgen.evaluation.review import evaluate_models
 from reportgen.evaluation.suitability import require_suitable
 from reportgen.evaluation.summary import summarise
 from reportgen.monitoring import periods
-from reportgen.monitoring.blind_spots import BlindSpots
+from reportgen.monitoring.blind_spots import BlindSpots, alert_in
 from reportgen.monitoring.details import PeriodDetails, record_of
 from reportgen.monitoring.history.agreement import (
     cut_short,
     extended_schema,
     is_whole,
+    means_all,
     named_periods,
+    owner_of,
     read_with_known_classes,
     require_same_settings,
+    why_not_owner,
 )
-from reportgen.monitoring.history.records import History
+from reportgen.monitoring.history.records import UNNAMED, History
+from reportgen.monitoring.history.scores import is_remainder, rescored_models
 from reportgen.monitoring.history.store import locked_history, read_history
+from reportgen.monitoring.incidents import EarlierRuns, with_open_alerts
 from reportgen.monitoring.monitored_task import MonitoredTask, monitored_task
 from reportgen.monitoring.overview import overview
 from reportgen.monitoring.record import ModelRecord, PeriodRecord, PeriodSize, size_of
@@ -129,14 +134,40 @@ class FilePeriods:
     by_period: Partition
     sizes: Mapping[date, PeriodSize]  # of those that have rows
     restated: Collection[date]  # those that replace the history's, whatever it holds
+    restates_all: bool
 
-    def taken(self, history: History) -> dict[date, PeriodSize]:
-        """The periods to record from the files. For the others, the history knows more."""
-        return {
-            start: size
-            for start, size in self.sizes.items()
-            if start in self.restated or is_whole(size, history.periods.get(start))
+    def part(self, start: date) -> Sample:
+        return self.by_period.subset([PeriodStart.number(start)])
+
+
+@dataclass(frozen=True)
+class Intake:
+    """Which of the files' periods to record. For the others, the history's record stays."""
+
+    taken: dict[date, PeriodSize]
+    restated: set[date]  # those of them that the user has put in place of the history's
+    rescored: dict[date, list[str]]  # the models whose stored outputs the files contradict
+
+    @classmethod
+    def of(cls, files: FilePeriods, history: History, task: MonitoredTask) -> "Intake":
+        stored, restated = history.periods, set(files.restated)
+        if files.restates_all and files.sizes:
+            first, *later = sorted(files.sizes)
+            # A rolling log may begin in the middle of a period, which is then no replacement.
+            is_cut = (
+                bool(later) and first in stored and files.sizes[first].rows < stored[first].rows
+            )
+            is_cut = is_cut and is_remainder(files.part(first), stored[first], task)
+            restated |= {*later} if is_cut else {first, *later}
+        whole = [s for s, size in files.sizes.items() if is_whole(size, stored.get(s))]
+        rescored = {
+            start: models
+            for start in whole
+            if start in stored and start not in restated
+            if (models := rescored_models(files.part(start), stored[start], task))
         }
+        wanted = {*restated, *whole} - rescored.keys()
+        return cls({s: size for s, size in files.sizes.items() if s in wanted}, restated, rescored)
 
 
 def monitor_settings(job: Job) -> Monitor:
@@ -147,22 +178,53 @@ def monitor_settings(job: Job) -> Monitor:
     return job.config.monitor
 
 
-def run_monitor(job: Job, as_of: date, *, record: bool, restate: Sequence[str] = ()) -> Monitored:
+def run_monitor(
+    job: Job,
+    as_of: date,
+    *,
+    record: bool,
+    restate: Sequence[str] = (),
+    repeating: Monitoring | None = None,
+) -> Monitored:
     """Evaluates the periods that had ended by `as_of`, and looks for changes.
 
     Without `record`, the history is read but not written. The periods named in `restate` are taken
-    from the files, whatever the history holds.
+    from the files, whatever the history holds. `repeating` is an earlier run's result, which then
+    says what had been told before it.
     """
     history = read_history(job)
+    if record:
+        _require_own(job, history)
     files = _read_files(job, history, as_of, restate)
     if not record:
-        monitored, _ = compute_run(job, files, history)
+        monitored, _ = compute_run(job, files, history, repeating)
         return monitored
     # The lock is not held while the files are read, so another run may have written meanwhile.
     with locked_history(job) as locked:
+        _require_own(job, locked.history)
         monitored, updated = compute_run(job, files, locked.history)
         locked.write(updated)
     return monitored
+
+
+def _require_own(job: Job, history: History) -> None:
+    if problem := why_not_owner(job, monitor_settings(job), history.owner):
+        raise job.refusal(("monitor", "history"), problem)
+
+
+def _claimed(job: Job, history: History, intake: Intake) -> History:
+    """The history as this monitor's. Other scores may be another monitor's, and claim nothing."""
+    owner = owner_of(job, monitor_settings(job))
+    if not intake.rescored:
+        return replace(history, owner=owner)
+    if history.owner and history.owner.name != owner.name:
+        raise job.refusal(
+            ("monitor", "history"),
+            "this history holds other scores, from a monitor with no name. Give this one a history "
+            f"of its own. If it is the same monitor, run it once with `name: {UNNAMED}` and "
+            "--restate all.",
+        )
+    return history
 
 
 def _read_files(job: Job, history: History, as_of: date, restate: Sequence[str]) -> FilePeriods:
@@ -177,13 +239,23 @@ def _read_files(job: Job, history: History, as_of: date, restate: Sequence[str])
     if not history.periods:  # refuse before the lock makes an empty file
         _reference_of(sizes, job, as_of)
     restated = named_periods(restate, sizes, monitor)
-    return FilePeriods(as_of, sample, by_period, sizes, restated)
+    return FilePeriods(as_of, sample, by_period, sizes, restated, any(map(means_all, restate)))
 
 
-def compute_run(job: Job, files: FilePeriods, history: History) -> tuple[Monitored, History]:
+def compute_run(
+    job: Job, files: FilePeriods, history: History, repeating: Monitoring | None = None
+) -> tuple[Monitored, History]:
     """The run's result, and the history as it should be afterwards. Stores and changes nothing."""
-    sample, taken = files.sample, files.taken(history)
-    timeline, updated = _brought_up_to_date(job, files, history)
+    schema = extended_schema(job, monitor_settings(job), history.schema, files.sample.facts)
+    task = monitored_task(schema, Settings.of(job.config))
+    intake = Intake.of(files, history, task)
+    sample, taken = files.sample, intake.taken
+    timeline, updated = _brought_up_to_date(job, files, history, intake, task)
+    if repeating:
+        earlier = EarlierRuns.in_report(repeating)
+    else:
+        updated = _claimed(job, updated, intake)
+        earlier = EarlierRuns.in_history(history, timeline, intake.restated)
     judged = timeline.judged
     if judged in taken and all(m.metrics for m in timeline.records[judged].models.values()):
         evaluation = _evaluate_period(sample, judged, timeline, job)
@@ -192,13 +264,24 @@ def compute_run(job: Job, files: FilePeriods, history: History) -> tuple[Monitor
     if sample.facts.short_of_memory:  # even if the judged period came from the history
         evaluation = evaluation.replacing(data=evaluation.data.replacing(short_of_memory=True))
     job.progress("Looking for changes")
-    overruled = {start: size for start, size in files.sizes.items() if start not in taken}
+    overruled = {
+        start: size
+        for start, size in files.sizes.items()
+        if start not in taken and start not in intake.rescored
+    }
     tail = cut_short(files.by_period, files.sizes, overruled, timeline)
-    unwatched = BlindSpots(timeline, overruled, tail, sample.facts.gaps).alerts()
+    unwatched = BlindSpots(timeline, overruled, tail, sample.facts.gaps)
+    differs = {"cause": "history_differs", "metric": "scores", "current": True}
+    rescored = [
+        (start, alert_in(timeline, start, "no_data", model=model, **differs))
+        for start, models in intake.rescored.items()
+        for model in models
+    ]
     is_new = timeline.monitor.history is not None and history.schema is None
-    monitoring = overview(timeline, taken, evaluation.summary, unwatched).replacing(
-        new_history=is_new
-    )
+    monitoring = overview(
+        timeline, taken, evaluation.summary, unwatched, rescored, earlier
+    ).replacing(new_history=is_new)
+    updated = with_open_alerts(updated, monitoring, timeline)
     return Monitored(evaluation, sample.facts.inputs, monitoring), updated
 
 
@@ -251,14 +334,18 @@ def _reference_of(sizes: Mapping[date, PeriodSize], job: Job, as_of: date) -> li
     return reference
 
 
-def _brought_up_to_date(job: Job, files: FilePeriods, history: History) -> tuple[Timeline, History]:
+def _brought_up_to_date(
+    job: Job, files: FilePeriods, history: History, intake: Intake, task: MonitoredTask
+) -> tuple[Timeline, History]:
     """The periods up to `as_of`, and the whole history with the files' periods in it."""
-    monitor, settings, facts = monitor_settings(job), Settings.of(job.config), files.sample.facts
-    last, taken = periods.last_ended(files.as_of, monitor.every), files.taken(history)
-    schema = extended_schema(job, monitor, history.schema, facts)
+    monitor, schema, facts = monitor_settings(job), task.schema, files.sample.facts
+    last, taken = periods.last_ended(files.as_of, monitor.every), intake.taken
     sizes = {start: each.size for start, each in history.periods.items() if start <= last} | taken
-    fresh = {start: files.by_period.subset([PeriodStart.number(start)]) for start in taken}
+    fresh = {start: files.part(start) for start in taken}
     starts = _reference_of(sizes, job, files.as_of)
+    if intake.restated.intersection(starts):  # its size may be the same, though its scores are not
+        stale = {name: each.replacing(basis="") for name, each in history.references.items()}
+        history = replace(history, references=stale)
     reference = ReferenceRows(
         job,
         files.sample,
@@ -268,7 +355,6 @@ def _brought_up_to_date(job: Job, files: FilePeriods, history: History) -> tuple
         {start: sizes[start] for start in starts},
         {start: fresh[start] for start in starts if start in fresh},
     )
-    task = monitored_task(schema, settings)
     thresholds = {name: task.threshold(reference, name) for name in job.config.models}
     records = dict(history.periods)
     for start, part in fresh.items():

@@ -114,6 +114,11 @@ def _has_default_reference(saved: Result, today: Result) -> bool:
     return bool(config.fairness and set(config.fairness_columns) - set(config.fairness.reference))
 
 
+def _has_young_labels(saved: Result, today: Result) -> bool:
+    periods = today.monitor.periods.values() if today.monitor else ()
+    return any(each.labelled and not each.labels_complete for each in periods)
+
+
 CORRECTIONS = (
     Correction(
         1,
@@ -342,6 +347,32 @@ CORRECTIONS = (
         ("findings/rows-repeated*",),
         where=lambda finding: finding.get("facts", {}).get("column") is None,
         only="recomputed",
+    ),
+    Correction(
+        3,
+        "an alert now stays open until a period shows a recovery, and belongs to an incident",
+        (
+            "monitor/alerts/*/current|since",
+            "monitor/causes|diagnosis/**",
+            "conclusions/monitoring/**",
+        ),
+        when=lambda saved, today: bool(today.monitor and today.monitor.alerts),
+    ),
+    Correction(
+        3,
+        "a period is now judged only once its labels are complete",
+        (*MODEL_VALUES, "data/**", "monitor/judged"),
+        when=_judged_on_early_labels,
+    ),
+    Correction(
+        3,
+        "young labels no longer count in a test or an estimate unless they are a fair sample",
+        (
+            "monitor/alerts|slices|versions/**",
+            "monitor/reference/**/usual|smallest_fall|nearly_blind/**",
+            "monitor/periods/*/models/*/estimated/**",
+        ),
+        when=_has_young_labels,
     ),
 )
 

@@ -15,6 +15,7 @@ class PeriodLine(Frozen):
     rows: int
     labelled: int
     alerts: list[AlertKind]  # its own, each by its kind
+    incidents: list[str] = []  # those open in it, each by the period that opened it
     in_reference: bool = False
     provisional: bool = False
 

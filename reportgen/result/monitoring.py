@@ -16,7 +16,7 @@ BlindSpot = Literal[
     "labels_not_taken",
     "labels_overdue",  # `value` of the period's `reference` rows have a label
     # The files hold `value` rows of the period, and the history `reference`. If `metric` is
-    # "labelled", those are the rows with a label.
+    # "labelled", those are the rows with a label. If it is "scores", the model's outputs differ.
     "history_differs",
 ]
 Diagnosis = Literal[
@@ -99,6 +99,10 @@ class Reference(Frozen):
     models: dict[str, ReferenceModel]
 
 
+NEED_LABELS = ("performance", "prevalence")  # kinds of alert
+Topic = tuple[str | None, ...]
+
+
 class Alert(Frozen):
     period: str
     model: str | None
@@ -130,6 +134,12 @@ class Alert(Frozen):
     recovered: str | None = None  # the period that showed the value to be back
     untold: bool = False  # it is over, and no earlier run told of it
     kept: bool = False  # an earlier run raised it, and only the history still does
+
+    @property
+    def topic(self) -> Topic:
+        """The watched value that it is about. Histories hold this, so its order is fixed."""
+        what = self.kind, self.cause, self.model, self.metric, self.label, self.feature
+        return *what, self.slice, self.slice_value
 
     @property
     def is_pressing(self) -> bool:

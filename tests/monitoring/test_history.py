@@ -1,10 +1,14 @@
 import sqlite3
 from contextlib import closing
 from unittest.mock import Mock
+from zlib import crc32
 
+import polars as pl
 import pytest
+from sklearn.metrics import roc_auc_score
 
 from reportgen.core.errors import InputError
+from reportgen.monitoring.history.sqlite import COLUMNS
 from tests.helpers import cli, contents, run, start
 from tests.monitoring.helpers import (
     WITH_HISTORY,
@@ -94,7 +98,7 @@ def test_history_made_for_other_settings_is_refused(folder, history, change):
         (lambda path: path.write_bytes(path.read_bytes()[:10_000]), "damaged"),
         (lambda path: path.write_bytes(path.read_bytes().replace(b":1000", b":1001")), "checksum"),
         (lambda path: sql(path, "PRAGMA application_id = 7"), "another program"),
-        (lambda path: sql(path, "PRAGMA user_version = 2"), "newer format"),
+        (lambda path: sql(path, "PRAGMA user_version = 3"), "newer format"),
     ],
 )
 def test_a_damaged_or_newer_file_is_refused_and_left_alone(folder, history, damage, cause):
@@ -175,3 +179,116 @@ def test_a_mistyped_server_does_not_become_a_file(folder, typed):
     assert (done.exit_code, set(folder.iterdir())) == (2, before)
     assert "monitor.history" in done.stderr
     assert "hunter2" not in done.stderr
+
+
+def causes(report):
+    return {
+        (a["period"], a["cause"], a["metric"]) for a in report["monitor"]["alerts"] if a["cause"]
+    }
+
+
+@pytest.mark.parametrize(
+    "again",
+    [
+        week(1, noise=1),
+        week(1, rows=1200, noise=3),
+        week(1).with_columns(pl.col("s").shuffle(0)),  # the same scores, on other rows
+    ],
+)
+def test_other_scores_replace_a_period_only_when_it_is_restated(history, again):
+    before = saved_report()
+    save([again, *weeks(2, 5)])  # the first week of the reference is only in the history
+    for _ in range(2):
+        report = monitor(5, WITH_HISTORY)
+        assert (causes(report), report["verdict"]) == (
+            {(name(1), "history_differs", "scores")},
+            "fail",
+        )
+        assert metrics(report) == metrics(before)
+    cli(*arguments(5, WITH_HISTORY), "--restate=all")
+    reports = before, saved_report(), monitor(5, WITH_HISTORY)
+    assert metrics(reports[1])[name(1)]["roc_auc"]["value"] == pytest.approx(
+        roc_auc_score(again["y"], again["s"])
+    )
+    then, now, later = (
+        r["monitor"]["reference"]["models"]["m"]["metrics"]["roc_auc"] for r in reports
+    )
+    assert (now["value"] < then["value"] - 0.005, later, causes(reports[2])) == (True, now, set())
+
+
+@pytest.mark.parametrize(
+    "same",
+    [
+        pl.concat([week(4), week(9, rows=100).with_columns(t=week(4)["t"][0])]),  # late rows
+        week(4).with_columns(y=pl.when(pl.int_range(pl.len()) < 40).then(1).otherwise("y")),
+        week(4).with_columns(pl.col("s").cast(pl.Float32).cast(pl.Float64)),
+        week(4).reverse(),
+    ],
+)
+def test_late_rows_corrected_labels_and_rounding_are_no_other_scores(history, same):
+    save([*weeks(4), same])
+    report = monitor(5, WITH_HISTORY)
+    assert (causes(report), report["monitor"]["periods"][name(4)]["from_history"]) == (set(), False)
+
+
+def test_other_answers_of_a_model_with_no_scores():
+    settings = WITH_HISTORY, "models.m={prediction: p}", "threshold="
+    answered = pl.concat(weeks(5)).with_columns(p=(pl.col("s") > 0.3).cast(int))
+    for _ in range(2):
+        save([answered])
+        assert causes(monitor(5, *settings)) == set()
+    save([answered.with_columns(p=(pl.col("s") > 0.6).cast(int))])
+    assert len(causes(monitor(5, *settings))) == 5
+
+
+def test_restating_all_keeps_the_period_that_a_rolling_log_cuts(history):
+    save([week(3).tail(300), week(4, noise=1)])
+    cli(*arguments(5, WITH_HISTORY), "--restate=all")
+    periods = saved_report()["monitor"]["periods"]
+    assert [periods[name(n)]["from_history"] for n in (3, 4)] == [True, False]
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "advice"),
+    [
+        (["monitor.name=fraud"], ["monitor.name=churn"], "'fraud'"),
+        (["monitor.name=fraud"], [], "'fraud'"),
+        ([], ["labels.column=z"], "name: default"),
+        ([], ["models={other: {score: q}}"], "name: default"),
+        ([], ["monitor.name=churn", "models.m.score=q"], "name: default"),
+    ],
+)
+def test_another_monitor_is_refused(folder, first, second, advice):
+    save([pl.concat(weeks(5)).with_columns(z=pl.col("y").shuffle(0), q=pl.col("s") ** 2)])
+    monitor(5, WITH_HISTORY, *first)
+    before = contents(folder)
+    done = cli(*arguments(5, WITH_HISTORY, *second))
+    assert (done.exit_code, advice in done.stderr, contents(folder)) == (2, True, before)
+
+
+def test_a_monitor_may_take_a_name_and_change_it_by_importing(history):
+    save([week(5)])
+    assert len(metrics(monitor(6, WITH_HISTORY, "monitor.name=fraud"))) == 6
+    renamed = arguments(6, "monitor.history=new.sqlite", "monitor.name=cards")
+    assert cli(*renamed, "--import-history=history.sqlite").exit_code == 0
+    assert len(metrics(saved_report())) == 6
+
+
+def test_format_1_goes_on_and_fails_only_on_what_its_runs_cannot_have_seen(folder):
+    save([*weeks(5), week(5, noise=3), week(6), week(7, noise=3), week(8)])
+    monitor(7, WITH_HISTORY)
+    history, outcome = folder / "history.sqlite", b'{"period":"2026-02-16","is_failing":true}'
+    sql(history, "DELETE FROM records WHERE kind IN ('owner', 'books')")
+    sql(history, f"CREATE TABLE outcome {COLUMNS}")
+    sql(
+        history, f"INSERT INTO outcome VALUES ('outcome', '', {crc32(outcome)}, x'{outcome.hex()}')"
+    )
+    sql(history, "PRAGMA user_version = 1")
+    found = monitor(9, WITH_HISTORY)["monitor"]["alerts"]
+    assert {(each["period"], each["untold"]) for each in found} == {
+        (name(5), False),
+        (name(7), True),
+    }
+    assert monitor(9, WITH_HISTORY)["verdict"] == "pass"
+    assert sql(history, "SELECT json FROM records WHERE kind = 'outcome'") == [(outcome,)]
+    assert sql(history, "PRAGMA user_version") == [(2,)]

@@ -1,12 +1,17 @@
 """A history in PostgreSQL keeps the promises of one in SQLite."""
 
+import json
+import shutil
+import sqlite3
 import time
+from contextlib import closing
 from pathlib import Path
 
 import polars as pl
 import pytest
 
-from reportgen.monitoring.history.postgres import TABLE, _lock, engine_for
+from reportgen.monitoring.history.postgres import CREATE, TABLE, UPSERT, _lock, engine_for
+from reportgen.monitoring.history.records import row_of
 from tests.helpers import cli, contents, run, start
 from tests.monitoring.helpers import (
     CONFIG,
@@ -155,7 +160,7 @@ def test_a_revoked_right_is_named_and_gives_no_report(postgres, stored, folder, 
     ("damage", "cause"),
     [
         ("crc32 = 1 WHERE kind = 'period'", "checksum"),
-        ("json = '2' WHERE key = 'format'", "newer format"),
+        ("json = '3' WHERE key = 'format'", "newer format"),
     ],
 )
 def test_a_damaged_or_newer_history_is_refused(postgres, stored, damage, cause):
@@ -191,3 +196,30 @@ def test_no_output_holds_the_password(postgres, folder, typed):
     shown.append(postgres.run(ALL_ROWS, admin=True))
     assert postgres.password not in str(shown)
     assert typed or postgres.user not in str(shown)
+
+
+@pytest.mark.parametrize("release", ["1", "0.2.0"])
+def test_a_released_history_goes_on_whole_in_format_2(postgres, folder, release):
+    shutil.copytree(Path(__file__).parents[1] / "stored" / release, folder, dirs_exist_ok=True)
+    with closing(sqlite3.connect("history.sqlite")) as file, postgres.connect() as database:
+        rows = [*file.execute("SELECT * FROM records"), row_of("header", "format", b"1")]
+        database.execute(CREATE)
+        database.cursor().executemany(UPSERT, [("default", *row) for row in rows])
+    pl.read_csv("two.csv").head(80).with_columns(t=pl.lit("2026-02-02")).write_csv("two.csv")
+    settings = (
+        "--as-of=2026-02-09",
+        "--out=out",
+        "--format=json",
+        "--set=monitor.history=${HISTORY}",
+    )
+    assert cli("monitor", "two.yaml", *settings).exit_code in (0, 1)
+    before = json.loads(Path("monitor.json").read_bytes())["monitor"]["periods"]
+    assert list(saved_report()["monitor"]["periods"]) == [*before, "2026-W06"]
+    stored = {row[1:3]: row[4] for row in postgres.run(ALL_ROWS)}
+    assert (stored["header", "format"], ("books", "") in stored) == (b"2", True)
+    assert all(stored[row[:2]] == row[3] for row in rows if row[0] == "period")
+
+
+def test_what_was_told_is_remembered():
+    save([*weeks(5), week(5, noise=3), week(6)])
+    assert [monitor(after)["verdict"] for after in (5, 7, 7)] == ["pass", "fail", "pass"]

@@ -10,11 +10,13 @@ from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 from socketserver import StreamRequestHandler, TCPServer
+from unittest.mock import Mock
 
+import polars as pl
 import pytest
 
 import reportgen
-from reportgen.app import notify, pipeline
+from reportgen.app import delivery, notify, pipeline
 from reportgen.app.notify import inert
 from tests.helpers import cli, contents
 from tests.monitoring.helpers import (
@@ -38,10 +40,16 @@ PINGS = '<!channel> <@U123> @here <at>all</at> <at user_id="all"></at> &lt;at&gt
 class Webhook(BaseHTTPRequestHandler):
     def do_POST(self):
         content = self.rfile.read(int(self.headers["Content-Length"]))
+        if self.server.limits:
+            self.send_response(429)
+            self.send_header("Retry-After", self.server.limits.pop())
+            self.end_headers()
+            return
         if self.server.status == 200:
             self.server.received.append(json.loads(content))
         self.send_response(self.server.status)
         self.end_headers()
+        self.wfile.write(self.server.reply)
 
     def log_message(self, *_):
         pass
@@ -63,6 +71,7 @@ class Mailbox(StreamRequestHandler):
 def serving(kind, handler):
     with kind(("127.0.0.1", 0), handler) as server:
         server.received, server.status, server.port = [], 200, server.server_address[1]
+        server.limits, server.reply = [], b""
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         yield server
         server.shutdown()
@@ -104,7 +113,7 @@ def test_a_run_that_cannot_finish_is_told_and_so_is_its_repair(hook):
     assert cli(*arguments(5, WITH_HISTORY, "labels.file=gone.csv")).exit_code == 2
     monitor(5, WITH_HISTORY)
     assert titles(hook) == [f"Could not finish for {name(4)}", f"Recovered in {name(4)}"]
-    assert "gone.csv" in hook.received[0]["message"]
+    assert "exit status 2" in hook.received[0]["message"]
 
 
 def test_a_crash_is_told_without_its_text(hook, monkeypatch):
@@ -123,7 +132,10 @@ def test_a_failed_delivery_keeps_the_report_is_said_and_is_tried_again(hook, cap
         assert TOKEN not in done.output + caplog.text
     hook.status = 200
     monitor(8, WITH_HISTORY)
-    assert titles(hook) == [f"Recovered in {name(7)}"]
+    assert titles(hook) == [f"Needs action in {name(5)}", f"Recovered in {name(6)}"]
+    assert f"from the run of {monday(6)}" in hook.received[0]["message"]
+    monitor(8, WITH_HISTORY)
+    assert len(hook.received) == 2
 
 
 def test_python_tells_too_and_warns_of_a_failed_delivery(hook):
@@ -178,10 +190,9 @@ def assert_pings_nobody(text):
 
 def test_names_ping_nobody(hook):
     Path("m.yaml").write_text(Path("m.yaml").read_text().replace("  m:", f"  '{PINGS}':"))
-    monitor(6, f"monitor.name='{PINGS}'")
-    cli(*arguments(6, f"labels.column='{PINGS}'"))
+    monitor(6, f"monitor.name='{PINGS}'", "models.second.score=s")
     assert_pings_nobody(hook.received[0]["title"])
-    assert_pings_nobody(hook.received[1]["message"])
+    assert_pings_nobody(hook.received[0]["message"])
 
 
 @pytest.mark.parametrize(
@@ -205,3 +216,79 @@ def test_what_a_chat_service_would_get_pings_nobody(url, monkeypatch):
 
 def test_a_p_value_is_left_readable():
     assert inert("p < 0.001, <0.1%") == "p < 0.001, <0.1%"
+
+
+def test_an_alert_that_a_skipped_run_missed_is_sent_with_its_incident(hook):
+    for after in (5, 7):
+        monitor(after, WITH_HISTORY)
+    [message] = (each["message"] for each in hook.received)
+    assert message.count(f"The incident began in {name(5)}") == 1
+    assert re.search(f"• ROC AUC is .* in {name(5)}", message)
+
+
+def test_only_the_service_that_missed_a_message_gets_it_again(hook):
+    with serving(HTTPServer, Webhook) as other:
+        both = f'monitor.notify=["${{HOOK}}", "json://127.0.0.1:{other.port}"]'
+        other.status = 503
+        monitor(6, WITH_HISTORY, both)
+        other.status = 200
+        monitor(7, WITH_HISTORY, both)
+    assert (
+        titles(hook) == titles(other) == [f"Needs action in {name(5)}", f"Recovered in {name(6)}"]
+    )
+
+
+@pytest.mark.parametrize(
+    ("header", "waits", "delivered"),
+    [
+        ("7", [7, 7], 1),
+        ("Thu, 01 Jan 1970 00:00:00 GMT", [0, 0], 1),
+        ("soon", [5, 5], 1),
+        ("3600", [], 0),
+    ],
+)
+def test_a_rate_limit_is_waited_out(hook, monkeypatch, header, waits, delivered):
+    monkeypatch.setattr(delivery, "time", Mock())
+    hook.limits = [header] * 2
+    monitor(6)
+    assert [call.args[0] for call in delivery.time.sleep.call_args_list] == waits
+    assert len(hook.received) == delivered
+
+
+@pytest.mark.parametrize(
+    ("plugin", "url"),
+    [
+        ("dingtalk.NotifyDingTalk", "dingtalk://madeup0000"),
+        ("wecombot.NotifyWeComBot", "wecombot://madeup0000"),
+    ],
+)
+def test_a_refusal_with_status_200_is_a_failed_delivery(hook, monkeypatch, plugin, url):
+    import apprise
+
+    apprise.Apprise().add(url)  # loads the plugins
+    monkeypatch.setattr(f"apprise.plugins.{plugin}.notify_url", f"http://127.0.0.1:{hook.port}/")
+    assert apprise.Apprise.instantiate(url).notify_url.startswith("http://127.0.0.1")
+    monkeypatch.setenv("HOOK", url)
+    hook.reply = b'{"errcode": 310000, "errmsg": "sign not match"}'
+    assert "errcode 310000" in cli(*arguments(6, WITH_HISTORY)).stderr
+    hook.reply, hook.received = b'{"errcode": 0, "errmsg": "ok"}', []
+    assert cli(*arguments(7, WITH_HISTORY)).exit_code == 0
+    assert "ROC AUC" in hook.received[0]["text"]["content"]
+
+
+def test_no_message_holds_a_cell(hook):
+    log = pl.concat(weeks(6)).with_columns(x=(pl.int_range(pl.len()) % 3).cast(str))
+    is_last = pl.col("t") == monday(5)
+
+    def with_cell(column, where):
+        cell = pl.when(where).then(pl.lit("claim 7731")).otherwise(pl.col(column).cast(str))
+        return cell.alias(column)
+
+    save([log.with_columns(with_cell("s", pl.int_range(pl.len()) == 9))])
+    assert "7731" in cli(*arguments(6)).stderr
+    save([log.with_columns(with_cell("x", is_last), s=pl.when(is_last).then(0.1).otherwise("s"))])
+    assert "7731" in cli(*arguments(6, "monitor.features=[x]")).stdout
+    save([log.with_columns(p=pl.col("y")).with_columns(with_cell("p", is_last))])
+    assert "7731" in cli(*arguments(6, "models.m={prediction: p}", "threshold=")).stdout
+    assert len(hook.received) == 3
+    assert "7731" not in str([(each["title"], each["message"]) for each in hook.received])

@@ -136,7 +136,7 @@ def _judged_rows_are_gone(saved: Result, fresh: Result) -> bool:
 
 def _recomputed(saved: Result, job: Job) -> Result:
     if saved.monitor:
-        return pipeline.monitor(job, saved.monitor.as_of, record=False)
+        return pipeline.monitor(job, saved.monitor.as_of, repeating=saved.monitor)
     return pipeline.review(job)
 
 

@@ -5,6 +5,7 @@ from reportgen.config.monitor import DateRange
 from reportgen.document.blocks import Callout, linked
 from reportgen.document.context import Context
 from reportgen.document.locale import shortened
+from reportgen.document.monitor.incidents import pressing_incidents, standing
 from reportgen.document.monitor.watched import (
     current_alerts,
     lead_cause,
@@ -14,7 +15,7 @@ from reportgen.document.monitor.watched import (
 )
 from reportgen.document.sections.alerts import alert_sentence, movement, new_version_name
 from reportgen.document.verdict import gates_standing, remaining_findings, verdict
-from reportgen.result.monitoring import Alert, Monitoring, Version
+from reportgen.result.monitoring import NEED_LABELS, Alert, Monitoring, Version
 
 # The box at the head of a monitoring report.
 
@@ -50,29 +51,24 @@ def status_box(context: Context, monitor: Monitoring) -> Callout:
 
 
 def told_alerts(context: Context, monitor: Monitoring) -> list[Alert]:
-    """The alerts that the box spells out: one for the lead cause, and the most urgent others."""
-    conclusions = context.monitor_conclusions
-    apart = [i for i in conclusions.current_alerts if i not in conclusions.same_story]
-    told: list[Alert] = []
-    for alert in (monitor.alerts[index] for index in apart):
-        # One answer is given once, however many alerts it covers.
-        if alert.acknowledged is None or all(a.acknowledged != alert.acknowledged for a in told):
-            told.append(alert)
-    return told[:MOST_TOLD]
+    """The alerts that the box spells out: the first of each of the most urgent incidents."""
+    return [each.lead for each in pressing_incidents(context, monitor)[:MOST_TOLD]]
 
 
 def _with_alerts(context: Context, monitor: Monitoring) -> Callout:
     say, alerts, conclusions = context.say, current_alerts(context), context.monitor_conclusions
-    cause, told = lead_cause(context, monitor), told_alerts(context, monitor)
-    sentences: list[str] = []
-    untold = len(alerts) - len(told)
-    for alert in told:
-        sentences.append(alert_sentence(context, alert))
-        if cause and alert is monitor.alerts[cause.alert] and conclusions.same_story:
-            sentences.append(say("monitor.status.same_story", count=len(conclusions.same_story)))
-            untold -= len(conclusions.same_story)
-    if untold:
-        sentences.append(say("monitor.status.more", count=untold))
+    incidents, sentences = pressing_incidents(context, monitor), []
+    for incident in incidents[:MOST_TOLD]:
+        lead, others = incident.lead, len(incident.pressing) - 1
+        sentences.append(alert_sentence(context, lead))
+        if incident.closed or incident.opened != lead.since:
+            sentences.append(standing(context, incident))
+        elif lead.cause is None and lead.period < _latest_tested(monitor, lead):
+            sentences.append(say("monitor.incident.no_recovery"))
+        if others:
+            sentences.append(say("monitor.status.same_story", count=others))
+    if rest := incidents[MOST_TOLD:]:
+        sentences.append(say("monitor.incident.more", count=len(rest)))
     sentences = [linked(each, "alerts") for each in sentences]
     failing = [alert for alert in alerts if alert.fails and context.result.fail_on != "never"]
     if conclusions.review_fails:
@@ -83,7 +79,9 @@ def _with_alerts(context: Context, monitor: Monitoring) -> Callout:
     elif still_open := remaining_findings(context):
         sentences.append(still_open)
     if failing:
-        what = _diagnosis(context, monitor) or say("monitor.status.count", count=len(failing))
+        key = "count" if any(alert.current for alert in failing) else "untold"
+        count = sum(each.lead.fails for each in incidents)
+        what = _diagnosis(context, monitor) or say(f"monitor.status.{key}", count=count)
         return Callout("fail", say("monitor.status.fail", what=what), say.joined(*sentences))
     unanswered = [alert for alert in alerts if alert.acknowledged is None]
     if not unanswered:
@@ -91,10 +89,16 @@ def _with_alerts(context: Context, monitor: Monitoring) -> Callout:
     elif diagnosis := _diagnosis(context, monitor):
         headline = say("monitor.status.warn_story", what=diagnosis)
     else:
-        headline = say("monitor.status.warn", count=len(unanswered))
+        headline = say(
+            "monitor.status.warn", count=sum(each.lead.acknowledged is None for each in incidents)
+        )
     if any(not alert.acted_on for alert in unanswered):
         sentences.append(say("monitor.status.not_acted_on"))
     return Callout("warning", headline, say.joined(*sentences))
+
+
+def _latest_tested(monitor: Monitoring, alert: Alert) -> str:
+    return (monitor.judged or "") if alert.kind in NEED_LABELS else monitor.current
 
 
 def _diagnosis(context: Context, monitor: Monitoring) -> str | None:
@@ -104,7 +108,7 @@ def _diagnosis(context: Context, monitor: Monitoring) -> str | None:
     kinds: tuple[str, ...] = ("performance",) if about_performance else WITHOUT_A_FALL
     if monitor.diagnosis in ("feed_broken", "labels_changed"):
         kinds = ("performance", "feature", *WITHOUT_A_FALL)
-    if monitor.diagnosis is None or first.kind not in kinds:
+    if monitor.diagnosis is None or first.untold or first.kind not in kinds:
         return None
     if cause and about_performance and (version := version_behind(monitor, cause)):
         moved = movement(context, monitor.alerts[cause.alert])
@@ -253,8 +257,10 @@ def slice_changes(context: Context, monitor: Monitoring, most: int = MOST_NAMED)
 
 
 def new_history(context: Context, monitor: Monitoring) -> str:
-    """A notice that this run started a new history, lest a lost one go unnoticed; else empty."""
+    """What is lost without a history, or that this run began one, lest a loss go unnoticed."""
     say, settings, periods = context.say, context.config.monitor, monitor.reference.periods
+    if settings and not settings.history:
+        return say("monitor.history.none")
     if not (monitor.new_history and settings):
         return ""
     if isinstance(settings.reference, DateRange) or not periods:

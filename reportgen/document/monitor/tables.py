@@ -12,6 +12,7 @@ from reportgen.document.monitor.watched import (
     alerts_on,
     current_alerts,
     estimated,
+    is_young,
     lead_cause,
     measured,
     metrics_by_urgency,
@@ -54,7 +55,9 @@ def latest_period(context: Context, monitor: Monitoring) -> Table:
     shown = [period for period in (monitor.current, earlier) if period]
     rows, has_estimates = _slice_rows(context, monitor, shown), False
     for name, what in watched:
-        cells = [period_cell(context, monitor, period, name, what) for period in shown]
+        cells = [
+            period_cell(context, monitor, each, name, what, if_complete=True) for each in shown
+        ]
         has_estimates |= any(cell.text.startswith("≈") for cell in cells)
         rows.append(
             [
@@ -108,7 +111,11 @@ def _slice_rows(context: Context, monitor: Monitoring, shown: list[str]) -> list
         if current := [alert for alert in alerts if alert.current]:
             label = context.phrases.labelled(name, quantity_name(context, what), 30)
             reference = None if what == "psi" else current[0].reference
-            values = [*(series.values.get(period) for period in shown), reference]
+            known = [
+                None if is_young(monitor.periods[each], what) else series.values.get(each)
+                for each in shown
+            ]
+            values = [*known, reference]
             place = slice_name(context, *where, 20)
             rows.append(
                 [
@@ -150,11 +157,20 @@ def _period_note(context: Context, period: Period) -> str:
 
 
 def period_cell(
-    context: Context, monitor: Monitoring, label: str, name: str | None, what: str
+    context: Context,
+    monitor: Monitoring,
+    label: str,
+    name: str | None,
+    what: str,
+    *,
+    if_complete: bool = False,
 ) -> Cell:
-    """A quantity's measured value in a period or, failing that, its estimate."""
+    """A quantity's measured value in a period or, failing that, its estimate.
+
+    With `if_complete`, a value that rests on young labels counts as not measured.
+    """
     period = monitor.periods[label]
-    estimate = measured(period, name, what)
+    estimate = None if if_complete and is_young(period, what) else measured(period, name, what)
     if estimate and estimate.value is not None:
         return Cell(
             quantity_value(context, what, estimate.value), aside=_interval(context, what, estimate)

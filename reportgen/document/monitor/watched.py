@@ -30,6 +30,12 @@ def measured(period: Period, model: str | None, quantity: str) -> Estimate | Non
     return own.flagged_share if quantity == "flagged_share" else own.metrics.get(quantity)
 
 
+def is_young(period: Period, quantity: str) -> bool:
+    """Whether the quantity rests on labels that are not complete in this period."""
+    needs_labels = quantity not in FORMATS or quantity in ("positive_rate", "class_share")
+    return needs_labels and not period.labels_complete
+
+
 def estimated(
     monitor: Monitoring, period: Period, model: str | None, quantity: str
 ) -> Estimate | None:
@@ -67,7 +73,7 @@ def slice_named(monitor: Monitoring, where: SliceOrWhole) -> WatchedSlice | None
 
 
 def current_alerts(context: Context) -> list[Alert]:
-    """The alerts that stand now; none in a review."""
+    """The alerts that are open or untold; none in a review."""
     if (monitor := context.result.monitor) is None:
         return []
     return [monitor.alerts[index] for index in context.monitor_conclusions.current_alerts]

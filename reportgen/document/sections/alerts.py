@@ -1,4 +1,4 @@
-"""Monitoring: the alerts, those that stand now first, and their likely causes."""
+"""Monitoring: each incident with its alerts, the open ones first, and their likely causes."""
 
 from reportgen.checks.conclusions import version_behind
 from reportgen.document import numbers
@@ -14,8 +14,8 @@ from reportgen.document.blocks import (
 )
 from reportgen.document.context import Context
 from reportgen.document.locale import shortened
+from reportgen.document.monitor.incidents import ToldIncident, incidents, standing
 from reportgen.document.monitor.watched import (
-    current_alerts,
     lead_cause,
     quantity_name,
     quantity_value,
@@ -41,11 +41,15 @@ def alert_sentence(context: Context, alert: Alert) -> str:
         reason = shortened(alert.acknowledged, 300)
         answer = say("monitor.alert.acknowledged", until=alert.acknowledged_until, reason=reason)
     lost_lead = say("monitor.alert.lost_lead") if alert.lost_lead else None
-    return say.joined(_change(context, alert), lost_lead, _since(context, alert), answer)
+    kept = say("monitor.alert.kept") if alert.kept else None
+    return say.joined(_change(context, alert), lost_lead, _since(context, alert), kept, answer)
 
 
 def _change(context: Context, alert: Alert) -> str:
     say, name = context.say, alert.metric or "rows"
+    if alert.metric == "scores":
+        text = say("monitor.alert.history_scores_differ", period=alert.period)
+        return context.phrases.about(alert.model, text)
     if alert.kind == "no_data":
         facts = alert.model_dump(include={"period", "model", "feature", "value", "reference"})
         cause = "history_labels_differ" if alert.metric == "labelled" else alert.cause
@@ -200,27 +204,13 @@ def section(context: Context) -> Section | None:
     monitor = context.result.monitor
     if not (monitor and monitor.alerts):
         return None
-    say, current = context.say, current_alerts(context)
+    say = context.say
     blocks = present(
         Paragraph(say("monitor.alerts.intro")),
-        table(context, [*current, *_ended(monitor, current)]),
+        table(context, incidents(context, monitor)),
         _causes(context, monitor),
     )
     return Section("alerts", Heading(say("monitor.alerts.title")), blocks)
-
-
-def _ended(monitor: Monitoring, current: list[Alert]) -> list[Alert]:
-    """The last alert of each series of alerts that has ended, newest first."""
-
-    def run_of(alert: Alert) -> tuple[str | None, ...]:
-        about = (alert.model, alert.kind, alert.metric, alert.label, alert.cause)
-        return (*about, alert.slice, alert.slice_value, alert.since or alert.period)
-
-    runs: dict[tuple[str | None, ...], Alert] = {}
-    for alert in sorted(monitor.alerts, key=lambda each: each.period, reverse=True):
-        runs.setdefault(run_of(alert), alert)
-    going_on = set(map(run_of, current))
-    return [alert for run, alert in runs.items() if run not in going_on]
 
 
 def _causes(context: Context, monitor: Monitoring) -> Table | None:
@@ -244,30 +234,37 @@ def _causes(context: Context, monitor: Monitoring) -> Table | None:
 
 
 def _period_cell(alert: Alert) -> Cell:
-    if not alert.current:
+    if not alert.is_pressing:
         return Cell(alert.period, muted=True)
     return Cell(alert.period, status="alert" if alert.acknowledged is None else "acknowledged")
 
 
-def table(context: Context, alerts: list[Alert]) -> Table:
-    say = context.say
-    rows = [
-        [
-            _period_cell(alert),
-            Cell(alert.since or say("common.nothing")),
-            Cell(say(f"monitor.kinds.{alert.kind}")),
-            Cell(alert_sentence(context, alert)),
-            Cell("" if alert.p_value is None else numbers.p_value(alert.p_value)),
+def table(context: Context, found: list[ToldIncident]) -> Table:
+    """A row for each incident, and under it the latest alert about each of its values."""
+    say, rows, shown = context.say, [], 0
+    for incident in found:
+        if not (alerts := incident.alerts[: MOST_ALERTS - shown]):
+            break
+        name = Cell(say("monitor.incident.name", number=incident.number), strong=True)
+        state = Cell(
+            say(f"monitor.incident.is_{'over' if incident.closed else 'open'}"), strong=True
+        )
+        rows.append([name, state, Cell(standing(context, incident), strong=True), Cell()])
+        rows += [
+            [
+                _period_cell(alert),
+                Cell(say(f"monitor.kinds.{alert.kind}")),
+                Cell(alert_sentence(context, alert)),
+                Cell("" if alert.p_value is None else numbers.p_value(alert.p_value)),
+            ]
+            for alert in alerts
         ]
-        for alert in alerts[:MOST_ALERTS]
-    ]
+        shown += len(alerts)
     columns = [
         text_column(say("monitor.period"), 14),
-        text_column(say("monitor.alerts.since"), 12),
-        text_column(say("monitor.alerts.kind"), 13),
+        text_column(say("monitor.alerts.kind"), 14),
         text_column(say("checklist.evidence")),
         Column("p", 9),
     ]
-    return Table(
-        columns, rows, notes=context.caveats.only_first(len(rows), len(alerts)), id="alerts-table"
-    )
+    notes = context.caveats.only_first(shown, sum(len(each.alerts) for each in found))
+    return Table(columns, rows, notes=notes, id="alerts-table")

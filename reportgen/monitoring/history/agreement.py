@@ -1,5 +1,6 @@
 """Whether the config and the files agree with the history, and when they replace a period of it."""
 
+import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import date
@@ -11,6 +12,7 @@ from reportgen.config.monitor import Monitor
 from reportgen.core.errors import InputError, listing, quoted
 from reportgen.core.weights import Ints
 from reportgen.monitoring import periods
+from reportgen.monitoring.history.records import UNNAMED, Owner
 from reportgen.monitoring.monitored_task import monitored_task
 from reportgen.monitoring.record import UNKNOWN, HistorySchema, PeriodRecord, PeriodSize
 from reportgen.monitoring.timeline import Timeline
@@ -40,6 +42,40 @@ def require_same_settings(job: Job, monitor: Monitor, schema: HistorySchema) -> 
     stated, was = job.config.positive_label, schema.positive_class
     if was is not None and stated and class_key(stated) != class_key(was):
         raise _refusal(job, "positive_label", was, stated)
+
+
+def owner_of(job: Job, monitor: Monitor) -> Owner:
+    """What tells this monitor from another. Its files may change from run to run."""
+    columns = {
+        name: each.model_dump_json(include={"score", "scores", "prediction"})
+        for name, each in job.config.models.items()
+    }
+    return Owner(
+        name=monitor.name or UNNAMED,
+        label_column=str(job.config.labels.column),
+        models={name: hashlib.sha256(text.encode()).hexdigest() for name, text in columns.items()},
+    )
+
+
+def why_not_owner(job: Job, monitor: Monitor, owner: Owner | None) -> str | None:
+    """Why the history is another monitor's, and what to do; None if it is this one's."""
+    own = owner_of(job, monitor)
+    if owner is None or monitor.name == owner.name:
+        return None
+    if owner.name != UNNAMED:
+        return (
+            f"this history belongs to the monitor {quoted(owner.name)}. Give this one a history of "
+            "its own. To rename a monitor, name a new history and run once with --import-history."
+        )
+    shares_a_model = own.models.keys() & owner.models or {*own.models.values()} & {
+        *owner.models.values()
+    }
+    if shares_a_model and own.label_column == owner.label_column:
+        return None
+    return (
+        "this history belongs to a monitor with other labels or models. Give this one a history "
+        f"of its own. If it is the same monitor, run it once with `name: {UNNAMED}`."
+    )
 
 
 def read_with_known_classes(job: Job, schema: HistorySchema | None, last: date) -> Sample:
@@ -119,10 +155,15 @@ def is_whole(size: PeriodSize, stored: PeriodRecord | None) -> bool:
     return stored is None or (size.rows >= stored.rows and size.labelled >= stored.labelled)
 
 
+def means_all(name: str) -> bool:
+    return name.strip().lower() == "all"
+
+
 def named_periods(
     names: Sequence[str], in_files: Mapping[date, PeriodSize], monitor: Monitor
 ) -> set[date]:
-    """The periods that `--restate` names. Refuses one that the files do not hold."""
+    """The periods that `--restate` names, apart from `all`. Refuses one that the files lack."""
+    names = [name for name in names if not means_all(name)]
     starts = {periods.name_of(start, monitor.every): start for start in sorted(in_files)}
     for name in names:
         if name.strip().upper() not in starts:

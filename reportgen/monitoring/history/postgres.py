@@ -13,6 +13,7 @@ from reportgen.config.monitor import Monitor
 from reportgen.core.errors import InputError, MachineError
 from reportgen.monitoring.history.records import (
     FORMAT,
+    UNNAMED,
     WAIT_FOR_OTHER_RUN,
     Row,
     Transaction,
@@ -26,7 +27,6 @@ if TYPE_CHECKING:
     import sqlalchemy
 
 TABLE = "reportgen_history"
-UNNAMED = "default"
 CREATE = f"""CREATE TABLE IF NOT EXISTS {TABLE} (
     monitor text NOT NULL, kind text NOT NULL, key text NOT NULL,
     crc32 bigint NOT NULL, json bytea NOT NULL, PRIMARY KEY (monitor, kind, key))"""
@@ -152,10 +152,10 @@ class _PostgresTransaction:
             self.connection.exec_driver_sql(CREATE)
         header = {"format": str(FORMAT)}
         if any(kind == "subject" for kind, *_ in changed):  # a first run that failed claims nothing
-            header["source"] = self.source
-        missing = [
-            row_of("header", k, v.encode()) for k, v in header.items() if k not in self._header
+            header["source"] = self._header.get("source", self.source)
+        news = [
+            row_of("header", k, v.encode()) for k, v in header.items() if v != self._header.get(k)
         ]
-        if rows := [(self.monitor, *row) for row in (*missing, *changed)]:
+        if rows := [(self.monitor, *row) for row in (*news, *changed)]:
             self.connection.exec_driver_sql(UPSERT, rows)
         self.connection.commit()

@@ -4,14 +4,18 @@ import zlib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import date
-from typing import Protocol
+from typing import Any, Protocol
 
 from pydantic import BaseModel, ValidationError
 
 from reportgen.core.errors import InputError
 from reportgen.monitoring.record import HistorySchema, PeriodRecord, ReferenceRecord
+from reportgen.result.monitoring import Alert
 
-FORMAT = 1
+# Format 2 added the records `owner`, `books` and `outbox`. One of format 1 is read as it is, and
+# marked as 2 when it is next written.
+FORMAT = 2
+UNNAMED = "default"
 WAIT_FOR_OTHER_RUN = 3600  # seconds
 Row = tuple[str, str, int, bytes]  # kind, key, crc32, json
 Records = Mapping[tuple[str, str], BaseModel]
@@ -24,6 +28,46 @@ class RunOutcome(BaseModel):
     is_failing: bool
 
 
+class Owner(BaseModel):
+    """The monitor that a history belongs to."""
+
+    name: str
+    label_column: str
+    models: dict[str, str]  # a digest of each one's columns
+
+
+class Books(BaseModel):
+    """Which alerts have been told, and which were open at the last run."""
+
+    told: list[str] = []  # each as `incidents.key_of` gives it
+    open: list[Alert] = []
+    basis: str = ""  # the settings under which those were raised
+
+
+class KeptMessage(BaseModel):
+    """A notification that some services have yet to take."""
+
+    title: str
+    body: str
+    is_good: bool
+    day: date  # of the run that wrote it
+    services: list[str]  # as messages show them, so with no credential
+
+
+class Outbox(BaseModel):
+    messages: list[KeptMessage] = []  # oldest first
+
+
+# The kinds of record that a history has one of, each with its field in `History`.
+SINGLE: dict[str, tuple[str, type[BaseModel]]] = {
+    "subject": ("schema", HistorySchema),
+    "outcome": ("outcome", RunOutcome),
+    "owner": ("owner", Owner),
+    "books": ("books", Books),
+    "outbox": ("outbox", Outbox),
+}
+
+
 @dataclass(frozen=True)
 class History:
     """All that a monitor has stored. A run makes a new one, and never changes the one it read."""
@@ -32,13 +76,19 @@ class History:
     periods: Mapping[date, PeriodRecord] = field(default_factory=dict)
     references: Mapping[str, ReferenceRecord] = field(default_factory=dict)
     outcome: RunOutcome | None = None
+    owner: Owner | None = None
+    books: Books | None = None
+    outbox: Outbox | None = None
 
     def records(self) -> Records:
         return {
-            **({("subject", ""): self.schema} if self.schema else {}),
+            **{
+                (kind, ""): own
+                for kind, (name, _) in SINGLE.items()
+                if (own := getattr(self, name))
+            },
             **{("period", str(start)): record for start, record in self.periods.items()},
             **{("reference", model): record for model, record in self.references.items()},
-            **({("outcome", ""): self.outcome} if self.outcome else {}),
         }
 
 
@@ -67,24 +117,23 @@ def require_known_format(version: int, shown: str) -> None:
 
 def history_of(rows: Iterable[Row], shown: str) -> History:
     """Parses the stored rows. Refuses them all if one is damaged."""
-    schema = outcome = None
+    single: dict[str, Any] = {}
     periods, references = {}, {}
     for kind, key, crc, content in rows:
         try:
             if zlib.crc32(content) != crc:
                 raise damaged(shown, f"the {kind} {key} fails its checksum")
-            if kind == "subject":
-                schema = HistorySchema.model_validate_json(content)
+            if kind in SINGLE:
+                name, shape = SINGLE[kind]
+                single[name] = shape.model_validate_json(content)
             elif kind == "reference":
                 references[key] = ReferenceRecord.model_validate_json(content)
-            elif kind == "outcome":
-                outcome = RunOutcome.model_validate_json(content)
             else:
                 period = PeriodRecord.model_validate_json(content)
                 periods[period.start] = period
         except (ValidationError, TypeError):
             raise damaged(shown, f"the {kind} {key} cannot be read") from None
-    return History(schema, periods, references, outcome)
+    return History(periods=periods, references=references, **single)
 
 
 def row_of(kind: str, key: str, content: bytes) -> Row:

@@ -32,7 +32,7 @@ def sqlite_transaction(path: Path, shown: str, *, save: bool) -> Iterator[Transa
         database = sqlite3.connect(path, timeout=WAIT_FOR_OTHER_RUN, isolation_level=None)
         with closing(database):
             database.execute("BEGIN IMMEDIATE" if save else "BEGIN")
-            yield _SqliteTransaction(database, is_new=_check_format(database, shown))
+            yield _SqliteTransaction(database, _format_of(database, shown))
     except sqlite3.Error as error:
         if getattr(error, "sqlite_errorname", "SQLITE_ERROR").startswith(SIGNS_OF_DAMAGE):
             raise damaged(shown, str(error)) from None
@@ -45,8 +45,8 @@ def _not_updated(shown: str, cause: object) -> MachineError:
     return MachineError(f"Cannot update the history {shown}: {cause}. It is as it was.")
 
 
-def _check_format(database: sqlite3.Connection, shown: str) -> bool:
-    """Whether the file is still empty."""
+def _format_of(database: sqlite3.Connection, shown: str) -> int | None:
+    """The format of a sound history; None if the file is still empty."""
     application, version, tables = (
         database.execute(query).fetchone()[0]
         for query in (
@@ -56,7 +56,7 @@ def _check_format(database: sqlite3.Connection, shown: str) -> bool:
         )
     )
     if not (application or version or tables):
-        return True
+        return None
     if application != APPLICATION_ID:
         raise InputError(
             f"The history {shown} is another program's database. It was left untouched. "
@@ -65,30 +65,35 @@ def _check_format(database: sqlite3.Connection, shown: str) -> bool:
     require_known_format(version, shown)
     if (report := database.execute("PRAGMA integrity_check(1)").fetchone()[0]) != "ok":
         raise damaged(shown, " ".join(report.split()))
-    return False
+    return int(version)
 
 
 @dataclass(frozen=True)
 class _SqliteTransaction:
     database: sqlite3.Connection
-    is_new: bool
+    format: int | None  # None: the file is empty
+
+    def _has_outcome_table(self) -> bool:
+        """Format 1 kept one record in a table of its own."""
+        query = "SELECT 1 FROM sqlite_master WHERE name = 'outcome'"
+        return bool(self.database.execute(query).fetchone())
 
     def rows(self) -> list[Row]:
         run = self.database.execute
-        tables = [] if self.is_new else ["records"]
-        if run("SELECT 1 FROM sqlite_master WHERE name = 'outcome'").fetchone():
+        tables = [] if self.format is None else ["records"]
+        if self._has_outcome_table():
             tables.append("outcome")
         return [row for name in tables for row in run(f"SELECT kind, key, crc32, json FROM {name}")]
 
     def commit(self, changed: list[Row]) -> None:
         run = self.database.execute
-        if self.is_new:
+        if self.format is None:
             run(f"PRAGMA application_id = {APPLICATION_ID}")
-            run(f"PRAGMA user_version = {FORMAT}")
             run(f"CREATE TABLE records {COLUMNS}")
-        for row in changed:
-            # Format 1 allows no further kind in `records`.
-            table = "outcome" if row[0] == "outcome" else "records"
-            run(f"CREATE TABLE IF NOT EXISTS {table} {COLUMNS}")
-            run(f"INSERT OR REPLACE INTO {table} VALUES (?, ?, ?, ?)", row)
+        if self._has_outcome_table():
+            run("INSERT INTO records SELECT * FROM outcome")
+            run("DROP TABLE outcome")
+        if self.format != FORMAT:
+            run(f"PRAGMA user_version = {FORMAT}")
+        self.database.executemany("INSERT OR REPLACE INTO records VALUES (?, ?, ?, ?)", changed)
         run("COMMIT")

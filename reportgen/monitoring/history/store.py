@@ -12,7 +12,13 @@ from reportgen.core.errors import InputError
 from reportgen.core.secrets import expand, shown_url
 from reportgen.monitoring.history.agreement import require_same_settings
 from reportgen.monitoring.history.postgres import postgres_transaction
-from reportgen.monitoring.history.records import History, Transaction, changed_rows, history_of
+from reportgen.monitoring.history.records import (
+    History,
+    Outbox,
+    Transaction,
+    changed_rows,
+    history_of,
+)
 from reportgen.monitoring.history.sqlite import sqlite_transaction
 
 POSTGRES_URL = re.compile(r"postgres(ql)?(\+\w+)?://")
@@ -98,4 +104,7 @@ def import_file(job: Job, path: Path) -> None:
                 "this history already has periods, and nothing was imported. "
                 "Leave out --import-history, or import under another monitor.name.",
             )
-        locked.write(replace(old, outcome=locked.history.outcome or old.outcome))
+        # The next run claims it, which is also how a monitor is renamed.
+        outcome, outbox = locked.history.outcome or old.outcome, locked.history.outbox or Outbox()
+        waiting = [*(old.outbox or Outbox()).messages, *outbox.messages]
+        locked.write(replace(old, outcome=outcome, owner=None, outbox=Outbox(messages=waiting)))

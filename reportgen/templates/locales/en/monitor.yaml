@@ -34,15 +34,16 @@ kinds:
   feature: Feature
 status:
   fail: "Action needed: {what}"
-  count: "{count:# alert|# alerts}"
+  count: "{count:# open incident|# open incidents}"
+  untold: "{count:# incident|# incidents} that no run had told of"
   warn_story: "To look into: {what}"
   acknowledged: "{count:# acknowledged alert|# acknowledged alerts}, and no other"
   not_acted_on: Alerts of a kind that is not in `act_on` do not fail the run.
-  same_story: "{count:# more alert|# more alerts} may have the same cause."
+  same_story: "{count:# more alert belongs|# more alerts belong} to the same incident."
   nearly_blind: No alert in {period}, but the monitor is nearly blind
   nearly_blind_detail: The periods vary so much that only a very large fall would raise an alert, so its absence says little.
   incomplete: Performance is not yet judged in {period}, whose labels are incomplete or not yet due.
-  warn: "{count:# alert|# alerts} to look into"
+  warn: "{count:# incident|# incidents} to look into"
   more: And {count:# more alert|# more alerts}.
   quiet: No alert in {period}
   quiet_detail: Nothing that could be tested differs from the reference both significantly and by enough to matter.
@@ -53,6 +54,8 @@ alert:
   labels_overdue: "The labels of {period} are overdue: {value:amount} of its {reference:# row|# rows} {value:has|have} one."
   history_differs: "The files and the history disagree about {period}, with {value:# row|# rows} in the files and {reference:amount} in the history. This report uses the history’s."
   history_labels_differ: "The files and the history disagree about {period}, with {value:# labelled row|# labelled rows} in the files and {reference:amount} in the history. This report uses the history’s."
+  history_scores_differ: The files hold other scores for {period} than the history does. This report uses the history’s.
+  kept: These are an earlier run’s numbers. Today’s raise no alert, but show no recovery either.
   mean: "{what} averages {value} over {span:amount} periods up to {period}, against {reference} in the reference."
   in_slice: Where {where}, {sentence:lower}
   acknowledged: "Acknowledged until {until} (“{reason}”)."
@@ -69,6 +72,16 @@ alert:
   missing_share: The feature {feature} is missing in {value} of the rows of {period}, against {reference} in the reference.
   commonest_share: The feature {feature} has only one value in {period}, though it varied in the reference.
   lost_lead: Over half of its lead on guessing is gone.
+incident:
+  name: Incident {number:amount}
+  is_open: Open
+  is_over: Over
+  open: The incident has been open since {opened}.
+  closed: The incident began in {opened}, and {closed} showed a recovery.
+  untold: The incident began in {opened}, and {closed} showed a recovery, but no earlier run told of this.
+  ended: The incident lasted from {opened} to {closed}.
+  no_recovery: No later period has shown a recovery.
+  more: And {count:# more incident|# more incidents}.
 where:
   value: "{column} is {value}"
   empty: "{column} is empty"
@@ -172,6 +185,7 @@ features:
   note: These are on all rows. A feature raises an alert if it becomes constant or missing, and not if it only drifts.
 history:
   heading: History
+  none: There is none. An incident that ends between two runs fails neither, a message that cannot be delivered is lost, and a period goes with its file. Set `monitor.history`.
   new: This run started a new history. If there was one before, it was not found.
   counted: So the reference is the first periods in the files, {first} to {last}, whether or not the model was healthy then.
   use_dates: Give `monitor.reference` as dates to keep it in place.
@@ -192,6 +206,7 @@ labels:
 next:
   labels_overdue: Check the job that delivers the labels. If they usually take this long, allow for that in `monitor.labels_due`.
   history_differs: If the files are right, run again with --restate {period}. If not, correct them.
+  untold: Find out what happened in {since}, and whether the decisions made then need another look. The next run will not fail on it.
   nearly_blind: Use longer periods, more labels or a longer reference, so that a smaller fall can be seen.
   acknowledged: No action is needed now. After {until} the alert counts again.
   feature_and_slice: Before retraining, check what changed in {since} in the feed of {feature} where {where}.
@@ -226,10 +241,9 @@ legend:
   break: threshold changed
   limit: too small to matter below this
 alerts:
-  since: Since
   title: Alerts
   kind: Kind
-  intro: A change raises an alert when it is both significant and large enough to matter. The test allows for the reference’s own noise and for how much is watched. Current alerts are marked and come first. One that lasted several periods is given once, with its last period.
+  intro: A change that is both significant and large enough to matter raises an alert, and opens an incident. Only evidence of recovery closes it. Open incidents come first, and under each is the latest alert about each value.
 trends:
   title: Trends
   reference: The reference runs from {first} to {last}, with {rows:# row|# rows}, {labelled:amount} of them labelled.
@@ -257,7 +271,9 @@ index:
   latest: Latest report, {period}
   all: All periods
   files: Files
-  note: Each line counts that period’s own alerts, as they are known now. The latest report also covers the periods whose report is outdated, and those that have none.
+  note: Each line gives the incidents and alerts of that period, as they are known now. The latest report also covers the periods whose report is outdated, and those that have none.
+  opened: New incident
+  still_open: Open since {since}
   outdated:
     labels: Outdated by later labels
     rows: "Outdated: its rows have changed"

@@ -34,15 +34,16 @@ kinds:
   feature: 特征
 status:
   fail: 需要处理：{what}
-  count: "{count:amount} 条告警"
+  count: "{count:amount} 起事件尚未恢复"
+  untold: "{count:amount} 起此前未通报的事件"
   warn_story: 需要关注：{what}
   acknowledged: 仅有 {count:amount} 条已确认的告警
   not_acted_on: 未列入 `act_on` 的告警类型不会使本次运行失败。
-  same_story: 另有 {count:amount} 条告警可能出于同一原因。
+  same_story: 另有 {count:amount} 条告警属于同一事件。
   nearly_blind: "{period} 没有告警，但监控几乎发现不了问题"
   nearly_blind_detail: 各周期波动太大，只有大幅下降才会触发告警，没有告警并不说明一切正常。
   incomplete: "{period} 的标签不全或尚未到期，暂不据此评判效果。"
-  warn: 有 {count:amount} 条告警需要关注
+  warn: 有 {count:amount} 起事件需要关注
   more: 另有 {count:amount} 条告警。
   quiet: "{period} 没有告警"
   quiet_detail: 可检验的各项中，没有一项与参照期的差异既显著又不可忽略。
@@ -53,6 +54,8 @@ alert:
   labels_overdue: "{period} 的标签已逾期：{reference:amount} 条样本中只有 {value:amount} 条有标签。"
   history_differs: "{period} 的数据在文件与历史库中不一致：文件中有 {value:amount} 条，历史库中有 {reference:amount} 条。本报告采用历史库的数据。"
   history_labels_differ: "{period} 的标签在文件与历史库中不一致：文件中 {value:amount} 条有标签，历史库中有 {reference:amount} 条。本报告采用历史库的数据。"
+  history_scores_differ: 文件中 {period} 的分数与历史库不一致。本报告采用历史库的数据。
+  kept: 以上为此前运行的数值；最新数值虽未触发告警，也不足以表明已经恢复。
   mean: 截至 {period} 的 {span:amount} 个周期，{what}平均为 {value}，参照期为 {reference}。
   in_slice: 在{where}的样本中，{sentence}
   acknowledged: 已确认，有效期至 {until}（「{reason}」）。
@@ -69,6 +72,16 @@ alert:
   missing_share: "{period} 特征{feature}的缺失率为 {value}，参照期为 {reference}。"
   commonest_share: "{period} 特征{feature}只剩一个取值，而参照期内并非如此。"
   lost_lead: 相对随机猜测的优势已丧失过半。
+incident:
+  name: 事件 {number:amount}
+  is_open: 未恢复
+  is_over: 已结束
+  open: 该事件始于 {opened}，至今未恢复。
+  closed: 该事件始于 {opened}，已于 {closed} 恢复。
+  untold: 该事件始于 {opened}，已于 {closed} 恢复，但此前的运行未曾通报。
+  ended: 该事件从 {opened} 持续到 {closed}。
+  no_recovery: 此后的周期均未表明已经恢复。
+  more: 另有 {count:amount} 起事件。
 where:
   value: "{column}为{value}"
   empty: "{column}为空"
@@ -172,6 +185,7 @@ features:
   note: 以上基于全部样本。特征变为恒定值或缺失时会告警，一般的漂移不会。
 history:
   heading: 历史库
+  none: 未设置。在两次运行之间结束的事件不会使运行失败，未送达的消息不会补发，文件删除后相应周期也随之丢失。请设置 `monitor.history`。
   new: 本次运行新建了历史库；如果此前已有历史库，说明没有找到它。
   counted: 因此参照期取自文件中最早的 {first} 至 {last}，无论模型当时是否正常。
   use_dates: 把 `monitor.reference` 写成日期范围即可将其固定。
@@ -192,6 +206,7 @@ labels:
 next:
   labels_overdue: 检查回传标签的任务；如果标签通常就这么晚，请相应设置 `monitor.labels_due`。
   history_differs: 如果文件是对的，请加上 --restate {period} 重新运行；否则请更正文件。
+  untold: 请查明 {since} 发生了什么，以及当时的决策是否需要复核。下次运行不会再因此失败。
   nearly_blind: 加长周期、增加标签或延长参照期，才能发现较小的下降。
   acknowledged: 目前无需处理。{until} 之后该告警将重新生效。
   feature_and_slice: 先排查{where}的样本中，{feature}的数据源在 {since} 有何变动，再考虑重新训练。
@@ -226,10 +241,9 @@ legend:
   break: 阈值变更
   limit: 低于此线可忽略
 alerts:
-  since: 始于
   title: 告警
   kind: 类型
-  intro: 变化须既显著（已考虑参照期自身的波动和监控项的数量）又不可忽略，才会告警。当前有效的告警带有标记，排在最前；持续多个周期的告警只列一次，给出其最后一个周期。
+  intro: 既显著又不可忽略的变化会触发告警并开启一起事件，只有出现恢复的证据，事件才会结束。未恢复的事件排在最前，每起事件下列出各监控项最近的一条告警。
 trends:
   title: 趋势
   reference: 参照期为 {first} 至 {last}，共 {rows:amount} 条样本，其中 {labelled:amount} 条有标签。
@@ -257,7 +271,9 @@ index:
   latest: 最新报告（{period}）
   all: 全部周期
   files: 文件
-  note: 每行只统计该周期自身的告警，以目前所知为准。报告已过时或没有报告的周期，请看最新报告。
+  note: 每行给出该周期的事件和告警，以目前所知为准。报告已过时或没有报告的周期，请看最新报告。
+  opened: 新事件
+  still_open: 自 {since} 起未恢复
   outdated:
     labels: 已过时：此后又有标签到达
     rows: 已过时：样本有变动
