@@ -12,7 +12,7 @@ from reportgen.tasks.registry import TASKS
 from validation.measuring import ArraySample, default_settings
 from validation.tables import by_case, print_table
 
-RUNS, TARGET = 1000, 0.06
+TARGET = 0.06
 SHOWN = ("f1_macro", "f1_weighted", "precision_macro", "recall_macro")
 MODELS = ("old", "new")
 
@@ -21,7 +21,7 @@ MODELS = ("old", "new")
 class Answers:
     """Each model is right in 70% of the rows, independently. The classes' shares fall by four."""
 
-    task = "multiclass"
+    task, runs = "multiclass", 1000
     classes: int
 
     def __str__(self):
@@ -38,7 +38,7 @@ class Answers:
 class Tags(Answers):
     """Each model misses 30% of the tags, and gives 10% of the others."""
 
-    task = "multilabel"
+    task, runs = "multilabel", 2000
 
     def __str__(self):
         return f"{self.classes} tags"
@@ -63,7 +63,7 @@ def called_different(case):
     needed = ("accuracy", "subset_accuracy", "precision", "recall", "f1")  # the others cost time
     settings = replace(settings, metrics=MetricSet({n: settings.metrics[n] for n in needed}))
     called = dict.fromkeys(SHOWN, 0)
-    for _ in range(RUNS):
+    for _ in range(kind.runs):
         labels, values = kind.draw(rng, rows)
         sample = ArraySample(kind.task, kind.classes, labels, MODELS, values, kind="none")
         old, new = (
@@ -74,11 +74,11 @@ def called_different(case):
         found = differences(before, new.count_estimates, old.pair(new).tests, settings)
         for name, each in found.items():
             called[name] += each.p_value is not None and each.p_value < 0.05
-    return {name: count / RUNS for name, count in called.items()}
+    return {name: count / kind.runs for name, count in called.items()}
 
 
 def report(pool):
-    print(f"Equal models called different, in {RUNS:,} samples each.\n")
+    print("Equal models called different:\n")
     results = by_case(pool, called_different, CASES)
     print_table(("rows", "task"), results)
     return [

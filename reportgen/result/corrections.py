@@ -41,6 +41,7 @@ NO_SHARE = (  # metrics whose range is not 0 to 1
 )
 MODEL_VALUES = ("summary|models|comparisons|changes|gated_differences/**",)
 VALUES = (*MODEL_VALUES, "monitor/reference|alerts/**", "monitor/periods/*/models/**")
+DIFFERENCES = ("**/comparisons|gated_differences/**", "summary/lead")
 CLASSES = (
     "task",
     "data/classes|counts|shares|positive_label|pooled|imbalance|majority_*/**",
@@ -373,6 +374,33 @@ CORRECTIONS = (
             "monitor/periods/*/models/*/estimated/**",
         ),
         when=_has_young_labels,
+    ),
+    Correction(
+        3,
+        "the paired tests of averages now allow for classes of few rows",
+        tuple(f"{place}/{TEST}" for place in DIFFERENCES),
+        when=lambda saved, today: today.data.positive_label is None,
+        where=lambda difference: difference.get("method") not in ("mcnemar", "bootstrap-score"),
+    ),
+    Correction(3, "the cautious bound of max_drop is now less wide", ("**/cautious_low",)),
+    Correction(3, "the χ² tail was approximated, and is now exact", ("**/calibration/p_value",)),
+    Correction(
+        3,
+        "calibration is now judged at the expected prevalence",
+        ("models/*/calibration/**", "models/*/bands/**/p_value", "models/*/bands_total/p_value"),
+        when=lambda saved, today: saved.config.expected_prevalence is not None,
+    ),
+    Correction(
+        3,
+        "the rows fixed and broken are now weighted",
+        ("changes/**",),
+        when=lambda saved, today: today.data.weighted,
+    ),
+    Correction(
+        3,
+        "a weak model's errors are no longer taken for classes in another order",
+        ("models/*/swap|prediction_swap/**",),
+        when=lambda saved, today: any(m.swap or m.prediction_swap for m in saved.models.values()),
     ),
 )
 

@@ -112,6 +112,14 @@ def test_permuted_predictions_give_the_pairing():
     }
 
 
+def test_a_weak_models_errors_are_no_permutation_though_they_form_a_chain():
+    """Ten rows in 40 go to the next class, and the rest anywhere else."""
+    labels = np.repeat(np.arange(77), 40)
+    answers = (labels + np.tile([1] * 10 + list(range(2, 32)), 77)) % 77
+    rows = {"y": [f"c{n}" for n in labels], "p": [f"c{n}" for n in answers]}
+    assert "prediction_swap" not in review_classes(rows, models=ALONE)["models"]["m"]
+
+
 def test_contradictions_are_counted_at_the_kindest_threshold():
     # Flagging 0.9 contradicts 12 + 15 predictions; the 40 rows at 0.5 may go either way.
     times = [50, 12, 20, 20, 15, 60]

@@ -150,4 +150,4 @@ def test_restated_at_another_prevalence():
         "precision": oracle.precision_score(y, s >= 0.5, **weighted),
         "average_precision": oracle.average_precision_score(y, s, **weighted),
     }
-    assert values(found) == pytest.approx(expected, **CLOSE)
+    assert {name: found[name]["value"] for name in expected} == pytest.approx(expected, **CLOSE)

@@ -3,10 +3,12 @@
 import numpy as np
 import pytest
 from scipy import stats
-from sklearn.metrics import roc_auc_score
+from sklearn.metrics import average_precision_score, roc_auc_score
 
+import reportgen
 from tests.helpers import (
     blurred,
+    config_for,
     ends,
     review,
     review_classes,
@@ -124,6 +126,36 @@ def test_the_cautious_bound_of_a_macro_average_rests_on_the_rarest_class():
     recall = found["recall_macro"]
     unseen = stats.binomtest(0, sizes[0]).proportion_ci().high / 3
     assert unseen < -recall["cautious_low"] < 1.6 * unseen
+
+
+def test_the_cautious_bound_of_ap_is_the_cost_of_the_negatives_that_a_sample_can_lack():
+    drawn = simulated(7, 5000, rate=0.1)
+    found = review(drawn | {"old": drawn["s"]}, models=TWO)["comparisons"]["m"]
+    y, s = np.append(drawn["y"], 0), np.append(drawn["s"], 1)
+    none, most = (
+        average_precision_score(y, s, sample_weight=np.append(np.ones(5000), rows))
+        for rows in (0, -np.log(0.025))
+    )
+    assert found["average_precision"]["cautious_low"] == pytest.approx(most - none, rel=0.03)
+
+
+def test_a_slice_of_one_row_has_a_cautious_bound_among_many_classes():
+    drawn = simulated_classes(5) | {"g": ["one"] + ["rest"] * 299}
+    model, gate = {"scores": "p_{class}"}, {"metric": "recall", "max_drop": 0.1, "slice": "g"}
+    report = review_classes(drawn, models={"old": model, "m": model}, gates=[gate])
+    found = {each["slice_value"]: each["difference"] for each in report["gated_differences"]}
+    assert found["one"]["cautious_low"] == -1
+
+
+def test_a_perfect_f1_in_clusters_can_be_gated_and_saved():
+    rows = {"y": list("abc") * 100, "p": list("abc") * 100, "c": np.arange(300) // 5}
+    gates = [{"metric": "f1", "min": 0.8, "bound": "interval"}]
+    config = config_for(
+        rows, labels={"cluster": "c"}, positive_label=None, models={"m": {"prediction": "p"}}
+    )
+    result = reportgen.evaluate(config | {"gates": gates})._result
+    assert type(result.estimate("m", "f1_macro").low) is float  # numpy's cannot be serialised
+    assert result.model_dump(mode="json")["gates"][0]["passed"] is True
 
 
 def test_auc_with_few_misranked_rows_takes_students_t():

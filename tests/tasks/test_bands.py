@@ -1,5 +1,8 @@
 """Score bands, against sums over the rows and SciPy's distributions."""
 
+import html
+import re
+
 import numpy as np
 import pytest
 from scipy import stats
@@ -8,7 +11,14 @@ from statsmodels.stats.proportion import proportion_confint
 import reportgen
 from reportgen.engines import bins
 from reportgen.sources import limits
-from tests.helpers import config_for, review, review_classes, simulated, simulated_classes
+from tests.helpers import (
+    config_for,
+    from_counts,
+    review,
+    review_classes,
+    simulated,
+    simulated_classes,
+)
 
 EDGES = [0.1, 0.25, 0.5]
 
@@ -120,3 +130,12 @@ def test_edges_on_another_scale_are_pointed_out():
 def test_many_classes_have_no_bands():
     with pytest.raises(reportgen.ReportgenError, match=r"bands.*needs two classes"):
         review_classes(simulated_classes(0), bands=5)
+
+
+def test_a_weighted_band_shows_the_weight_that_its_classes_add_up_to():
+    rows = from_counts(300, 50, 55, 400) | {"w": np.repeat([2.0, 1, 1, 1], [300, 50, 55, 400])}
+    config = config_for(rows, labels={"weight": "w"}, bands=[0.5])
+    page = html.unescape(reportgen.evaluate(config)._repr_html_())
+    text = " ".join(re.sub("<[^>]+>", " ", page).split())
+    assert "Weight Positives Negatives" in text
+    assert "655 600 55" in text

@@ -150,6 +150,8 @@ def _count_tests(
     sizes, swapped, tests = first.table.class_sizes, _swapped(first, second, joint), {}
     for name in before:
         draws, inflation = after[name] - before[name], designs.inflation(name)
+        if np.isnan(draws).all():  # as for MCC in a slice of one class
+            continue
         se = float(np.nanstd(draws)) * math.sqrt(inflation)
         if is_accuracy(name, joint, settings.metrics):  # its interval allows for unseen rows
             tests[name] = replace(accuracy, se=se)
