@@ -51,9 +51,12 @@ class SourceTable(Protocol):
     """All the files or frames of one `file` setting, as one table."""
 
     name: str
-    header: TableHeader
     has_header: bool
     request: SourceRequest
+
+    @property
+    def header(self) -> TableHeader:
+        """The names of its columns."""
 
     def head(self, name: str) -> pl.Series:
         """A column's first values."""

@@ -99,6 +99,11 @@ class ColumnProfile:
         return finite if len(finite) > len(values) / 2 else finite.clear()
 
     @property
+    def is_nested(self) -> bool:
+        as_json = sum(text.lstrip().startswith(("{", "[")) for text in self.texts)
+        return self.head.dtype.is_nested() or as_json > len(self.texts) / 2
+
+    @property
     def is_vector(self) -> bool:
         vectors = sum(VECTOR.fullmatch(" ".join(text.split())) is not None for text in self.texts)
         are_bracketed = vectors > len(self.texts) / 2
@@ -158,14 +163,18 @@ class TableProfile:
 
     @cached_property
     def columns(self) -> list[ColumnProfile]:
-        names = dict.fromkeys(name for name in self.table.header.names if name)
-        paths = self.table.header.paths()[:MOST_PATHS]
-        return [
-            ColumnProfile(name, _unwrapped(self.table.head(name)), is_path=name in paths)
-            for name in dict.fromkeys((*names, *paths))
-            if name in names or self.table.header.matching(name)
-            if not any(path.startswith(f"{name}.") for path in paths)
-        ]
+        """The table's columns, with the paths inside a nested one in its place."""
+        header, columns = self.table.header, []
+        paths = header.paths()[:MOST_PATHS]
+        for name in dict.fromkeys(name for name in header.own.names if name):
+            column = ColumnProfile(name, _unwrapped(self.table.head(name)))
+            inside = [path for path in paths if path.startswith(f"{name}.")]
+            if not (inside and column.is_nested):
+                columns.append(column)
+                continue
+            for path in filter(header.matching, inside):
+                columns.append(ColumnProfile(path, _unwrapped(self.table.head(path)), is_path=True))
+        return columns
 
     def without(self, *names: str | None) -> list[ColumnProfile]:
         taken = {folded(name) for name in names if name}
