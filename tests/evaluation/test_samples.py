@@ -143,5 +143,5 @@ def test_odd_samples_are_still_shown(samples, language, tmp_path):
     report.write(tmp_path, formats=["html"])
     page = (tmp_path / "report.html").read_text()
     assert report.to_dict()["samples"]["unscored"]["account"]["unscored"] == 600
-    assert {"en": "leaves out 600 rows", "zh": "不含 600 条"}[language] in page
+    assert {"en": "leave out 600 rows", "zh": "不含 600 条"}[language] in page
     assert ("ln(a / b)" in page) == ("reference" in samples)
