@@ -95,7 +95,6 @@ class LabelSetMetric(Metric):
     needs = "predictions"
 
     of_row: CountFormula  # of the row's own TP, FN, FP and TN, which count classes
-    judges_answer: bool = True  # as a whole, so that a name that is no class is one more FP
 
 
 def is_exact(row: ConfusionCounts) -> Floats:
@@ -128,7 +127,7 @@ def f1_of_row(row: ConfusionCounts) -> Floats:
 LABEL_SET_METRICS: dict[str, LabelSetMetric] = {
     "subset_accuracy": LabelSetMetric(of_row=is_exact, denominator="all", undefined="no-labels"),
     "hamming_loss": LabelSetMetric(
-        of_row=wrong_share, judges_answer=False, higher_is_better=False, undefined="no-labels"
+        of_row=wrong_share, higher_is_better=False, undefined="no-labels"
     ),
     "f1_samples": LabelSetMetric(of_row=f1_of_row, undefined="no-labels"),
 }

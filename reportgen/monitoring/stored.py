@@ -23,6 +23,7 @@ from reportgen.result.data import RowAccount
 from reportgen.result.model import Metrics, Threshold
 from reportgen.sample.facts import Facts, ModelOutput
 from reportgen.sample.fields import (
+    AnswerCode,
     Category,
     Field,
     HasClass,
@@ -47,17 +48,19 @@ def set_decisions(
 ) -> tuple[StoredCounts, list[list[int]]]:
     """Counts by true and predicted set, and the sets that they number, as the history's classes."""
     rows, outcomes = set_outcomes(part, model, threshold, settings)
-    # A last column, which `numbers` turns into UNKNOWN, stands for the names that are no class.
-    answers = np.column_stack([outcomes.predicted, outcomes.invalid])
-    both = np.concatenate([np.pad(outcomes.true, ((0, 0), (0, 1))), answers])
-    _, first, which = np.unique(
-        np.packbits(both, axis=1), axis=0, return_index=True, return_inverse=True
-    )
+    sets = np.concatenate([outcomes.true, outcomes.predicted])
+    invented = np.append(np.zeros(len(outcomes.true), np.uint32), outcomes.invented).astype(">u4")
+    keys = np.column_stack([np.packbits(sets, axis=1), invented.view(np.uint8).reshape(-1, 4)])
+    _, first, which = np.unique(keys, axis=0, return_index=True, return_inverse=True)
     true, predicted = np.split(which.ravel(), 2)
     true = np.where(rows.label == UNKNOWN, UNKNOWN, true)
     cells, cell = np.unique(true * len(first) + predicted, return_inverse=True)
     counts = StoredCounts.of(*np.divmod(cells, len(first)), rows.weights.by(cell, len(cells)))
-    return counts, [sorted(numbers[np.flatnonzero(each)].tolist()) for each in both[first]]
+    # A set lists UNKNOWN once for each name that is no class.
+    return counts, [
+        [UNKNOWN] * int(invented[at]) + sorted(numbers[np.flatnonzero(sets[at])].tolist())
+        for at in first
+    ]
 
 
 def set_outcomes(
@@ -77,6 +80,7 @@ class StoredSets:
     true: Bools  # as `_sets_of` gives them
     predicted: Bools
     counts: WeightedCounts
+    invented: Ints
 
     in_memory = False
     binning = None
@@ -86,18 +90,25 @@ class StoredSets:
         """The labelled rows of several periods as one."""
         classes = len(facts.classes)
         true, predicted = ([np.zeros((0, classes + 1), bool)] for _ in range(2))
+        invented = [np.zeros(0, np.intp)]
         for record in records:
             sets, table = _sets_of(record, classes), PooledCounts.of([record.decisions]).labelled()
             true.append(sets[table.outcome])
             predicted.append(sets[table.value.astype(np.intp)])
+            by_set = np.array([each.count(UNKNOWN) for each in record.label_sets or []], np.intp)
+            invented.append(by_set[table.value.astype(np.intp)])
         counts = pooled_decisions(records).labelled().counts
-        return cls(facts, np.concatenate(true), np.concatenate(predicted), counts)
+        return cls(
+            facts, np.concatenate(true), np.concatenate(predicted), counts, np.concatenate(invented)
+        )
 
     def grouped_rows(self, *fields: Field) -> GroupedRows:
         values = {field: self._values(field) for field in fields}
         return GroupedRows(np.zeros(len(self.true), np.int8), values, self.counts)
 
     def _values(self, field: Field) -> NDArray[Any]:
+        if isinstance(field, AnswerCode):
+            return self.invented
         if isinstance(field, Prediction):
             return self.predicted[:, UNKNOWN] * len(self.facts.classes)
         sets = (self.true if isinstance(field, HasClass | TrueClasses) else self.predicted)[:, :-1]

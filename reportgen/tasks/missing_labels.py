@@ -6,7 +6,7 @@ lacks its output counts both as a miss and as a false alarm.
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 
 import numpy as np
@@ -21,7 +21,7 @@ from reportgen.metrics.on_request import TopKMetric
 from reportgen.metrics.ranking import RankingMetric
 from reportgen.metrics.registry import split_name
 from reportgen.metrics.tally import ScoreCounts
-from reportgen.sample.fields import Prediction, Score
+from reportgen.sample.fields import AnswerCode, Prediction, Score
 from reportgen.sample.rows import Sample, class_sizes, scored_rows, total_size
 from reportgen.tasks.binary.measurement import BinaryMeasurement, OneAgainstRest
 from reportgen.tasks.missing_outputs import (
@@ -185,9 +185,10 @@ class _Unlabelled:
     def _tables(self) -> tuple[WeightedCounts, WeightedCounts, WeightedCounts]:
         """By class: the labelled rows' four counts, and the unlabelled rows flagged and not."""
         filled, facts, open_rows = self.filled, self.rows.facts, self._unscored
-        classes = len(facts.classes)
+        classes, is_average = len(facts.classes), self.limit.of_class is None
         if isinstance(filled, MultilabelMeasurement):
             table, rows = filled.outcomes.counts, self._scored.grouped_rows(filled.predicted)
+            table = replace(table, weight=filled.outcomes.averaged_counts) if is_average else table
             row, index = np.nonzero(rows[filled.predicted])
             flagged = rows.weights.take(row).by(index, classes)
             return table, flagged + open_rows, total_size(self._scored) - flagged + open_rows
@@ -224,10 +225,15 @@ class _Unlabelled:
 
     def _of_counts(self) -> Estimate | None:
         """An average over many classes, or a metric of them all."""
-        filled, limit = self.filled, self.limit
+        filled, limit, codes = self.filled, self.limit, self.rows.facts.answer_codes
         if isinstance(filled, MulticlassMeasurement) and limit.fears_errors:
             return _plain(self._one_class_a_row(filled))
         table = self._worst_tables().weight.T
+        if limit.fears_errors and (code := AnswerCode(self.model, "invented")) in codes:
+            rows = self._scored.grouped_rows(code)
+            table[:, FP] += (
+                rows.weights.weighted_sum(1.0 * rows[code]) * class_sizes(filled.sample).shares
+            )
         if split_name(limit.name)[1] != "weighted":
             return _plain(value_of_tables(limit, table[:, :TN].any(axis=1))(table))
         assert isinstance(limit.metric, CountMetric)

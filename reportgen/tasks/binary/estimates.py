@@ -21,11 +21,11 @@ from reportgen.metrics.registry import MetricSet
 from reportgen.metrics.tally import ScoreCounts, SortedScores, Tally, rising_order
 from reportgen.result.model import Metrics
 from reportgen.sample.facts import ModelOutput
-from reportgen.sample.fields import Score
+from reportgen.sample.fields import Field, Prediction, Score
 from reportgen.sample.rows import GroupedRows, Sample
-from reportgen.tasks.binary.decision_rule import DecisionRule, tally_of
+from reportgen.tasks.binary.decision_rule import CLASSES, DecisionRule, tally_of
 from reportgen.tasks.counts import answer_estimates, completed, estimate_counts
-from reportgen.tasks.designs import clusters_of, design_of_table, rows_for_design
+from reportgen.tasks.designs import SampleView, clusters_of, design_of_table, rows_for_design
 from reportgen.tasks.on_request import requested_estimates
 from reportgen.tasks.task import Settings
 
@@ -110,6 +110,23 @@ class ScoreDesigns:
         )
 
 
+SELECTION_RATE = "selection_rate"
+
+
+@dataclass(frozen=True)
+class Selections(SampleView):
+    """A Sample in which an answer that is no class is the negative one: it selects nobody."""
+
+    def grouped_rows(self, *fields: Field) -> GroupedRows:
+        rows, negative = self.whole.grouped_rows(*fields), 1 - (self.facts.positive or 0)
+        answers: dict[Field, NDArray[Any]] = {
+            field: np.where(rows[field] >= CLASSES, negative, rows[field])
+            for field in fields
+            if isinstance(field, Prediction)
+        }
+        return GroupedRows(rows.label, {**rows.fields, **answers}, rows.weights)
+
+
 def metric_names(metrics: MetricSet) -> list[str]:
     """All but the metrics of sets of classes, and those that a setting must ask for."""
     others = (LabelSetMetric, RequestedMetric)
@@ -186,7 +203,20 @@ class BinaryEstimates:
     @cached_property
     def count_estimates(self) -> Metrics:
         answers = answer_estimates(self.sample, self.rule.model, self.counts.sum(), self.settings)
-        return estimate_counts(self.counts, self.counts_design, self.settings) | answers
+        known = estimate_counts(self.counts, self.counts_design, self.settings) | answers
+        if self.selecting:
+            known[SELECTION_RATE] = self.selecting.count_estimates[SELECTION_RATE]
+        return known
+
+    @cached_property
+    def selecting(self) -> "BinaryEstimates | None":
+        """The model by the rows that it selects; None if those are just the ones that it flags."""
+        if self.rule.threshold is not None:
+            return None
+        classes = len(self.sample.facts.classes)
+        if not (self.sample.grouped_rows(self.rule.field)[self.rule.field] >= classes).any():
+            return None
+        return BinaryEstimates(Selections(self.sample), self.rule, self.settings)
 
     @cached_property
     def score_estimates(self) -> Metrics:

@@ -22,7 +22,12 @@ from reportgen.sample.fields import Field, Prediction, Score
 from reportgen.sample.rows import GroupedRows, Sample
 from reportgen.tasks.binary.decision_rule import BY_PREDICTION, DecisionRule
 from reportgen.tasks.binary.details import with_details
-from reportgen.tasks.binary.estimates import BinaryEstimates, flagged_rows
+from reportgen.tasks.binary.estimates import (
+    SELECTION_RATE,
+    BinaryEstimates,
+    Selections,
+    flagged_rows,
+)
 from reportgen.tasks.binary.thresholds import (
     OwnTuning,
     allowing_for_tuning,
@@ -66,6 +71,14 @@ def pair(first: BinaryEstimates, second: BinaryEstimates) -> Pairing:
         name: metric.paired_test(joint, settings.parameters, design, settings.confidence)
         for name, metric in settings.count_metrics.items()
     }
+    if first.selecting or second.selecting:
+        sample = Selections(first.sample)
+        table, of_table = joint_table(
+            *(BinaryEstimates(sample, m.rule, settings) for m in (first, second))
+        )
+        tests[SELECTION_RATE] = settings.count_metrics[SELECTION_RATE].paired_test(
+            table, settings.parameters, of_table, settings.confidence
+        )
     tests |= answer_tests(first.sample, first.rule.model, second.rule.model, joint.sum(), settings)
     tests |= requested_tests(first.sample, first.rule, second.rule, settings)
     if first.output.can_rank and second.output.can_rank:
@@ -197,7 +210,7 @@ class BinaryMeasurement(BinaryEstimates):
         return ModelResult(
             scores=self.output.scores,
             threshold=self.threshold,
-            flagged_rows=flagged_rows(self.counts),
+            flagged_rows=flagged_rows((self.selecting or self).counts),
             confusion=confusion_of(facts.classes, table[::-1, ::-1] if facts.positive else table),
             metrics=self.metrics,
             per_class=self.per_class(),

@@ -17,7 +17,7 @@ from reportgen.metrics.registry import MetricSet, average_names, split_name
 from reportgen.metrics.tally import ScoreCounts
 from reportgen.result.model import Metrics, Threshold
 from reportgen.sample.facts import Facts, ModelOutput
-from reportgen.sample.fields import Field, PredictedClasses, Prediction, TrueClasses
+from reportgen.sample.fields import AnswerCode, Field, PredictedClasses, Prediction, TrueClasses
 from reportgen.sample.rows import GroupedRows, Sample
 from reportgen.sources.spelling import class_key
 from reportgen.tasks.binary.decision_rule import DecisionRule
@@ -146,9 +146,10 @@ def predicted_classes(model: str, threshold: Threshold, facts: Facts) -> Predict
 
 
 def answer_fields(predicted: PredictedClasses, facts: Facts) -> tuple[Field, ...]:
-    """The predicted classes and, if the model is judged by answers that may list more, its mark."""
+    """The predicted classes and, if the model is judged by invalid answers too, their marks."""
     is_marked = predicted.thresholds is None and predicted.model in facts.invalid_answers
-    return (predicted, Prediction(predicted.model)) if is_marked else (predicted,)
+    marks = (Prediction(predicted.model), AnswerCode(predicted.model, "invented"))
+    return (predicted, *marks) if is_marked else (predicted,)
 
 
 def metric_names(metrics: MetricSet) -> list[str]:

@@ -22,9 +22,9 @@ from reportgen.metrics.count_formulas import (
     CountMetric,
     MetricParameters,
 )
-from reportgen.metrics.losses import LabelSetMetric, is_exact, is_invalid
+from reportgen.metrics.losses import LabelSetMetric, is_exact
 from reportgen.metrics.registry import AVERAGES, MetricSet
-from reportgen.sample.fields import PredictedClasses, Prediction, TrueClasses
+from reportgen.sample.fields import AnswerCode, PredictedClasses, TrueClasses
 from reportgen.sample.rows import GroupedRows
 from reportgen.tasks.swaps import Disagreements, SwappedDifference, are_few, swapped_mean
 
@@ -45,7 +45,7 @@ class Outcomes:
     weights: SampleWeights
     parameters: MetricParameters
     metrics: MetricSet
-    invalid: Bools  # the rows whose answer also lists a name that is no class
+    invented: Ints  # how many names each row's answer lists that are no class
 
     @classmethod
     def of(
@@ -57,15 +57,10 @@ class Outcomes:
     ) -> "Outcomes":
         """`rows` must have TrueClasses and the `answer_fields`."""
         true = rows[TrueClasses()]
-        marks = rows.fields.get(Prediction(predicted.model), np.zeros(len(true), np.int8))
-        return cls(
-            true,
-            rows[predicted],
-            rows.weights,
-            parameters,
-            metrics,
-            is_invalid(marks, true.shape[1]),
-        )
+        code = AnswerCode(predicted.model, "invented")
+        is_listed = predicted.thresholds is None and code in rows.fields
+        invented = rows[code] if is_listed else np.zeros(len(true), np.int8)
+        return cls(true, rows[predicted], rows.weights, parameters, metrics, invented)
 
     @cached_property
     def _entries(self) -> tuple[Ints, Ints, Ints]:
@@ -90,6 +85,22 @@ class Outcomes:
         return self.counts[TP] + self.counts[FN]
 
     @cached_property
+    def _class_shares(self) -> Floats:
+        sizes = self.class_sizes
+        return sizes.shares if sizes.weight.any() else np.full(len(sizes.rows), 1 / len(sizes.rows))
+
+    @cached_property
+    def averaged_counts(self) -> Floats:
+        """The weights of `counts`, with the invented names as false alarms.
+
+        They belong to no class, so the classes share them in proportion to their sizes.
+        """
+        weight = self.counts.weight.copy()
+        if self.invented.any():
+            weight[FP] += self.weights.weighted_sum(1.0 * self.invented) * self._class_shares
+        return weight
+
+    @cached_property
     def of_rows(self) -> ConfusionCounts:
         """How many of each row's classes are TP, FN, FP and TN."""
         row, _, cell = self._entries
@@ -99,13 +110,14 @@ class Outcomes:
 
     @property
     def is_right(self) -> Bools:
-        return np.asarray((is_exact(self.of_rows) == 1) & ~self.invalid)
+        return np.asarray((is_exact(self.of_rows) == 1) & (self.invented == 0))
 
     def by_row(self, metric: LabelSetMetric) -> Floats:
         """Each row's value of the metric."""
         counts = self.of_rows
-        if metric.judges_answer:
-            counts = replace(counts, fp=counts.fp + self.invalid)
+        if self.invented.any():
+            left = np.maximum(counts.tn - self.invented, 0)
+            counts = replace(counts, fp=counts.fp + self.invented, tn=left)
         return metric.of_row(counts)
 
     @cached_property
@@ -130,7 +142,7 @@ class Outcomes:
         return np.asarray(beyond + effects[TN].sum())
 
     def _average(self, metric: CountMetric, average: str) -> RowStatistic:
-        weight, typical = self.counts.weight, self.total.typical_weight
+        weight, typical = self.averaged_counts, self.total.typical_weight
         value = float(self._if_changed(metric, average, weight)[0])
 
         def slope(cell: int, step: Floats | float) -> Floats:
@@ -139,14 +151,15 @@ class Outcomes:
             return (self._if_changed(metric, average, changed) - value) / step
 
         # One row leaves each cell in turn. An empty cell gains one instead.
-        steps = np.where(weight > 0, -ratio(self.counts.squares, weight), typical)
+        counted = self.counts.weight
+        steps = np.where(counted > 0, -ratio(self.counts.squares, counted), typical)
         slopes = np.zeros(weight.shape)
         for cell in (TP, FN, FP, TN):
             slopes[cell] = slope(cell, steps[cell])
             if not metric.is_share:  # a ratio has no value once its denominator's last row leaves
                 slopes[cell] = np.where(np.isnan(slopes[cell]), slope(cell, typical), slopes[cell])
         slopes = np.nan_to_num(slopes)
-        influence = self.summed_by_row(slopes)
+        influence = self.summed_by_row(slopes) + self.invented * (slopes[FP] @ self._class_shares)
         influence -= self.weights.weighted_sum(influence) / float(self.total.weight)
         losses = np.zeros(weight.shape)
         losses[[TP, FN]] = slopes[TP] - slopes[FN]
@@ -155,16 +168,19 @@ class Outcomes:
     def _if_changed(self, metric: CountMetric, average: str, changed: Floats) -> Floats:
         """For each class, the average if only that class had its `changed` counts.
 
-        Macro is over the classes that have rows.
+        Macro is over the classes that have rows, or a value: one that is only ever wrongly
+        predicted has a precision of 0, and no recall.
         """
-        weight = self.counts.weight
+        weight = self.averaged_counts
         if average == "micro":
             pooled = weight.sum(axis=1, keepdims=True) + (changed - weight)
             return metric.of_tables(self.parameters, pooled.T)
         old_share, new_share = (table[TP] + table[FN] for table in (weight, changed))
+        by_class = metric.of_tables(self.parameters, weight.T)
         if average == "macro":
-            old_share = new_share = (old_share > 0) * 1.0
-        old = metric.in_average(metric.of_tables(self.parameters, weight.T), old_share)
+            is_alarmed = (weight[FP] > 0) & ~np.isnan(by_class)
+            old_share = new_share = ((old_share > 0) | is_alarmed) * 1.0
+        old = metric.in_average(by_class, old_share)
         new = metric.in_average(metric.of_tables(self.parameters, changed.T), new_share)
         total = old @ old_share + (new * new_share - old * old_share)
         return np.minimum(ratio(total, old_share.sum() + (new_share - old_share)), metric.highest)
@@ -175,6 +191,11 @@ def swapped_differences(
 ) -> dict[str, SwappedDifference]:
     """What the swap test needs of each metric. Both models' Outcomes are of the same rows."""
     weights, in_average = before.weights.counts(len(before.true)), before.class_sizes.weight > 0
+    # A swap moves classes only, and must not change which of them an average is over.
+    if any(
+        each.invented.any() or each.counts.weight[FP, ~in_average].any() for each in (before, after)
+    ):
+        return {}
     differs = before.predicted != after.predicted
     rows = np.flatnonzero(differs.any(axis=1) & (weights.weight > 0))
     if not (len(rows) and in_average.any()):
