@@ -39,6 +39,7 @@ class GateRows:
     unseen: Sequence[Unseen] = ()  # without an output, or without a label and unlike the others
     is_only_slice: bool = False  # the gate's column does not really divide the rows
     are_repeated: bool = False  # copies make the interval too narrow
+    are_unevenly_copied: bool = False  # which moves the value too
 
 
 def decide(gate: GateResult, estimate: Estimate, rows: GateRows, metrics: MetricSet) -> GateResult:
@@ -56,7 +57,7 @@ def decide(gate: GateResult, estimate: Estimate, rows: GateRows, metrics: Metric
         return gate.replacing(outcome="not_met")
     if rows.is_only_slice:
         return gate.replacing(reason="one-slice")
-    if rows.are_repeated and gate.bound == "interval":
+    if rows.are_unevenly_copied or (rows.are_repeated and gate.bound == "interval"):
         return gate.replacing(reason="rows-repeated")
     if not clears(gate, gate.tested, metrics):
         spare = gate.margin_of(gate.value, metrics)

@@ -272,6 +272,7 @@ def _results(
             unseen=_unseen(context, gate, untested, place),
             is_only_slice=place.is_only_slice,
             are_repeated=any(repeats),
+            are_unevenly_copied=any(each.are_uneven for each in repeats if each),
         )
         result = _with_counts(decide(untested, estimate, rows, context.metrics), place.counted)
         yield result.replacing(low=None, high=None) if context.config.intervals == "off" else result

@@ -102,10 +102,11 @@ def _counts(context: Context, gate: GateResult) -> str | None:
     return context.say("gates.change", before=before, after=own)
 
 
-def _cases(context: Context, cases: Cases, count: float) -> str:
+def _cases(context: Context, cases: Cases, count: float, *, in_brief: bool = False) -> str:
     """So many cases of this kind, such as "100 rows of the class “1”"."""
     say = context.say
     key = cases.of if cases.label is not None else f"{cases.of}_of_any"
+    key = "in_brief" if in_brief and key == "positives" else key
     text = say(
         f"gates.cases.{key}", rows=say(f"gates.unit.{cases.unit}", count=count), label=cases.label
     )
@@ -241,7 +242,7 @@ def _evidence(context: Context, gate: GateResult) -> str:
     """The rows behind a gate's value, and its interval."""
     say, rows = context.say, _counts(context, gate)
     if rows is None and (cases := _scarcest(gate)):
-        rows = _cases(context, cases, _found(cases))
+        rows = _cases(context, cases, _found(cases), in_brief=True)
     if gate.low is None or gate.high is None:
         return rows or ""
     low, high = (gate_value(context, gate, end) for end in (gate.low, gate.high))

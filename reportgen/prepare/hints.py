@@ -266,8 +266,13 @@ def _copied(
         .agg(nw.col("lines").sum())
     )
     is_copied = (nw.col("lines") > 1).cast(nw.Int64)
-    totals = distinct.select(lines=nw.col("lines").sum(), units=nw.len(), copied=is_copied.sum())
-    lines, count, copied = engine.collect(totals).cast(pl.Int64).fill_null(0).row(0)
+    totals = distinct.select(
+        lines=nw.col("lines").sum(),
+        units=nw.len(),
+        copied=is_copied.sum(),
+        most=nw.col("lines").max(),
+    )
+    lines, count, copied, most = engine.collect(totals).cast(pl.Int64).fill_null(0).row(0)
     if copied < MIN_COPIED_LINES or copied < _copies_by_chance(engine, distinct, columns, count):
         return None
     shares = _distinct_shares(engine, distinct, classes)
@@ -275,7 +280,12 @@ def _copied(
         return None
     name = columns.continuous.column.name
     return RepeatedUnits(
-        column=name, lines=lines, units=count, distinct_shares=shares, are_copies=True
+        column=name,
+        lines=lines,
+        units=count,
+        distinct_shares=shares,
+        are_copies=True,
+        are_uneven=lines < most * count,
     )
 
 

@@ -31,6 +31,7 @@ class RepeatedUnits(Frozen):
     units: int
     distinct_shares: dict[str, float] = {}  # by class: its units over its lines
     are_copies: bool = False  # whole lines repeat, and `column` is a continuous one among them
+    are_uneven: bool = False  # some lines have more copies than others
 
 
 class ColumnHints(Frozen):

@@ -82,7 +82,7 @@ def test_a_gate_on_ranges_says_so_and_each_finds_the_store_that_fails(tmp_path, 
     store, labels = np.repeat(np.arange(40), 20), np.tile([1, 0], 400)
     rows = {"y": labels, "s": np.where(labels & (store != 17), 0.9, 0.1), "store": store}
     gate = {"metric": "recall", "min": 0.7, "slice": "store"}
-    for text in written(tmp_path, rows, gates=[gate], language=language):
+    for text in written(tmp_path, rows, gates=[gate | {"each": False}], language=language):
         assert "each: true" in text
     gates = review(rows, gates=[gate | {"each": True}])["gates"]
     assert [each["slice_value"] for each in gates if not each["passed"]] == ["17"]

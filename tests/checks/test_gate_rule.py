@@ -225,6 +225,8 @@ def test_copies_of_lines_are_no_evidence():
     rows, interval = with_amounts(from_counts(11, 1, 2, 10), 20), RECALL | {"bound": "interval"}
     assert outcomes(rows, RECALL, interval) == [MET, ("not_shown", "rows-repeated")]
     assert outcomes(rows | {"line": np.arange(480)}, interval) == [MET]
+    only_hits = with_amounts(from_counts(10, 10, 2, 10), [9] * 10 + [1] * 22)
+    assert outcomes(only_hits, RECALL) == [("not_shown", "rows-repeated")]
     three_positives = with_amounts(from_counts(3, 0, 0, 500), [4] * 3 + [1] * 500)
     assert outcomes(three_positives, RECALL) == [TOO_FEW]
 

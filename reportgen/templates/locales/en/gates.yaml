@@ -53,7 +53,7 @@ status:
 not_shown: That does not settle it, because {cause}.
 reasons:
   one-slice: "{column:name} does not divide the rows: it has only one slice to test, or no value in most rows"
-  rows-repeated: rows are repeated, which makes the interval too narrow
+  rows-repeated: repeated rows were counted as fresh evidence
 needs: The gate needs {cases}, and has {found:amount}.
 would_settle: About {cases} would settle it; it has {found:amount}.
 too_close: The value is too near the limit for more rows to be likely to settle it.
@@ -70,6 +70,7 @@ cases:
   negatives: "{rows} outside the class {label:name}"
   flagged: "{rows} predicted as {label:name}"
   unflagged: "{rows} not predicted as {label:name}"
+  in_brief: "{rows} of {label:name}"
   all_of_any: "{rows}"
   positives_of_any: "{rows} with a class"
   flagged_of_any: "{rows} with a predicted class"

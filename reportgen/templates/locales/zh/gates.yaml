@@ -53,7 +53,7 @@ status:
 not_shown: 但因{cause}，尚不能下结论。
 reasons:
   one-slice: "{column:name}未能真正划分样本（只有一个可检验的分组，或多数样本没有取值）"
-  rows-repeated: 样本有重复，置信区间过窄
+  rows-repeated: 重复的样本被当作了独立的证据
 needs: 该门禁需要{cases}，现有 {found:amount}。
 would_settle: 约需{cases}才能下结论，现有 {found:amount}。
 too_close: 实测值过于接近限值，增加样本也难以下结论。
@@ -70,6 +70,7 @@ cases:
   negatives: "类别{label:name}以外的{rows}"
   flagged: "预测为{label:name}的{rows}"
   unflagged: "未预测为{label:name}的{rows}"
+  in_brief: "{label:name}{rows}"
   all_of_any: "{rows}"
   positives_of_any: "带有类别的{rows}"
   flagged_of_any: "带有预测类别的{rows}"
