@@ -49,11 +49,10 @@ def broken(number):
 def test_each_period_has_its_own_alerts_and_a_report_that_labels_outdated_says_so():
     publish([*weeks(6), unlabelled(broken(6))])
     assert lines()[name(6)][:4] == ["1,000", "0", "0", "HTML"]
-    report = publish([*weeks(6), broken(6), unlabelled(week(7))])
-    count = sum(alert["period"] == name(6) for alert in report["monitor"]["alerts"])
+    publish([*weeks(6), broken(6), unlabelled(week(7))])
     assert list(lines()) == [name(number) for number in range(7, -1, -1)]
-    assert lines()[name(7)][2:4] == ["0", "HTML"]
-    assert lines()[name(6)][2:4] == [f"! {count} Performance", "HTMLOutdated by later labels"]
+    assert lines()[name(7)][2:4] == [f"Open since {name(6)}", "HTML"]
+    assert lines()[name(6)][2:4] == ["! New incident Performance", "HTMLOutdated by later labels"]
     assert lines()[name(5)][3] == "–"
 
 
