@@ -10,6 +10,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from reportgen.core.privacy import FEWEST_ROWS
 from reportgen.result.report import Result
 
 Where = Callable[[Mapping[str, Any]], bool]
@@ -119,6 +120,31 @@ def _has_young_labels(saved: Result, today: Result) -> bool:
     periods = today.monitor.periods.values() if today.monitor else ()
     return any(each.labelled and not each.labels_complete for each in periods)
 
+
+def _is_withheld(estimate: Mapping[str, Any]) -> bool:
+    return estimate.get("reason") == "too-few-rows" and estimate.get("value") is None
+
+
+def _has_small_slice(saved: Result, today: Result) -> bool:
+    columns = (slices for model in today.models.values() for slices in model.slices.values())
+    return any(each.rows < FEWEST_ROWS for slices in columns for each in slices.values())
+
+
+def _has_small_folds(saved: Result, today: Result) -> bool:
+    folds = (model.folds for model in today.models.values() if model.folds)
+    return any(rows < FEWEST_ROWS for each in folds for rows in each.rows.values())
+
+
+def _has_small_sample(saved: Result, today: Result) -> bool:
+    return any(0 < each.rows < FEWEST_ROWS for each in (today.samples or {}).values())
+
+
+def _had_small_grade(saved: Result, today: Result) -> bool:
+    bands = (band for model in saved.models.values() for band in model.bands)
+    return bool(saved.config.grade_column) and any(band.rows < FEWEST_ROWS for band in bands)
+
+
+SIZE_ALONE = "a report now shows only the size of a group of under five rows"
 
 CORRECTIONS = (
     Correction(
@@ -401,6 +427,36 @@ CORRECTIONS = (
         "a weak model's errors are no longer taken for classes in another order",
         ("models/*/swap|prediction_swap/**",),
         when=lambda saved, today: any(m.swap or m.prediction_swap for m in saved.models.values()),
+    ),
+    Correction(3, SIZE_ALONE, ("models|samples|gated_differences/**",), where=_is_withheld),
+    Correction(
+        3,
+        SIZE_ALONE,
+        ("models/*/slices/*/*/counts/*", "data/account/unscored_share_by_slice/**"),
+        when=_has_small_slice,
+        only="recorded",
+    ),
+    Correction(
+        3, SIZE_ALONE, ("models/*/folds/rows/*", "models/*/folds/**/values"), when=_has_small_folds
+    ),
+    Correction(
+        3,
+        SIZE_ALONE,
+        ("samples/*/counts|positive_rate/**", "samples/*/models/*/psi_bins"),
+        when=_has_small_sample,
+        only="recorded",
+    ),
+    Correction(3, SIZE_ALONE, ("models/*/bands/**",), when=_had_small_grade),
+    Correction(
+        3,
+        "a value that under five rows share is no longer quoted",
+        (
+            "data/invalid_answers/*/commonest",
+            "data/sentinels/*/values",
+            "data/hints/training/others",
+            "data/hints/pooled",
+            "data/hints/pooled/values",
+        ),
     ),
 )
 
