@@ -332,7 +332,7 @@ def _in_groups(counter: _Counter, sample: Sample) -> Iterator[GatedCases]:
             yield found.replacing(slice_value=name, cases=cases_of(name) + others)
     pooled = [name for name in groups if name in small]
     if pooled and are_tested_together(gate, small, review.data.account):
-        estimate = _disparity(counter, sample, pooled, reference)
+        estimate = disparity_of(gate, whole, Settings.of(counter.config), pooled, reference)
         yield found.replacing(cases=cases_of(*pooled) + others, estimate=estimate)
 
 
@@ -347,17 +347,18 @@ def _favourable(config: Config, facts: Facts) -> int:
     return facts.classes.index(favourable_class(config.fairness.favourable, [*facts.classes], None))
 
 
-def _disparity(counter: _Counter, sample: Sample, names: list[str], reference: str) -> Estimate:
+def disparity_of(
+    gate: Gate, whole: Decisions, settings: Settings, names: list[str], reference: str
+) -> Estimate:
     """The gate's ratio or gap, of these groups as one."""
-    settings = Settings.of(counter.config)
     decisions = GroupDecisions(
-        sample,
+        whole.sample,
         settings,
-        counter.gate.slice or "",
-        model=counter.model,
-        threshold=counter.review.models[counter.model].threshold,
-        favourable=_favourable(counter.config, sample.facts),
+        gate.slice or "",
+        model=whole.model,
+        threshold=whole.threshold,
+        favourable=_favourable(settings.config, whole.sample.facts),
     )
     together = compared(decisions, decisions.together(names), reference, 1, settings.confidence)
-    disparity: Estimate = getattr(together, counter.gate.metric)
+    disparity: Estimate = getattr(together, gate.metric)
     return disparity

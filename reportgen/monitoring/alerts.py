@@ -17,6 +17,7 @@ from reportgen.monitoring.versions import Baseline, Tenure
 from reportgen.result.monitoring import Alert
 
 FEWEST_EXPECTED = 20  # rows; if none of so many is flagged, that is no chance
+ALWAYS_MATTERS = 0.25  # a rise in the share of a slice that is flagged
 BACK_WITHIN = 2  # times the usual drift
 # The first labels to come are seldom a fair sample, so they say little of the positive rate.
 LABELLED_ENOUGH = 0.8  # of the reference's labelled share
@@ -215,6 +216,8 @@ class AlertRules:
             p_values = {
                 label: p_value
                 for label, series in tested.items()
+                if start in series.observations
+                if self._matters(own[label], baseline.flagged[model].get(label), key, start)
                 if (p_value := self._flag_p_value(series, own[label], start, since))
                 < (max(rate, KEEPS_AN_ALERT) if label in standing else rate)
             }
@@ -231,14 +234,24 @@ class AlertRules:
 
         return self._runs(starts, test)
 
+    def _matters(self, own: Series, whole: Series | None, key: SliceKey | None, start: date) -> bool:
+        """Whether the share flagged has changed by enough, on all rows or in a slice."""
+        limit, usual = self.timeline.monitor.alerts.flag_rate, own.centre.value
+        change = own.observations[start].value - usual
+        if key and whole and change > 0:
+            # A slice that is seldom flagged multiplies its share with a handful of rows. So a rise
+            # must be felt among all the flags, or be as large as their whole share.
+            record, overall = self.timeline.records[start], whole.centre.value
+            size = record.slices[key[0]][key[1]].rows / record.rows
+            if change < min(overall * min(limit / size, 1), ALWAYS_MATTERS):
+                return False
+        return abs(change) > limit * min(usual, 1 - usual)
+
     def _flag_p_value(self, tested: Series, own: Series, start: date, since: date) -> float:
-        """1 if the change is too small to matter. For a slice, `tested` is against the others."""
-        if start <= own.reference[-1] or start not in tested.observations:
-            return 1.0
+        """Two-sided. For a slice, `tested` is against the others."""
         seen, usual = own.observations[start], own.centre.value
-        smallest = self.timeline.monitor.alerts.flag_rate * min(usual, 1 - usual)
         # Most periods are usual even by their sampling noise, which is quickly known.
-        if abs(seen.value - usual) <= smallest or abs(tested.deviation(tested.among([start]))) < 2:
+        if start <= own.reference[-1] or abs(tested.deviation(tested.among([start]))) < 2:
             return 1.0
         if tested is own:
             p_value = own.limits_before(since).p_value([seen], 0)

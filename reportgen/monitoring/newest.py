@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from reportgen.config.gate import Gate
 from reportgen.config.job import Job
 from reportgen.core.estimate import Estimate, undefined
-from reportgen.evaluation.cases import Decisions, known_groups
+from reportgen.evaluation.cases import Decisions, disparity_of, known_groups
 from reportgen.evaluation.fairness import fairness_of
 from reportgen.evaluation.slices import has_weight
 from reportgen.result.breakdowns import reference_of
@@ -96,25 +96,26 @@ class NewestPeriod:
     def _in_groups(self, gate: Gate, column: str, model: str, rows: Sample) -> Iterator[GatedCases]:
         settings, threshold = Settings.of(self.job.config), self.thresholds[model]
         groups = known_groups(fairness_of(rows, model, threshold, settings, self.job)[column])
-        reference, whole = reference_of(groups), Decisions(rows, model, threshold)
-        names = rows.facts.slices[column]
-        cases = {
-            names[code]: whole.on(subset).of_kind("all")
-            for code, subset in Partition(rows, SliceValue(column)).subsets()
-        }
-        for value, group in groups.items():
-            if reference is None or value == reference:
-                continue
-            if group.rows < (gate.min_rows or 0):
-                yield _skipped(model, value, cases[value])
-            else:
-                yield GatedCases(
-                    gate=0,
-                    model=model,
-                    slice_value=value,
-                    cases=[cases[value], cases[reference].replacing(among=reference)],
-                    estimate=group.selection_ratio,
-                )
+        if (reference := reference_of(groups)) is None:
+            return
+        partition = Partition(rows, SliceValue(column))
+
+        def size(*names: str) -> Cases:
+            subset = partition.subset([rows.facts.slices[column].index(name) for name in names])
+            return Decisions(subset, model, threshold).of_kind("all")
+
+        found, others = GatedCases(gate=0, model=model, cases=[]), size(reference)
+        others, small = others.replacing(among=reference), []
+        for name, group in groups.items():
+            if name != reference and group.rows < (gate.min_rows or 0):
+                small.append(name)
+                yield _skipped(model, name, size(name))
+            elif name != reference:
+                ratio = group.selection_ratio
+                yield found.replacing(slice_value=name, cases=[size(name), others], estimate=ratio)
+        if small and (together := size(*small)).rows >= (gate.min_rows or 0):
+            ratio = disparity_of(gate, Decisions(rows, model, threshold), settings, small, reference)
+            yield found.replacing(pooled_slices=small, cases=[together, others], estimate=ratio)
 
 
 def _skipped(model: str, value: str, cases: Cases) -> GatedCases:
