@@ -45,6 +45,7 @@ SCENARIOS = {
 
 def simulated_weeks(scenario, rng):
     weeks, phase = [], rng.uniform(0, 2 * math.pi)
+    (of_features,) = rng.spawn(1)
     for week, auc in enumerate((HEALTHY_AUC,) * REFERENCE_WEEKS + scenario.aucs):
         wave = scenario.season * math.sin(phase + 2 * math.pi * week / YEAR)
         skill, rate, volume = wave + rng.normal(0, scenario.weekly, 3)
@@ -55,6 +56,12 @@ def simulated_weeks(scenario, rng):
             labels, x = population.draw(rng, round(share * ROWS * math.exp(10 * volume)))
             scores = Population(PREVALENCE, HEALTHY_AUC).probability(x)
             rows = pl.DataFrame({"y": labels.astype(int), "m": scores})
+            # Two features that follow the season. One is mostly 0, and one is often missing.
+            chance = of_features.random((2, len(rows))) * math.exp(-3 * volume)
+            rows = rows.with_columns(
+                claims=pl.Series(chance[0] > 0.8).cast(int),
+                income=pl.Series(np.where(chance[1] < 0.3, np.nan, x + 10 * rate)).fill_nan(None),
+            )
             weeks.append(rows.with_columns(t=MONDAY + timedelta(weeks=week), part=number))
     return pl.concat(weeks)
 
@@ -66,7 +73,7 @@ def alerts_by_week(task):
     rows = simulated_weeks(scenario, np.random.default_rng([4, list(SCENARIOS).index(name), seed]))
     job = job_for(
         rows,
-        monitor={"time": "t", "reference": REFERENCE_WEEKS},
+        monitor={"time": "t", "reference": REFERENCE_WEEKS, "features": ["claims", "income"]},
         slices=["part"] * scenario.has_slices,
         intervals="off",  # the alerts are the same, and the judged week is quicker
     )

@@ -45,6 +45,7 @@ SMALL_SLICE = 30
 FEWEST_CLUSTERS = 10
 FALSE_ALARM_RATE = 0.025  # for a whole report, however many slices it examines
 GAP_THAT_MATTERS = 0.05
+STUCK_UNDER = 0.1  # of the recall, or the specificity, on all rows
 GAP_IF_ERRORS_DOUBLE = 0.02
 
 
@@ -73,7 +74,38 @@ def slices_of(whole: Measurement, partition: Partition, column: str) -> dict[str
             shortfalls=list(measured.shortfalls(whole)) if has_weight and not too_small else [],
             per_class=measured.per_class(gated) if has_weight and gated else None,
         )
+    if facts.positive is not None:
+        slices = _without_stuck_neighbours(slices, whole, partition, column)
     return _with_auc_shortfalls(slices, clusters_of_rarer)
+
+
+def _without_stuck_neighbours(
+    slices: dict[str, Slice], whole: Measurement, partition: Partition, column: str
+) -> dict[str, Slice]:
+    """Tests FPR again without the slices that flag next to nothing, and recall likewise.
+
+    Such a slice has an FPR near 0, beside which every sound slice would fall short.
+    """
+    names, slices = whole.sample.facts.slices[column], dict(slices)
+    for metric, given_up in (("fpr", "recall"), ("recall", "specificity")):
+        floor = STUCK_UNDER * (whole.count_estimates[given_up].value or 0.0)
+        stuck = {
+            name
+            for name, each in slices.items()
+            if not each.too_small
+            if (value := each.metrics[given_up].value) is not None and value < floor
+        }
+        if not stuck:
+            continue
+        codes = {n: code for code, n in enumerate(names) if n in slices and n not in stuck}
+        sound = whole.on(partition.subset(list(codes.values())))
+        for name, code in codes.items():
+            if tests := slices[name].shortfalls:
+                again = whole.on(partition.subset([code])).shortfalls(sound)
+                kept = [each for each in tests if each.metric != metric]
+                kept += [each for each in again if each.metric == metric]
+                slices[name] = slices[name].replacing(shortfalls=kept)
+    return slices
 
 
 def _with_auc_shortfalls(

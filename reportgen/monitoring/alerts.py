@@ -234,7 +234,9 @@ class AlertRules:
 
         return self._runs(starts, test)
 
-    def _matters(self, own: Series, whole: Series | None, key: SliceKey | None, start: date) -> bool:
+    def _matters(
+        self, own: Series, whole: Series | None, key: SliceKey | None, start: date
+    ) -> bool:
         """Whether the share flagged has changed by enough, on all rows or in a slice."""
         limit, usual = self.timeline.monitor.alerts.flag_rate, own.centre.value
         change = own.observations[start].value - usual

@@ -114,7 +114,9 @@ class NewestPeriod:
                 ratio = group.selection_ratio
                 yield found.replacing(slice_value=name, cases=[size(name), others], estimate=ratio)
         if small and (together := size(*small)).rows >= (gate.min_rows or 0):
-            ratio = disparity_of(gate, Decisions(rows, model, threshold), settings, small, reference)
+            ratio = disparity_of(
+                gate, Decisions(rows, model, threshold), settings, small, reference
+            )
             yield found.replacing(pooled_slices=small, cases=[together, others], estimate=ratio)
 
 
