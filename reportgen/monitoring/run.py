@@ -33,6 +33,7 @@ from reportgen.monitoring.history.scores import is_remainder, rescored_models
 from reportgen.monitoring.history.store import locked_history, read_history
 from reportgen.monitoring.incidents import EarlierRuns, with_open_alerts
 from reportgen.monitoring.monitored_task import MonitoredTask, monitored_task
+from reportgen.monitoring.newest import NewestPeriod
 from reportgen.monitoring.overview import overview
 from reportgen.monitoring.record import ModelRecord, PeriodRecord, PeriodSize, size_of
 from reportgen.monitoring.reference import ReferenceRows
@@ -261,6 +262,11 @@ def compute_run(
         evaluation = _evaluate_period(sample, judged, timeline, job)
     else:
         evaluation = evaluation_from_history(timeline, judged)
+    newest, record = max(timeline.records.items())
+    if newest != judged or (newest in taken and record.labelled < record.rows):
+        rows = files.by_period.subset([PeriodStart.number(newest)]) if newest in taken else None
+        thresholds = {name: each.threshold for name, each in timeline.references.items()}
+        evaluation = NewestPeriod(timeline.name(newest), rows, thresholds, job).added_to(evaluation)
     if sample.facts.short_of_memory:  # even if the judged period came from the history
         evaluation = evaluation.replacing(data=evaluation.data.replacing(short_of_memory=True))
     job.progress("Looking for changes")
