@@ -210,7 +210,6 @@ class Mistakes:
     """
 
     def __init__(self, job: Job, loaded: LoadedRows, result: Result) -> None:
-        self.input_paths = {(job.folder / each.path).resolve() for each in result.inputs}
         self._hashes = {each.sha256 for each in result.inputs}
         self._pick: Callable[[], _WorstRows] = partial(_pick, job, loaded, result)
         if loaded.engine.keeps_rows:

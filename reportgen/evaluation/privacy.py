@@ -153,13 +153,16 @@ def _difference(gated: GatedDifference, sizes: Sizes) -> GatedDifference:
 
 def _cases(gated: GatedCases, evaluation: Evaluation, config: Config, sizes: Sizes) -> GatedCases:
     gate, values = config.gates[gated.gate], [gated.slice_value]
+    if gated.period or gate.metric == "selection_ratio":  # its cases are sizes, labelled or not
+        if gate.slice and any(c.of == "all" and c.rows < FEWEST_ROWS for c in gated.cases):
+            return gated.replacing(counts=None, estimate=gated.estimate and WITHHELD)
+        return gated
     if gate.slice and gated.slice_value is None:  # the slices under `min_rows`, as one
         unscored = evaluation.data.account.unscored_by_slice.get(gate.slice, {})
         own = sizes.get(gate.slice, {})
         values = [v for v in own if own[v] + unscored.get(v, 0) < (gate.min_rows or 0)]
     small_samples = _small_samples(evaluation.samples or {})
-    # The ratio counts rows whatever their labels, and so gives away no more than a size.
-    is_small = gate.metric != "selection_ratio" and (
+    is_small = (
         _is_small(sizes, gate.slice, values)
         or any(_is_small(sizes, gate.slice, [each.among]) for each in gated.cases)
         or any(same_sample(gate.sample, name) for name in small_samples if gate.sample)

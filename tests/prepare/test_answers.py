@@ -125,7 +125,7 @@ def test_one_number_among_many_answers_is_only_invalid():
 
 
 def test_a_long_answer_is_cut():
-    report = review({"y": [1, 0], "p": ["1", "secret " * 50]}, models=ANSWERS)
+    report = review({"y": [1, 0] * 5, "p": ["1", "secret " * 50] * 5}, models=ANSWERS)
     assert len(report["data"]["invalid_answers"]["m"]["commonest"][0]) == 40
 
 
