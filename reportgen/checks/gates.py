@@ -1,17 +1,17 @@
 """Each gate's models, slices and samples, with the estimate and the rows that the rule is given."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import get_args
 
 from reportgen.checks.gate_rule import GateRows, Unseen, decide
-from reportgen.checks.registry import ROUNDING, CheckContext
+from reportgen.checks.registry import CheckContext
 from reportgen.checks.unlabelled import missing_labels
 from reportgen.config.gate import Gate, same_sample
 from reportgen.config.inputs import CROSS
 from reportgen.config.names import PSI
 from reportgen.core.estimate import Estimate, undefined
-from reportgen.core.findings import GRAVE_UNSCORED_SHARE
 from reportgen.evaluation.cases import (
     are_tested_together,
     emptied_slices,
@@ -20,7 +20,7 @@ from reportgen.evaluation.cases import (
 )
 from reportgen.result.breakdowns import GroupFairness, reference_of
 from reportgen.result.cases import Cases, GatedCases
-from reportgen.result.data import RepeatedUnits, RowAccount
+from reportgen.result.data import RepeatedUnits
 from reportgen.result.judgement import GateKind, GateResult, MissingEvidence, SkippedSlice
 from reportgen.result.model import ModelResult, Slice
 from reportgen.result.report import ModelInSample
@@ -28,51 +28,6 @@ from reportgen.sources.spelling import MISSING, folded
 from reportgen.tasks.registry import gated_metric
 
 NO_VALUE = set(MISSING) - {"none"}  # "None" may well name a slice: no plan, no discount
-
-# Whether the rows that a gate is about were there to be tested.
-
-
-def unscored_in(context: CheckContext, column: str, value: str) -> int:
-    return context.data.account.unscored_by_slice.get(column, {}).get(value, 0)
-
-
-def much_unscored(
-    context: CheckContext,
-    gate: Gate,
-    account: RowAccount,
-    *,
-    slice_value: str | None = None,
-    rows: int = 0,
-) -> MissingEvidence | None:
-    """The largest share of unscored rows in the gate's classes or slice, if it is grave.
-
-    `rows` is how many of the slice's rows are left.
-
-    An author who has acknowledged `rows-unscored` has answered for it.
-    """
-    if "rows-unscored" in context.config.acknowledge:
-        return None
-    only = _only_class(context, gate)
-    shares: dict[str | None, float] = {}
-    by_class = account.unscored_share_by_class
-    if gate.slice and slice_value is not None:
-        by_class = account.unscored_share_by_slice.get(gate.slice, {}).get(slice_value, {})
-        if not only:
-            lost = unscored_in(context, gate.slice, slice_value)
-            shares[None] = lost / (lost + rows)
-    shares |= {label: share for label, share in by_class.items() if only in (None, label)}
-    label = max(shares, key=shares.__getitem__, default=None)
-    if shares and shares[label] > GRAVE_UNSCORED_SHARE + ROUNDING:
-        return MissingEvidence(share=shares[label], label=label)
-    return None
-
-
-def _only_class(context: CheckContext, gate: Gate) -> str | None:
-    """The class whose rows alone decide the gate's metric, if there is one."""
-    if gate.metric == "recall":
-        return context.data.gated_classes.get(gate.class_ or "", context.data.positive_label)
-    is_of_negatives = gate.metric in ("fpr", "specificity") and not gate.class_
-    return context.other_class if is_of_negatives else None
 
 
 @dataclass(frozen=True)
@@ -82,7 +37,7 @@ class GatedRows:
     measured: ModelResult | Slice | GroupFairness | ModelInSample | None
     slice_value: str | None = None
     sample: str | None = None
-    missing: MissingEvidence | None = None
+    missing: MissingEvidence | None = None  # set if the slice has no row in the tables
     pooled: list[str] | None = None  # the small slices, which are tested together
     is_only_slice: bool = False
     counted: GatedCases | None = None
@@ -112,6 +67,15 @@ def apply_gates(context: CheckContext) -> tuple[list[GateResult], list[SkippedSl
                 )
                 for value, rows in small.items()
             ]
+            # A reference group has cases only if its gaps could matter.
+            if gate.compares_groups and not any(place.counted for place in places):
+                tested = {place.slice_value for place in places} | set(small)
+                cases = (c for c in counted.values() if (c.gate, c.model) == (number, name))
+                places += [
+                    GatedRows(None, each.slice_value)
+                    for each in cases
+                    if each.estimate and not each.period and each.slice_value not in tested
+                ]
             # With no slice left to test, the gate has shown nothing.
             for place in places or [GatedRows(None)]:
                 own = place.counted or counted.get((number, name, place.slice_value))
@@ -140,7 +104,7 @@ def _gated_rows(context: CheckContext, gate: Gate, name: str) -> Selection:
         return _in_slices(context, gate, gate.slice, model.slices.get(gate.slice, {}))
     if gate.sample or gate.metric == PSI:
         return list(_in_sample(context, gate, name)), {}
-    return [GatedRows(model, missing=much_unscored(context, gate, context.data.account))], {}
+    return [GatedRows(model)], {}
 
 
 def _in_newest_period(context: CheckContext, number: int, model: str) -> Selection | None:
@@ -167,12 +131,7 @@ def _in_groups(context: CheckContext, gate: Gate, column: str, model: ModelResul
     groups = known_groups((model.fairness or {}).get(column, {}))
     reference = reference_of(groups)
     places, small = _in_slices(context, gate, column, groups, reference)
-    lost = next((place.missing for place in places if place.slice_value == reference), None)
-    others = [
-        replace(place, missing=place.missing or lost)
-        for place in places
-        if place.slice_value != reference or place.pooled
-    ]
+    others = [place for place in places if place.slice_value != reference or place.pooled]
     if places and not (others or small):
         others = [GatedRows(None, is_only_slice=True)]
     return others, small
@@ -193,15 +152,12 @@ def _in_slices(
         GatedRows(None, value, missing=MissingEvidence(rows=rows))
         for value, rows in emptied.items()
     ]
-    for value, each in slices.items():
-        missing = much_unscored(
-            context, gate, context.data.account, slice_value=value, rows=each.rows
-        )
-        places.append(GatedRows(each, value, missing=missing))
+    places += [GatedRows(each, value) for value, each in slices.items()]
     places = [place for place in places if place.slice_value not in small]
     if are_tested_together(gate, small, account):
         places.append(GatedRows(None, pooled=list(small)))
-    if not _divide_the_rows(places, sizes):
+    labelled = Counter(sizes) + Counter(account.unscored_by_slice.get(column, {}))
+    if not _divide_the_rows(places, labelled):
         places = [replace(place, is_only_slice=True) for place in places]
     return places, small
 
@@ -224,15 +180,9 @@ def _is_no_value(value: str) -> bool:
 
 def _in_sample(context: CheckContext, gate: Gate, model: str) -> Iterator[GatedRows]:
     samples = context.evaluation.samples or {}
-    references = [each for each in samples.values() if each.role == "reference"]
     for name, sample in samples.items():
         if same_sample(gate.sample, name) if gate.sample else sample.role == "judged":
-            losses = (
-                much_unscored(context, gate, each.account or context.data.account)
-                for each in [sample, *(references if gate.metric == PSI else [])]
-            )
-            missing = next(filter(None, losses), None)
-            yield GatedRows(sample.models.get(model), sample=name, missing=missing)
+            yield GatedRows(sample.models.get(model), sample=name)
 
 
 def _results(
@@ -316,15 +266,24 @@ def _unseen(context: CheckContext, gate: Gate, limit: GateResult, place: GatedRo
     """The rows that this limit is about and that its estimate leaves out."""
     if limit.period:  # its unscored rows raise an alert of their own
         return []
-    unscored = [Unseen("rows-missing", place.missing)] if place.missing else []
-    return unscored + missing_labels(context, gate, limit)
+    if place.counted is None:
+        emptied = [Unseen("rows-missing", place.missing)] if place.missing else []
+        return emptied + missing_labels(context, gate, limit, None)
+    unseen = []
+    if gaps := (place.counted.unscored or {}).get(limit.kind):
+        unseen.append(Unseen("rows-missing", MissingEvidence(unscored=gaps.rows), gaps.worst))
+    if gate.compares_groups and place.counted.estimate and not place.pooled:  # the reference group
+        return unseen
+    worst = (place.counted.unlabelled or {}).get(limit.kind)
+    return unseen + missing_labels(context, gate, limit, worst)
 
 
 def _estimate(context: CheckContext, gate: GateResult, place: GatedRows) -> Estimate:
     measured = place.measured
-    if (own := place.counted) and (place.pooled or own.period):
-        found = own.difference if gate.kind == "max_drop" else own.estimate
-        return found or undefined("no-labels")
+    if (own := place.counted) and (
+        found := own.difference if gate.kind == "max_drop" else own.estimate
+    ):
+        return found
     if measured is None:
         model = context.models.get(gate.model)
         is_from_history = gate.slice and model and not (model.slices or model.fairness)

@@ -10,13 +10,12 @@ from reportgen.checks.registry import CheckContext
 from reportgen.config.gate import Gate
 from reportgen.config.names import PSI
 from reportgen.core.estimate import Estimate
+from reportgen.evaluation.unlabelled import look_alike
 from reportgen.result.breakdowns import Groups, UnlabelledRows, has_unknown_group, reference_of
 from reportgen.result.judgement import GateResult, MissingEvidence
 from reportgen.result.report import SampleResult
 
 CODE = "labels-not-random"
-FEWEST_TO_COMPARE = 30  # unlabelled rows
-FEWEST_ON_EACH_SIDE = 3  # of a decision, or outside one decile of the scores
 
 Place = tuple[str, str | None]  # a model, and a sample or None for the judged one
 
@@ -34,28 +33,16 @@ def unlabelled_in(context: CheckContext, model: str, sample: str | None) -> Unla
     return own[model].unlabelled if model in own else None
 
 
-def look_alike(context: CheckContext, rows: UnlabelledRows, limit: GateResult) -> bool:
-    """Whether the unlabelled rows are shown to look like the others, in what the limit rests on."""
-    if rows.unlikeness or rows.rows < FEWEST_TO_COMPARE:
-        return False
-    metric = context.metrics.get(limit.metric)
-    if metric and metric.needs in ("scores", "probabilities"):
-        return (rows.outside_commonest_decile or 0) >= FEWEST_ON_EACH_SIDE
-    return rows.unlike_mistakes or any(
-        FEWEST_ON_EACH_SIDE <= predicted <= rows.rows - FEWEST_ON_EACH_SIDE
-        for label, predicted in rows.predicted.items()
-        if limit.class_ in (None, label)
-    )
-
-
 def _doubtful(context: CheckContext, limit: GateResult) -> dict[Place, UnlabelledRows]:
     """The unlabelled rows that do not look alike, to the limit's model or to its baseline."""
     models = [limit.model, *[context.evaluation.baseline] * (limit.kind == "max_drop")]
     sample = limit.sample if limit.sample in other_samples(context) else None
+    metric = context.metrics.get(limit.metric)
     return {
         (model, sample): rows
         for model in models
-        if (rows := unlabelled_in(context, model, sample)) and not look_alike(context, rows, limit)
+        if (rows := unlabelled_in(context, model, sample))
+        and not look_alike(rows, metric, limit.class_)
     }
 
 
@@ -64,7 +51,9 @@ def doubted_under(context: CheckContext, gate: GateResult) -> list[Place]:
     return list(_doubtful(context, gate)) if gate.reason == CODE else []
 
 
-def missing_labels(context: CheckContext, gate: Gate, limit: GateResult) -> list[Unseen]:
+def missing_labels(
+    context: CheckContext, gate: Gate, limit: GateResult, worst: Estimate | None
+) -> list[Unseen]:
     """The unlabelled rows that the limit must hold on, whatever their labels are.
 
     There are none if they look like the others, or if the author has answered for the finding.
@@ -76,7 +65,7 @@ def missing_labels(context: CheckContext, gate: Gate, limit: GateResult) -> list
         return []
     missing = MissingEvidence(unlabelled=doubtful.rows)
     if gate.metric != "selection_ratio":
-        return [Unseen("labels-not-random", missing, None)]
+        return [Unseen("labels-not-random", missing, worst)]
     # The ratio needs no label, but a row that the labels file lacks may also lack its group.
     groups = (context.models[limit.model].fairness or {}).get(limit.slice or "", {})
     if not has_unknown_group(groups):

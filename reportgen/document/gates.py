@@ -154,9 +154,15 @@ def blind_spots(context: Context, gate: GateResult) -> str:
 
 
 def why_undefined(context: Context, gate: GateResult) -> str:
-    if gate.missing and gate.missing.unlabelled:
-        return context.say("gates.missing.labels", rows=gate.missing.unlabelled)
-    if missing := gate.missing:
+    if (missing := gate.missing) and (rows := missing.unlabelled or missing.unscored):
+        cause = context.say(
+            f"gates.missing.{'labels' if missing.unlabelled else 'outputs'}", rows=rows
+        )
+        if gate.worst is None:
+            return cause
+        worst = gate_value(context, gate, gate.worst)
+        return context.say("gates.missing.at_worst", cause=cause, worst=worst)
+    if missing:
         key = "slice_emptied" if missing.rows else "class" if missing.label else "slice"
         return context.say(f"gates.missing.{key}", **missing.model_dump())
     if gate.every_slice_skipped:

@@ -8,13 +8,11 @@ import numpy as np
 
 from reportgen.config.gate import Gate, same_sample
 from reportgen.config.inputs import CROSS
+from reportgen.config.job import Job
 from reportgen.config.names import PSI
 from reportgen.config.schema import Config
-from reportgen.core.estimate import Estimate
 from reportgen.core.weights import Bools
-from reportgen.evaluation.comparisons import compare
-from reportgen.evaluation.fairness import GroupDecisions, compared, favourable_class
-from reportgen.evaluation.slices import has_weight
+from reportgen.evaluation.worst_case import GatedModel
 from reportgen.metrics.count_formulas import ProportionMetric
 from reportgen.metrics.metric import Metric, RowKind
 from reportgen.result.breakdowns import Groups, has_unknown_group, reference_of
@@ -22,20 +20,20 @@ from reportgen.result.cases import Cases, Counts, GatedCases
 from reportgen.result.data import RowAccount
 from reportgen.result.model import Threshold
 from reportgen.result.report import Evaluation
-from reportgen.sample.facts import Facts
 from reportgen.sample.fields import AnswerCode, Cluster, SampleName, SliceValue
 from reportgen.sample.partition import Partition
-from reportgen.sample.rows import GroupedRows, Sample, judged_rows, labelled_rows
+from reportgen.sample.rows import (
+    GroupedRows,
+    Sample,
+    judged_rows,
+    labelled_rows,
+    scored_rows,
+    total_size,
+)
 from reportgen.tasks.designs import WithClusters
-from reportgen.tasks.registry import TASKS, gated_metric
-from reportgen.tasks.task import Measurement, Settings
-
-COMPARED_RATES = {
-    "selection_ratio": "selection_rate",
-    "recall_gap": "recall",
-    "fpr_gap": "fpr",
-    "precision_gap": "precision",
-}
+from reportgen.tasks.missing_outputs import gap_fields
+from reportgen.tasks.registry import TASKS
+from reportgen.tasks.task import Measurement
 
 # How many rows of each kind one model has in one sample.
 
@@ -141,7 +139,7 @@ def small_slices(
     that losing rows cannot make a slice small. `but` is a reference group, which is always needed.
     """
     unscored = account.unscored_by_slice.get(gate.slice or "", {})
-    sizes = {value: size + unscored.get(value, 0) for value, size in rows.items()}
+    sizes = {value: rows.get(value, 0) + unscored.get(value, 0) for value in (*rows, *unscored)}
     sizes = emptied_slices(gate, rows, account) | sizes
     least = gate.min_rows or 0
     return {value: size for value, size in sizes.items() if size < least and value != but}
@@ -182,32 +180,52 @@ def are_tested_together(gate: Gate, small: Mapping[str, int], account: RowAccoun
 
 
 def with_gated_cases(
-    review: Evaluation, everything: Sample, measured: Mapping[str, Measurement]
+    review: Evaluation,
+    everything: Sample,
+    measured: Mapping[str, Measurement],
+    job: Job,
+    *,
+    in_groups: Sample | None = None,
 ) -> Evaluation:
-    """Adds the cases of every gate. `everything` holds the rows of all samples, labelled or not."""
-    config, facts = measured[review.baseline].settings.config, everything.facts
-    judged, found = judged_rows(everything), []
+    """Adds the cases of every gate. `everything` holds the rows of all samples, whatever they lack.
 
-    def rows_of(name: str | None) -> Sample:
-        index = next(
-            (i for i, each in enumerate(facts.samples) if same_sample(name or "", each)), None
+    `measured` has each model on its own rows. A monitor gives only a period's labelled rows, and
+    all of them as `in_groups`.
+    """
+    facts, judged, found = everything.facts, judged_rows(everything), []
+
+    def sample_of(gate: Gate) -> int | None:
+        named = (
+            at for at, each in enumerate(facts.samples) if same_sample(gate.sample or "", each)
         )
-        is_judged = name is None or index in (None, facts.judged_sample)
+        return next(named, facts.judged_sample) if gate.sample else facts.judged_sample
+
+    def rows_of(index: int | None) -> Sample:
+        is_judged = index is None or index == facts.judged_sample
         return judged if is_judged else everything.subset(SampleName(), [index or 0])
 
-    for number, gate in enumerate(config.gates):
-        for name in config.models_under(gate):
-            counter, rows = _Counter(number, name, config, review), rows_of(gate.sample)
+    for number, gate in enumerate(job.config.gates):
+        for name in job.config.models_under(gate):
+            counter = _Counter(gate, name, measured, review, job, number)
+            rows = rows_of(index := sample_of(gate))
             if gate.metric == PSI:
-                reference = facts.samples[facts.reference_sample or 0]
-                found.append(_of_psi(counter, rows, reference, rows_of(reference)))
+                both = (index or 0, facts.reference_sample or 0)
+                found.append(_of_psi(counter, {facts.samples[at]: rows_of(at) for at in both}))
             elif gate.compares_groups:
-                found += _in_groups(counter, rows)
+                found += _in_groups(counter, rows, in_groups or rows)
             elif gate.slice:
-                found += _in_slices(counter, labelled_rows(rows), measured)
+                found += _in_slices(counter, rows)
             else:
-                found.append(counter.on(labelled_rows(rows)))
+                counted = counter.on(rows, is_whole=rows is judged)
+                found.append(counter.with_bounds(counted, rows, rows) if _lacks(rows) else counted)
     return review.replacing(gated_cases=found)
+
+
+def _lacks(rows: Sample) -> bool:
+    """Whether any row may lack its label or a usable output."""
+    facts = rows.facts
+    has_gaps = any(gap_fields(facts, model, ()) for model in facts.outputs)
+    return facts.has_unlabelled or has_gaps
 
 
 def stored_cases(config: Config, decisions: Mapping[str, Decisions]) -> Iterator[GatedCases]:
@@ -227,96 +245,86 @@ def stored_cases(config: Config, decisions: Mapping[str, Decisions]) -> Iterator
 
 
 @dataclass(frozen=True)
-class _Counter:
+class _Counter(GatedModel):
     """Counts for one gate and one model, on whichever rows it is given."""
 
     number: int
-    model: str
-    config: Config
-    review: Evaluation
-
-    @property
-    def gate(self) -> Gate:
-        return self.config.gates[self.number]
 
     def decisions(self, sample: Sample, model: str | None = None) -> Decisions:
         name = model or self.model
         return Decisions(sample, name, self.review.models[name].threshold).under(self.gate)
 
-    def on(self, sample: Sample) -> GatedCases:
-        metric, own = self.config.metric_set[self.gate.metric], self.decisions(sample)
+    def on(self, rows: Sample, *, is_whole: bool = False, is_pooled: bool = False) -> GatedCases:
+        """The cases among the rows that have a label, and the outputs that the gate rests on."""
+        sample = scored_rows(self.tested_rows(rows), *self.models)
+        metric, own = self.settings.metrics[self.gate.metric], self.decisions(sample)
         baseline = self.decisions(sample, self.review.baseline)
-        return GatedCases(
+        counted = GatedCases(
             gate=self.number,
             model=self.model,
             cases=own.cases(metric),
             counts=own.counts(metric),
             baseline_counts=None if self.gate.max_drop is None else baseline.counts(metric),
         )
+        is_tabled = not (is_pooled or rows.facts.unscored_models)
+        return counted if is_tabled else self.with_estimates(counted, rows, is_whole=is_whole)
 
 
-def _of_psi(counter: _Counter, rows: Sample, name: str, reference: Sample) -> GatedCases:
-    own, other = (counter.decisions(each).of_kind("all") for each in (rows, reference))
-    cases = [own, other.replacing(among=name)]
-    return GatedCases(gate=counter.number, model=counter.model, cases=cases)
+def _of_psi(counter: _Counter, samples: Mapping[str, Sample]) -> GatedCases:
+    own, other = (
+        counter.decisions(scored_rows(each, counter.model)).of_kind("all")
+        for each in samples.values()
+    )
+    cases = [own, other.replacing(among=list(samples)[1])]
+    counted = GatedCases(gate=counter.number, model=counter.model, cases=cases)
+    return counter.with_psi_bound(counted, samples)
 
 
-def _in_slices(
-    counter: _Counter, sample: Sample, measured: Mapping[str, Measurement]
-) -> Iterator[GatedCases]:
+def _in_slices(counter: _Counter, sample: Sample) -> Iterator[GatedCases]:
     gate, column, review = counter.gate, counter.gate.slice or "", counter.review
     sizes = {name: each.rows for name, each in review.models[counter.model].slices[column].items()}
     small = small_slices(gate, sizes, review.data.account)
-    names, partition, pooled = (
-        sample.facts.slices[column],
-        Partition(sample, SliceValue(column)),
-        [],
-    )
-    for code, subset in partition.subsets():
-        if names[code] in small:
-            pooled.append(code)
-        else:
-            yield counter.on(subset).replacing(slice_value=names[code])
-    if pooled and are_tested_together(gate, small, review.data.account):
-        subset = partition.subset(pooled)
-        if has_weight(subset):
-            own, baseline = (measured[name].on(subset) for name in (counter.model, review.baseline))
-            yield counter.on(subset).replacing(
-                estimate=_estimate(gate, own), difference=_difference(gate, baseline, own)
-            )
+    names, partition = sample.facts.slices[column], Partition(sample, SliceValue(column))
+
+    def has_rows(codes: list[int]) -> bool:
+        own = scored_rows(labelled_rows(partition.subset(codes)), *counter.models)
+        return bool(total_size(own).rows)
+
+    present = [code for code, _ in partition.subsets()]
+    codes = [code for code in present if not _lacks(sample) or has_rows([code])]
+    # A row that one file lacks has no value in that file's columns, and could be in other slices.
+    unplaced = [code for code in present if "" in names[code].split(CROSS)]
+
+    def cases_of(own: list[int], *, is_pooled: bool = False) -> GatedCases:
+        counted = counter.on(partition.subset(own), is_pooled=is_pooled)
+        if not _lacks(sample):
+            return counted
+        fitting = {at for at in unplaced if _could_be_among(names[at], (names[c] for c in own))}
+        unscored, unlabelled = fitting - set(codes), fitting if sample.facts.has_unmatched else ()
+        rows = (partition.subset(sorted({*own, *more})) for more in (unscored, unlabelled))
+        return counter.with_bounds(counted, *rows)
+
+    for code in codes:
+        if names[code] not in small:
+            yield cases_of([code]).replacing(slice_value=names[code])
+    pooled = [code for code, name in enumerate(names) if name in small]
+    if set(pooled) & set(codes) and are_tested_together(gate, small, review.data.account):
+        yield cases_of(pooled, is_pooled=True)
 
 
-def _estimate(gate: Gate, measured: Measurement) -> Estimate:
-    facts = measured.sample.facts
-    name = gated_metric(gate, measured.settings.config, facts.task)
-    if gate.class_:
-        index = facts.named[gate.class_]
-        return measured.per_class([index])[facts.classes[index]][name]
-    return measured.metrics[name]
-
-
-def _difference(gate: Gate, baseline: Measurement, own: Measurement) -> Estimate | None:
-    if gate.max_drop is None:
-        return None
-    facts = own.sample.facts
-    name = gated_metric(gate, own.settings.config, facts.task)
-    if gate.class_:
-        baseline, own = baseline.both_for_class(own, facts.named[gate.class_])
-    return compare(name, baseline, own)
-
-
-def _in_groups(counter: _Counter, sample: Sample) -> Iterator[GatedCases]:
+def _in_groups(counter: _Counter, sample: Sample, every_row: Sample) -> Iterator[GatedCases]:
     """A ratio or a gap rests on the rows of the group, and on those of the reference group."""
     gate, review, facts = counter.gate, counter.review, sample.facts
-    column, whole = gate.slice or "", counter.decisions(sample)
+    column, scored = gate.slice or "", scored_rows(sample, counter.model)
     groups = known_groups((review.models[counter.model].fairness or {}).get(column, {}))
     if (reference := reference_of(groups)) is None:
         return
+    whole, limit = counter.decisions(scored), next(iter(counter.limits.values()))
     if whole.of_class is None:
-        whole = replace(whole, of_class=_favourable(counter.config, facts))
-    kinds = counter.config.metric_set[COMPARED_RATES[gate.metric]].rests_on
+        whole = replace(whole, of_class=limit.of_class)
+    kinds = limit.metric.rests_on
     partition = Partition(
-        sample if kinds == ("all",) else labelled_rows(sample), SliceValue(column)
+        scored if kinds == ("all",) else labelled_rows(scored), SliceValue(column)
     )
 
     def cases_of(*names: str) -> list[Cases]:
@@ -324,41 +332,28 @@ def _in_groups(counter: _Counter, sample: Sample) -> Iterator[GatedCases]:
         return [*map(whole.on(subset).of_kind, kinds)]
 
     others = [each.replacing(among=reference) for each in cases_of(reference)]
-    found = GatedCases(gate=counter.number, model=counter.model, cases=[])
+
+    def counted(names: list[str], value: str | None) -> GatedCases:
+        cases = cases_of(*names) + others * (value != reference)
+        found = GatedCases(gate=counter.number, model=counter.model, slice_value=value, cases=cases)
+        if not _lacks(sample):
+            return found
+        return counter.with_group_bounds(found, every_row, names, reference)
+
     sizes = {name: each.rows for name, each in groups.items()}
     small = small_slices(gate, sizes, review.data.account, but=reference)
-    for name in groups:
-        if name != reference and name not in small:
-            yield found.replacing(slice_value=name, cases=cases_of(name) + others)
-    pooled = [name for name in groups if name in small]
-    if pooled and are_tested_together(gate, small, review.data.account):
-        estimate = disparity_of(gate, whole, Settings.of(counter.config), pooled, reference)
-        yield found.replacing(cases=cases_of(*pooled) + others, estimate=estimate)
+    yield from (counted([name], name) for name in groups if name != reference and name not in small)
+    if set(small) & set(groups) and are_tested_together(gate, small, review.data.account):
+        estimate = counter.disparity(scored, [name for name in groups if name in small], reference)
+        pooled = [name for name in facts.slices[column] if name in small]
+        yield counted(pooled, None).replacing(estimate=estimate)
+    # The reference may be the best-treated group only because of what it lacks.
+    own = counted([reference], reference)
+    if any(each.worst != counter.no_disparity for each in (own.unscored or {}).values()):
+        yield own.replacing(estimate=counter.no_disparity)
 
 
 def known_groups(groups: Groups) -> Groups:
     """Without the rows that have neither a group nor a label, which could be in any group."""
     is_unknown = has_unknown_group(groups)
     return {name: each for name, each in groups.items() if name or not is_unknown}
-
-
-def _favourable(config: Config, facts: Facts) -> int:
-    assert config.fairness, "a gate on groups is refused without it"
-    return facts.classes.index(favourable_class(config.fairness.favourable, [*facts.classes], None))
-
-
-def disparity_of(
-    gate: Gate, whole: Decisions, settings: Settings, names: list[str], reference: str
-) -> Estimate:
-    """The gate's ratio or gap, of these groups as one."""
-    decisions = GroupDecisions(
-        whole.sample,
-        settings,
-        gate.slice or "",
-        model=whole.model,
-        threshold=whole.threshold,
-        favourable=_favourable(settings.config, whole.sample.facts),
-    )
-    together = compared(decisions, decisions.together(names), reference, 1, settings.confidence)
-    disparity: Estimate = getattr(together, gate.metric)
-    return disparity

@@ -30,6 +30,7 @@ from reportgen.sample.partition import Partition
 from reportgen.sample.rows import (
     Sample,
     judged_rows,
+    labelled_rows,
     reported_rows,
     scored_rows,
     total_size,
@@ -123,12 +124,15 @@ def evaluate_sample(everything: Sample, job: Job) -> Evaluation:
     reported rows.
     """
     task, settings = TASKS[everything.facts.task], Settings.of(job.config)
-    sample, measured = reported_rows(everything), {}
+    sample, measured, own = reported_rows(everything), {}, {}
     for name in job.config.models:
         job.progress(f"Evaluating {name}")
-        measured[name] = task.measure(sample, name, settings, tuning=tuning_rows(everything, name))
+        # A threshold is tuned on all the model's own rows, whatever another model left out.
+        lacks_rows = set(everything.facts.unscored_models) - {name}
+        rows = scored_rows(labelled_rows(judged_rows(everything)), name) if lacks_rows else sample
+        own[name] = task.measure(rows, name, settings, tuning=tuning_rows(everything, name))
+        measured[name] = own[name].on(sample) if lacks_rows else own[name]
     review = evaluate_models(measured, judged_rows(everything), everything.facts.account, job)
-    review = with_gated_cases(review, everything, measured)
     if everything.facts.folds:
         job.progress("Evaluating the folds")
         folds = Partition(sample, Fold())
@@ -139,7 +143,8 @@ def evaluate_sample(everything: Sample, job: Job) -> Evaluation:
         review = review.replacing(models=models)
     if everything.facts.samples:
         review = review.replacing(samples=results_by_sample(everything, measured, review, job))
-    return with_unlabelled_rows(review, everything, measured)
+    review = with_unlabelled_rows(review, everything, measured)
+    return with_gated_cases(review, everything, own, job)
 
 
 def evaluate_models(

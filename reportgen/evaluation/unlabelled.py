@@ -20,6 +20,7 @@ from reportgen.evaluation.samples import OutputBins, rows_by_sample, scores_as_w
 from reportgen.evaluation.slices import has_weight
 from reportgen.inference.distributions import normal_tail
 from reportgen.inference.unpaired import rate_gap_z
+from reportgen.metrics.metric import Metric
 from reportgen.metrics.psi import decile_edges
 from reportgen.result.breakdowns import KindOfRow, UnlabelledRows, Unlikeness
 from reportgen.result.model import Metrics, ModelResult, Threshold
@@ -36,6 +37,8 @@ FALSE_ALARM_RATE = 0.01  # for one model, when labels are missing at random
 WORTH_TESTING = 2.0  # standard errors; the few kinds of row past this get the slower, exacter test
 MOST_TESTED = 20
 SELECTION_RATE = "selection_rate"
+FEWEST_TO_COMPARE = 30  # unlabelled rows
+FEWEST_ON_EACH_SIDE = 3  # of a decision, or outside one decile of the scores
 
 
 @dataclass(frozen=True)
@@ -256,6 +259,19 @@ def _are_unlike_mistakes(
 def _outside_commonest_decile(ranges: RowKinds) -> int:
     _, rest = ranges.counts[0]
     return round(rest.rows[ranges.stops - ranges.starts == 1].min())
+
+
+def look_alike(rows: UnlabelledRows, metric: Metric | None, of_class: str | None) -> bool:
+    """Whether the unlabelled rows are shown to look like the others, in what a gate rests on."""
+    if rows.unlikeness or rows.rows < FEWEST_TO_COMPARE:
+        return False
+    if metric and metric.needs in ("scores", "probabilities"):
+        return (rows.outside_commonest_decile or 0) >= FEWEST_ON_EACH_SIDE
+    return rows.unlike_mistakes or any(
+        FEWEST_ON_EACH_SIDE <= predicted <= rows.rows - FEWEST_ON_EACH_SIDE
+        for label, predicted in rows.predicted.items()
+        if of_class in (None, label)
+    )
 
 
 # Adds to an evaluation what needs the unlabelled rows.

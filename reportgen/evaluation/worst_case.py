@@ -12,6 +12,7 @@ import numpy as np
 
 from reportgen.config.gate import Gate, same_sample
 from reportgen.config.job import Job
+from reportgen.config.schema import Config
 from reportgen.core.estimate import Estimate, undefined
 from reportgen.core.weights import WeightedCounts
 from reportgen.evaluation.comparisons import compare
@@ -21,7 +22,9 @@ from reportgen.evaluation.unlabelled import SELECTION_RATE, look_alike
 from reportgen.metrics.psi import highest_psi
 from reportgen.result.breakdowns import reference_of
 from reportgen.result.cases import Bound, GatedCases
+from reportgen.result.model import Threshold
 from reportgen.result.report import Evaluation
+from reportgen.sample.facts import Facts
 from reportgen.sample.fields import IsLabelled, IsScored, SliceValue
 from reportgen.sample.rows import Sample, labelled_rows, scored_rows
 from reportgen.tasks.designs import AllLabelled
@@ -73,7 +76,7 @@ class GatedModel:
         name = COMPARED_RATES.get(gate.metric) or gated_metric(gate, config, facts.task)
         index = facts.named[gate.class_] if gate.class_ else None
         if gate.compares_groups and facts.positive is None:
-            index = self._favourable
+            index = _favourable(config, facts)
         floors = {"min": True, "max": False, "max_drop": config.metric_set[name].higher_is_better}
         return {
             kind: Limit(name, index, is_floor, self.settings)
@@ -189,24 +192,10 @@ class GatedModel:
 
     def disparity(self, rows: Sample, names: list[str], reference: str) -> Estimate:
         """The gate's ratio or gap, of these groups as one."""
-        decisions = GroupDecisions(
-            rows,
-            self.settings,
-            self.gate.slice or "",
-            model=self.model,
-            threshold=self.review.models[self.model].threshold,
-            favourable=self._favourable,
+        threshold = self.review.models[self.model].threshold
+        return disparity_in(
+            rows, self.gate, (self.model, threshold), self.settings, names, reference
         )
-        together = decisions.together([name for name in names if name in decisions.groups])
-        found = compared(decisions, together, reference, 1, self.settings.confidence)
-        disparity: Estimate = getattr(found, self.gate.metric)
-        return disparity
-
-    @property
-    def _favourable(self) -> int:
-        fairness, classes = self.job.config.fairness, self.review.data.classes
-        assert fairness, "a gate on groups is refused without it"
-        return classes.index(favourable_class(fairness.favourable, classes, None))
 
     def with_group_bounds(
         self, counted: GatedCases, rows: Sample, names: list[str], reference: str
@@ -268,6 +257,34 @@ class GatedModel:
             if getattr(self.gate, kind) is not None
         }
         return counted.replacing(unscored=bounds)
+
+
+def _favourable(config: Config, facts: Facts) -> int:
+    assert config.fairness, "a gate on groups is refused without it"
+    return facts.classes.index(favourable_class(config.fairness.favourable, [*facts.classes], None))
+
+
+def disparity_in(
+    rows: Sample,
+    gate: Gate,
+    decider: tuple[str, Threshold],
+    settings: Settings,
+    names: list[str],
+    reference: str,
+) -> Estimate:
+    """The gate's ratio or gap, of these groups as one, for a model at its threshold."""
+    decisions = GroupDecisions(
+        rows,
+        settings,
+        gate.slice or "",
+        model=decider[0],
+        threshold=decider[1],
+        favourable=_favourable(settings.config, rows.facts),
+    )
+    together = decisions.together([name for name in names if name in decisions.groups])
+    found = compared(decisions, together, reference, 1, settings.confidence)
+    disparity: Estimate = getattr(found, gate.metric)
+    return disparity
 
 
 def _plain(estimate: Estimate | None) -> Estimate | None:

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from reportgen.config.gate import Gate
 from reportgen.config.job import Job
 from reportgen.core.estimate import Estimate, undefined
-from reportgen.evaluation.cases import Decisions, disparity_of, known_groups
+from reportgen.evaluation.cases import Decisions, known_groups
 from reportgen.evaluation.fairness import fairness_of
 from reportgen.evaluation.slices import has_weight
+from reportgen.evaluation.worst_case import disparity_in
 from reportgen.result.breakdowns import reference_of
 from reportgen.result.cases import Cases, GatedCases
 from reportgen.result.model import Threshold
@@ -114,9 +115,7 @@ class NewestPeriod:
                 ratio = group.selection_ratio
                 yield found.replacing(slice_value=name, cases=[size(name), others], estimate=ratio)
         if small and (together := size(*small)).rows >= (gate.min_rows or 0):
-            ratio = disparity_of(
-                gate, Decisions(rows, model, threshold), settings, small, reference
-            )
+            ratio = disparity_in(rows, gate, (model, threshold), settings, small, reference)
             yield found.replacing(pooled_slices=small, cases=[together, others], estimate=ratio)
 
 

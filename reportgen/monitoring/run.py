@@ -45,7 +45,7 @@ from reportgen.result.monitoring import Monitoring
 from reportgen.result.report import Evaluation
 from reportgen.sample.fields import IsLabelled, PeriodStart
 from reportgen.sample.partition import Partition
-from reportgen.sample.rows import Sample, reported_rows, tuning_rows
+from reportgen.sample.rows import Sample, judged_rows, reported_rows, scored_rows, tuning_rows
 from reportgen.sources.spelling import class_key
 from reportgen.tasks.binary.decision_rule import BY_PREDICTION
 from reportgen.tasks.registry import TASKS
@@ -292,11 +292,11 @@ def compute_run(
 
 
 def _evaluate_period(everything: Sample, start: date, timeline: Timeline, job: Job) -> Evaluation:
-    period = reported_rows(everything).subset(PeriodStart(), [PeriodStart.number(start)])
+    period = judged_rows(everything).subset(PeriodStart(), [PeriodStart.number(start)])
     labelled, task = period.subset(IsLabelled(), [True]), TASKS[everything.facts.task]
-    measured = {
+    own = {
         name: task.measure(
-            labelled,
+            scored_rows(labelled, name),
             name,
             timeline.settings,
             threshold=reference.threshold,
@@ -304,8 +304,11 @@ def _evaluate_period(everything: Sample, start: date, timeline: Timeline, job: J
         )
         for name, reference in timeline.references.items()
     }
+    measured, shared = own, scored_rows(labelled)
+    if everything.facts.unscored_models:
+        measured = {name: each.on(shared) for name, each in own.items()}
     review = evaluate_models(measured, period, everything.facts.period_accounts[start], job)
-    return with_gated_cases(review, labelled, measured)
+    return with_gated_cases(review, labelled, own, job, in_groups=period)
 
 
 def _ended_periods(by_period: Partition, last: date) -> dict[date, PeriodSize]:

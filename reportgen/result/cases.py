@@ -33,6 +33,13 @@ class Counts(Frozen):
     rows: int
 
 
+class Bound(Frozen):
+    """The rows that lack an output, and a limit's estimate if they all went against it."""
+
+    rows: int
+    worst: Estimate | None  # None: there is no bound
+
+
 class GatedCases(Frozen):
     """What one gate of the config rests on, for one model and, if it has a column, one slice."""
 
@@ -45,6 +52,9 @@ class GatedCases(Frozen):
     # Monitoring: they are of this newest period, since the gate needs no label.
     period: str | None = omitted_when_none()
     pooled_slices: list[str] | None = omitted_when_none()  # with `period`: the small slices
-    # Only of the small slices together and of the newest period, which nothing else measures.
+    # Only what the tables lack: of the small slices together, a model's own rows, or that period.
     estimate: Estimate | None = omitted_when_none()
     difference: Estimate | None = omitted_when_none()
+    # By the kind of limit. `unlabelled` is the worst whatever the missing labels and outputs are.
+    unscored: dict[str, Bound] | None = omitted_when_none()
+    unlabelled: dict[str, Estimate | None] | None = omitted_when_none()

@@ -47,7 +47,8 @@ class MissingEvidence(Frozen):
 
     unlabelled: int | None = omitted_when_none()  # with the reason `labels-not-random`
     rows: int | None = None  # set if the slice has no row left
-    share: float | None = None  # otherwise, the share that is unscored
+    unscored: int | None = omitted_when_none()  # the rows without an output, if others are left
+    share: float | None = None  # in place of that, in reports up to 0.2.0
     label: str | None = None  # the class that `share` is of; None: all rows of the slice
 
 
