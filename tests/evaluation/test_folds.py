@@ -36,6 +36,7 @@ def test_many_classes():
 
 def test_a_fold_with_no_positive_is_counted_and_left_out(tmp_path):
     rows = {"y": [1, 0, 1, 1, 0, 0], "s": [0.9, 0.1, 0.8, 0.2, 0.1, 0.3], "fold": list("aabbcc")}
+    rows = {name: cells * 3 for name, cells in rows.items()}  # smaller folds show no values
     report = reportgen.evaluate(config_for(rows, labels=BY_FOLD))
     recall = report.to_dict()["models"]["m"]["folds"]["metrics"]["recall"]
     assert recall["values"] == [1, 0.5, None]
