@@ -98,7 +98,7 @@ def test_clusters_widen_the_interval_of_the_invalid_rate():
 
 
 def test_an_average_is_over_the_classes_that_have_true_rows():
-    rows = {"y": list("aabbcc"), "p": list("acbbcc"), "g": list("xxxxyy")}
+    rows = {"y": list("aabbcc" * 2), "p": list("acbbcc" * 2), "g": list("xxxxyy" * 2)}
     model = review_classes(rows, models=ANSWERS, slices=["g"], classes=list("abcd"))["models"]["m"]
     assert values(model["metrics"])["f1_macro"] == pytest.approx((2 / 3 + 1 + 0.8) / 3)
     assert values(model["slices"]["g"]["x"]["metrics"])["f1_macro"] == pytest.approx(5 / 6)

@@ -11,11 +11,11 @@ from tests.prepare.test_answers import ANSWERS, engine, finding  # noqa: F401
 
 @pytest.mark.parametrize("sentinel", [-1, 999])
 def test_a_sentinel_does_not_turn_probabilities_into_ranks(sentinel):
-    rows = {"y": [1] * 10 + [0] * 91, "s": [0.4] * 10 + [0.1] * 90 + [sentinel]}
+    rows = {"y": [1] * 10 + [0] * 95, "s": [0.4] * 10 + [0.1] * 90 + [sentinel] * 5}
     report = review(rows)
     model = report["models"]["m"]
     assert (model["scores"], model["threshold"]["value"]) == ("probabilities", 0.5)
-    assert finding(report, "score-out-of-range")["facts"] == {"values": [str(sentinel)], "rows": 1}
+    assert finding(report, "score-out-of-range")["facts"] == {"values": [str(sentinel)], "rows": 5}
     ignoring = review(rows, models={"m": {"score": "s", "ignore": sentinel}})
     assert (ignoring["data"]["rows"], ignoring["data"]["sentinels"]) == (100, {})
 

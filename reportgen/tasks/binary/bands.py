@@ -146,11 +146,12 @@ def _without_small_grades(grades: list[_BandCounts]) -> list[_BandCounts]:
 
 def _together(first: _BandCounts, second: _BandCounts) -> _BandCounts:
     ends = [end for each in (first, second) for end in each.span if end is not None]
-    weights = [float(each.size.weight) for each in (first, second)]
+    weights = np.array([[each.positives.weight, each.negatives.weight] for each in (first, second)])
+    sums = (weights * [first.class_means, second.class_means]).sum(axis=0)
     return _BandCounts(
         first.positives + second.positives,
         first.negatives + second.negatives,
-        float(np.average([first.mean, second.mean], weights=weights)),
+        sums / np.where(weights.any(axis=0), weights.sum(axis=0), 1),
         (min(ends), max(ends)),
         f"{first.grade} + {second.grade}",
     )
