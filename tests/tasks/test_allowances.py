@@ -139,12 +139,14 @@ def test_the_cautious_bound_of_ap_is_the_cost_of_the_negatives_that_a_sample_can
     assert found["average_precision"]["cautious_low"] == pytest.approx(most - none, rel=0.03)
 
 
-def test_a_slice_of_one_row_has_a_cautious_bound_among_many_classes():
-    drawn = simulated_classes(5) | {"g": ["one"] + ["rest"] * 299}
-    model, gate = {"scores": "p_{class}"}, {"metric": "recall", "max_drop": 0.1, "slice": "g"}
-    report = review_classes(drawn, models={"old": model, "m": model}, gates=[gate])
-    found = {each["slice_value"]: each["difference"] for each in report["gated_differences"]}
-    assert found["one"]["cautious_low"] == -1
+@pytest.mark.parametrize("rows", [1, 40])
+def test_a_gated_slice_of_one_class_among_many_shows_nothing(rows):
+    drawn, column = simulated_classes(5), np.full(300, "rest")
+    column[np.flatnonzero(drawn["y"] == "a")[:rows]] = "one"
+    model = {"scores": "p_{class}"}
+    gate = {"metric": "recall", "max_drop": 0.01, "slice": "g", "bound": "interval"}
+    report = review_classes(drawn | {"g": column}, models={"old": model, "m": model}, gates=[gate])
+    assert not next(each for each in report["gates"] if each["slice_value"] == "one")["passed"]
 
 
 def test_a_perfect_f1_in_clusters_can_be_gated_and_saved():
