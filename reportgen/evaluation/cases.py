@@ -180,17 +180,11 @@ def are_tested_together(gate: Gate, small: Mapping[str, int], account: RowAccoun
 
 
 def with_gated_cases(
-    review: Evaluation,
-    everything: Sample,
-    measured: Mapping[str, Measurement],
-    job: Job,
-    *,
-    in_groups: Sample | None = None,
+    review: Evaluation, everything: Sample, measured: Mapping[str, Measurement], job: Job
 ) -> Evaluation:
     """Adds the cases of every gate. `everything` holds the rows of all samples, whatever they lack.
 
-    `measured` has each model on its own rows. A monitor gives only a period's labelled rows, and
-    all of them as `in_groups`.
+    `measured` has each model on its own rows.
     """
     facts, judged, found = everything.facts, judged_rows(everything), []
 
@@ -212,7 +206,7 @@ def with_gated_cases(
                 both = (index or 0, facts.reference_sample or 0)
                 found.append(_of_psi(counter, {facts.samples[at]: rows_of(at) for at in both}))
             elif gate.compares_groups:
-                found += _in_groups(counter, rows, in_groups or rows)
+                found += _in_groups(counter, rows)
             elif gate.slice:
                 found += _in_slices(counter, rows)
             else:
@@ -312,7 +306,7 @@ def _in_slices(counter: _Counter, sample: Sample) -> Iterator[GatedCases]:
         yield cases_of(pooled, is_pooled=True)
 
 
-def _in_groups(counter: _Counter, sample: Sample, every_row: Sample) -> Iterator[GatedCases]:
+def _in_groups(counter: _Counter, sample: Sample) -> Iterator[GatedCases]:
     """A ratio or a gap rests on the rows of the group, and on those of the reference group."""
     gate, review, facts = counter.gate, counter.review, sample.facts
     column, scored = gate.slice or "", scored_rows(sample, counter.model)
@@ -338,7 +332,7 @@ def _in_groups(counter: _Counter, sample: Sample, every_row: Sample) -> Iterator
         found = GatedCases(gate=counter.number, model=counter.model, slice_value=value, cases=cases)
         if not _lacks(sample):
             return found
-        return counter.with_group_bounds(found, every_row, names, reference)
+        return counter.with_group_bounds(found, sample, names, reference)
 
     sizes = {name: each.rows for name, each in groups.items()}
     small = small_slices(gate, sizes, review.data.account, but=reference)

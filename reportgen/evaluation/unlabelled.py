@@ -280,12 +280,8 @@ def look_alike(rows: UnlabelledRows, metric: Metric | None, of_class: str | None
 def with_unlabelled_rows(
     review: Evaluation, everything: Sample, measured: Mapping[str, Measurement]
 ) -> Evaluation:
-    """Compares them with the others, and takes each selection rate over every scored row.
-
-    `everything` is a review's whole sample, or one period of a monitor.
-    """
-    facts = everything.facts
-    if not (review.data.account.unlabelled if facts.period_accounts else facts.has_unlabelled):
+    """Compares them with the others, and takes each selection rate over every scored row."""
+    if not everything.facts.has_unlabelled:
         return review
     rows = judged_rows(everything)
     models = {

@@ -14,6 +14,7 @@ from reportgen.evaluation.description import describe
 from reportgen.evaluation.review import evaluate_models
 from reportgen.evaluation.suitability import require_suitable
 from reportgen.evaluation.summary import summarise
+from reportgen.evaluation.unlabelled import with_unlabelled_rows
 from reportgen.monitoring import periods
 from reportgen.monitoring.blind_spots import BlindSpots, alert_in
 from reportgen.monitoring.details import PeriodDetails, record_of
@@ -43,11 +44,21 @@ from reportgen.result.data import Input, RowAccount
 from reportgen.result.model import ModelResult
 from reportgen.result.monitoring import Monitoring
 from reportgen.result.report import Evaluation
-from reportgen.sample.fields import IsLabelled, PeriodStart
+from reportgen.sample.facts import Facts
+from reportgen.sample.fields import Field, IsLabelled, PeriodStart
 from reportgen.sample.partition import Partition
-from reportgen.sample.rows import Sample, judged_rows, reported_rows, scored_rows, tuning_rows
+from reportgen.sample.rows import (
+    GroupedRows,
+    Sample,
+    judged_rows,
+    reported_rows,
+    scored_rows,
+    tuning_rows,
+    without_ignored,
+)
 from reportgen.sources.spelling import class_key
 from reportgen.tasks.binary.decision_rule import BY_PREDICTION
+from reportgen.tasks.designs import SampleView
 from reportgen.tasks.registry import TASKS
 from reportgen.tasks.task import Settings
 
@@ -291,6 +302,18 @@ def compute_run(
     return Monitored(evaluation, sample.facts.inputs, monitoring), updated
 
 
+@dataclass(frozen=True)
+class _PartlyLabelled(SampleView):
+    """A period whose gates must allow for its unlabelled rows, as those of a review do."""
+
+    @property
+    def facts(self) -> Facts:
+        return replace(self.whole.facts, has_unlabelled=True)
+
+    def grouped_rows(self, *fields: Field) -> GroupedRows:
+        return self.whole.grouped_rows(*fields)
+
+
 def _evaluate_period(everything: Sample, start: date, timeline: Timeline, job: Job) -> Evaluation:
     period = judged_rows(everything).subset(PeriodStart(), [PeriodStart.number(start)])
     labelled, task = period.subset(IsLabelled(), [True]), TASKS[everything.facts.task]
@@ -307,8 +330,10 @@ def _evaluate_period(everything: Sample, start: date, timeline: Timeline, job: J
     measured, shared = own, scored_rows(labelled)
     if everything.facts.unscored_models:
         measured = {name: each.on(shared) for name, each in own.items()}
-    review = evaluate_models(measured, period, everything.facts.period_accounts[start], job)
-    return with_gated_cases(review, labelled, own, job, in_groups=period)
+    account = everything.facts.period_accounts[start]
+    rows = _PartlyLabelled(without_ignored(period)) if account.unlabelled else period
+    review = with_unlabelled_rows(evaluate_models(measured, rows, account, job), rows, measured)
+    return with_gated_cases(review, rows, own, job)
 
 
 def _ended_periods(by_period: Partition, last: date) -> dict[date, PeriodSize]:

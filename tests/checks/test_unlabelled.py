@@ -1,5 +1,7 @@
 """Missing labels: those that could have decided a gate, and those that could not."""
 
+from datetime import date
+
 import numpy as np
 import polars as pl
 import pytest
@@ -293,3 +295,31 @@ def test_unlabelled_rows_move_no_metric_and_no_range(tmp_path):
     assert list(model["slices"]["age"]) == list(kept["slices"]["age"])
     del model["metrics"]["selection_rate"], kept["metrics"]["selection_rate"]
     assert model["metrics"] == kept["metrics"]
+
+
+@pytest.mark.parametrize(
+    ("gone", "into", "reason"),
+    [("misses", None, CODE), ("misses", "-100", None), ("any", None, None)],
+)
+def test_a_monitor_s_gate_follows_the_same_rule(gone, into, reason, tmp_path):
+    rows = simulated(0, 6000, auc=0.97)
+    rows["at"] = np.datetime64("2024-01-01") + np.arange(6000) // 1000 * 7
+    which = (rows["y"] == 1) & (rows["s"] < 0.5) if gone == "misses" else at_random(rows, 0.3)
+    pl.DataFrame(blanked(rows, which, into)).write_csv(tmp_path / "d.csv")
+    config = config_for(
+        {},
+        labels={"file": str(tmp_path / "d.csv"), "ignore": [-100]},
+        monitor={"time": "at", "reference": 2},
+        gates=[{"metric": "recall", "min": 0.95 if gone == "misses" else 0.7}],
+        **AGREED,
+    )
+    assert reasons(reportgen.monitor(config, as_of=date(2024, 2, 12)).to_dict()) == [reason]
+
+
+@pytest.mark.parametrize(("misses", "reason"), [(12, None), (13, CODE)])
+def test_a_gate_that_holds_whatever_the_labels_are_is_met(misses, reason):
+    """With 12 more misses, recall is 90 of 112, or 0.804."""
+    rows = with_unlabelled(from_counts(90, 10, 150, 50), unflagged=misses)
+    result = review(rows, gates=RECALL, **AGREED)
+    assert reasons(result) == [reason]
+    assert [each["severity"] for each in found(result)] == ["error" if reason else "warning"]

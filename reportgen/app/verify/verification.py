@@ -39,6 +39,7 @@ ROWS_GONE = Correction(
     (
         "summary|comparisons|changes|gated_differences|gated_cases/**",
         "data/account|merged|binning/**",
+        "models/*/metrics/selection_rate/**",  # the history's is of the labelled rows
         *(f"models/*/{key}/**" for key in ModelResult.model_fields if key not in KEPT_BY_HISTORY),
     ),
 )
