@@ -83,12 +83,16 @@ def evaluate(config: str | os.PathLike[str] | Mapping[str, Any]) -> Report:
 
 
 def monitor(
-    config: str | os.PathLike[str] | Mapping[str, Any], as_of: date | str | None = None
+    config: str | os.PathLike[str] | Mapping[str, Any],
+    as_of: date | str | None = None,
+    *,
+    restate: str | Iterable[str] = (),
 ) -> Report:
     """Report on the last period that ended before `as_of` (default: today), with its alerts.
 
     `config` is as for `evaluate`, with a `monitor` section. Its history, if it names one, is
     brought up to date. A time with a zone counts as its date in `monitor.timezone`.
+    `restate` names stored periods, or "all", to replace by what the files hold.
     `monitor.notify` is told of a failure or a recovery; a failed delivery is a RuntimeWarning.
 
     Raises ReportgenError, whose message names the cause and the fix.
@@ -100,7 +104,9 @@ def monitor(
     try:
         with notifier.telling_of_errors():
             templates = templates_of(job)
-            result = pipeline.monitor(job, notifier.as_of)
+            result = pipeline.monitor(
+                job, notifier.as_of, restate=[restate] if isinstance(restate, str) else [*restate]
+            )
         notifier.tell(result)
     finally:
         for problem in notifier.problems:

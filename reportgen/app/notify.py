@@ -17,7 +17,8 @@ from reportgen.document.document import Document
 from reportgen.document.locale import Locale, shortened
 from reportgen.document.monitor.message import message_lines
 from reportgen.monitoring import periods
-from reportgen.monitoring.history.records import History, KeptMessage, Outbox, RunOutcome
+from reportgen.monitoring.history.agreement import why_not_owner
+from reportgen.monitoring.history.records import UNNAMED, History, KeptMessage, Outbox, RunOutcome
 from reportgen.monitoring.history.store import locked_history
 from reportgen.monitoring.incidents import with_told
 from reportgen.monitoring.run import monitor_settings
@@ -125,6 +126,9 @@ class Notifier:
         is_sent = False
         try:
             with locked_history(self.job) as locked:
+                if not self._owns(locked.history):  # which is why the run was refused
+                    self._after_sending(History(), ending, pdf)
+                    return
                 history, is_sent = self._after_sending(locked.history, ending, pdf), True
                 if isinstance(ending, Result) and ending.monitor:
                     history = with_told(history, ending.monitor)
@@ -134,6 +138,12 @@ class Notifier:
                 self._after_sending(History(), ending, pdf)
             if isinstance(ending, Result):  # else the history may be the very thing that failed
                 self.problems.append(f"The history does not record what this run told. {error}")
+
+    def _owns(self, history: History) -> bool:
+        monitor, owner = monitor_settings(self.job), history.owner
+        if owner and owner.name != (monitor.name or UNNAMED):
+            return False
+        return why_not_owner(self.job, monitor, owner) is None
 
     def _after_sending(
         self, history: History, ending: Result | BaseException, pdf: Path | None

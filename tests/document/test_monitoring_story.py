@@ -57,7 +57,7 @@ def test_many_alerts_with_one_cause_are_one_story_on_one_page(incident):
     result = result_of(incident)
     count = sum(alert.current for alert in result.monitor.alerts)
     first, second = pages_of(pdf_of(result))[:2]
-    assert count > 2 and f"{count - 1} more alerts may have the same cause." in first
+    assert count > 2 and f"{count - 1} more alerts belong to the same incident." in first
     assert "Action needed: the model got worse where shop is b" in first
     assert f"where shop is b, since {name(8)}; there, x is now always 0" in first
     assert "evidence, not proof" in first and "Where the change lies" in first

@@ -1,5 +1,7 @@
+import shutil
 import sqlite3
 from contextlib import closing
+from pathlib import Path
 from unittest.mock import Mock
 from zlib import crc32
 
@@ -7,13 +9,16 @@ import polars as pl
 import pytest
 from sklearn.metrics import roc_auc_score
 
+import reportgen
 from reportgen.core.errors import InputError
 from reportgen.monitoring.history.sqlite import COLUMNS
 from tests.helpers import cli, contents, run, start
 from tests.monitoring.helpers import (
+    CONFIG,
     WITH_HISTORY,
     arguments,
     metrics,
+    monday,
     monitor,
     name,
     save,
@@ -243,8 +248,8 @@ def test_other_answers_of_a_model_with_no_scores():
 
 def test_restating_all_keeps_the_period_that_a_rolling_log_cuts(history):
     save([week(3).tail(300), week(4, noise=1)])
-    cli(*arguments(5, WITH_HISTORY), "--restate=all")
-    periods = saved_report()["monitor"]["periods"]
+    Path("m.yaml").write_text(CONFIG.replace("4}", "4, history: history.sqlite}"))
+    periods = reportgen.monitor("m.yaml", monday(5), restate="all").to_dict()["monitor"]["periods"]
     assert [periods[name(n)]["from_history"] for n in (3, 4)] == [True, False]
 
 
@@ -270,6 +275,7 @@ def test_a_monitor_may_take_a_name_and_change_it_by_importing(history):
     save([week(5)])
     assert len(metrics(monitor(6, WITH_HISTORY, "monitor.name=fraud"))) == 6
     renamed = arguments(6, "monitor.history=new.sqlite", "monitor.name=cards")
+    shutil.rmtree("out")
     assert cli(*renamed, "--import-history=history.sqlite").exit_code == 0
     assert len(metrics(saved_report())) == 6
 

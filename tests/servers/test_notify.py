@@ -117,7 +117,7 @@ def test_a_run_that_cannot_finish_is_told_and_so_is_its_repair(hook):
 
 
 def test_a_crash_is_told_without_its_text(hook, monkeypatch):
-    monkeypatch.setattr(pipeline, "publish", lambda *_: {}["a private value"])
+    monkeypatch.setattr(pipeline, "publish", lambda *_, **__: {}["a private value"])
     assert cli(*arguments(5)).exit_code == 3
     assert "KeyError" in hook.received[0]["message"]
     assert "private" not in str(hook.received)
@@ -274,6 +274,15 @@ def test_a_refusal_with_status_200_is_a_failed_delivery(hook, monkeypatch, plugi
     hook.reply, hook.received = b'{"errcode": 0, "errmsg": "ok"}', []
     assert cli(*arguments(7, WITH_HISTORY)).exit_code == 0
     assert "ROC AUC" in hook.received[0]["text"]["content"]
+
+
+def test_a_refused_monitor_leaves_the_owner_s_messages_alone(hook):
+    hook.status = 500
+    monitor(6, WITH_HISTORY, "monitor.name=fraud")
+    hook.status, before = 200, Path("history.sqlite").read_bytes()
+    assert cli(*arguments(6, WITH_HISTORY, "monitor.name=churn"), "--out=churn").exit_code == 2
+    assert titles(hook) == [f"Could not finish for {name(5)}"]
+    assert Path("history.sqlite").read_bytes() == before
 
 
 def test_no_message_holds_a_cell(hook):

@@ -34,6 +34,7 @@ from reportgen.document.locale import shortened, width_of
 from reportgen.document.monitor.watched import (
     alerts_on,
     estimated,
+    is_young,
     measured,
     quantity_name,
     slice_clause,
@@ -57,12 +58,24 @@ SHARES = ("positive_rate", "flagged_share", "labelled_share")
 FROM_ZERO = ("rows", "psi", "labelled_share")
 
 
-def trend(context: Context, monitor: Monitoring, model: str | None, quantity: str) -> Chart:
+def trend(
+    context: Context,
+    monitor: Monitoring,
+    model: str | None,
+    quantity: str,
+    *,
+    if_complete: bool = False,
+) -> Chart:
+    """One quantity by period. With `if_complete`, values from young labels are left out."""
     say, names = context.say, list(monitor.periods)[-MOST_PERIODS:]
     periods = [monitor.periods[name] for name in names]
     x = [float(index) for index in range(len(names))]
     colour = context.lineup.pens[model].colour if model else BLUE
-    points = [measured(period, model, quantity) or Estimate(value=None) for period in periods]
+    shown = (
+        None if if_complete and is_young(period, quantity) else measured(period, model, quantity)
+        for period in periods
+    )
+    points = [point or Estimate(value=None) for point in shown]
     y = [point.value for point in points]
 
     def marked(chosen: Callable[[int], bool], pen: Pen, key: str) -> list[Line]:

@@ -139,7 +139,7 @@ def _trends(context: Context, monitor: Monitoring) -> Figure:
     watched = [*((name, metric) for metric in metrics_by_urgency(monitor, name)[:1]), (name, "psi")]
     charts = {
         context.phrases.labelled(model, quantity_name(context, what), 24): trend(
-            context, monitor, model, what
+            context, monitor, model, what, if_complete=True
         )
         for model, what in [*watched, (None, "rows")]
     }
