@@ -74,7 +74,7 @@ def test_a_narrowly_failed_gate_does_not_round_up_to_its_limit():
     gates = [{"metric": "recall", "min": 0.8}, {"metric": "precision", "min": 0.5}]
     text = summary(from_counts(7_999, 2_001, 500, 9_500), gates=gates, **CHOSEN)
     assert "Fail: 1 of 2 gate checks is not met" in text
-    assert "Recall is 0.7999; the gate asks for at least 0.800." in text
+    assert "Recall is 0.7999 (7,999 of 10,000); the gate asks for at least 0.800." in text
     # The next cut down, 0.3, catches all 10,000 and the same 500 negatives.
     assert (
         "about 0.3 would meet that gate on these rows, with recall 1.0000 and precision 0.952"
@@ -86,13 +86,15 @@ def test_a_pass_names_the_closest_gate():
     gates = [{"metric": "precision", "min": 0.5}, {"metric": "recall", "min": 0.59}]
     text = summary(from_counts(60, 40, 20, 180), gates=gates, **CHOSEN)
     assert "Pass: all 2 gate checks are met" in text
-    assert "The closest call: recall is 0.600; the gate asks for at least 0.590." in text
+    assert (
+        "The closest call: recall is 0.600 (60 of 100); the gate asks for at least 0.590." in text
+    )
 
 
 def test_a_gate_that_fails_only_by_its_interval_asks_for_more_rows():
     gates = [{"metric": "recall", "min": 0.55, "bound": "interval"}]
     text = summary(from_counts(60, 40, 20, 180), gates=gates, **CHOSEN)
-    assert "Recall is 0.600 and its interval reaches 0.502" in text  # Wilson, by hand
+    assert "Recall is 0.600 (60 of 100) and its interval reaches 0.502" in text  # Wilson, by hand
     assert "Label more rows" in text
 
 
