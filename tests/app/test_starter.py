@@ -143,13 +143,13 @@ def test_init_keeps_awkward_names_and_stated_settings():
 
 
 def test_every_idea_in_the_config_runs_when_uncommented():
-    save({"y": LABELS, "p": SCORES, "region": ["n", "n", "s", "s"]})
+    save({"y": LABELS * 10, "p": SCORES * 10, "region": ["n", "n", "s", "s"] * 10})
     init("d.csv")
     settings, _, ideas = Path("reportgen.yaml").read_text("utf-8").partition("# Worth deciding:")
     Path("reportgen.yaml").write_text(settings + ideas.replace("\n# ", "\n"), "utf-8")
     report = reportgen.evaluate("reportgen.yaml").to_dict()
     assert report["verdict"] == "pass"
-    assert report["models"]["p"]["metrics"]["cost"]["value"] == 1
+    assert report["models"]["p"]["metrics"]["cost"]["value"] == 10
 
 
 def test_init_never_overwrites():

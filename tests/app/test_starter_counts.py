@@ -41,6 +41,8 @@ def confusion(done):
         "Predicted → Actual ↓,0,1\n0,870,30\n1,10,90\n",
         "y_true,0,1,All\n0,870,30,900\n1,10,90,100\nAll,880,120,1000\n",
         ",Predicted 0,Predicted 1,Total\nActual 0,870,30,900\nActual 1,10,90,100\n",
+        ",,Predicted,\n,,0,1\nActual,0,870,30\n,1,10,90\n",
+        "predicted,0,1\nactual,,\n0,870,30\n1,10,90\n",
         ";true_0;true_1\npred_0;870;10\npred_1;30;90\n",
     ],
 )

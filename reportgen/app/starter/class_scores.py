@@ -127,7 +127,9 @@ def _are_scores(pattern: str, family: Family) -> bool:
 
 
 def _name_of(pattern: str) -> str:
-    return pattern.replace("{class}", "").replace("=.", ".").strip("._- ()[]") or "scores"
+    return (
+        re.sub(r"(\.(\w+=)?(?=\{class\}\.))?\{class\}", "", pattern).strip("._- ()[]") or "scores"
+    )
 
 
 def scores_per_class(

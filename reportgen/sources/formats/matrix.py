@@ -25,7 +25,7 @@ MOST_UNPAIRED = 3  # classes that only one axis has, since they never occur or a
 
 @dataclass(frozen=True)
 class Matrix:
-    corner: str
+    captions: tuple[str, str]  # what the file calls the rows, and the columns
     rows: list[str]  # the names, as they are written
     columns: list[str]
     cells: list[list[str]]
@@ -53,7 +53,7 @@ class Matrix:
         """The axis of the true classes, if the captions or the corner say which it is."""
         of_rows, of_columns = _without_caption(self.rows)[0], _without_caption(self.columns)[0]
         if not (of_rows or of_columns):
-            of_rows, of_columns = _corner_captions(self.corner)
+            of_rows, of_columns = self.captions
         says: dict[Axis, bool] = {
             "rows": mentions(TRUTH, of_rows) or mentions(PREDICTION, of_columns),
             "columns": mentions(TRUTH, of_columns) or mentions(PREDICTION, of_rows),
@@ -104,30 +104,51 @@ def matrix_in(part: TablePart, classes: Sequence[str] = ()) -> Matrix | None:
     names, body = [names[at] for at in kept], [[texts[row][at] for at in kept] for row in positions]
     if len(names) < 2 or len(body) < 2:
         return None
-    if not part.has_header:
-        names = list(classes) or [str(number) for number in range(len(names))]
-        if len(body) == len(body[0]) + 1 and _are_in_sequence(body[0]):
-            names, body, positions = body[0], body[1:], positions[1:]
-        if not len(names) == len(body) == len(body[0]):
-            return None
-        return Matrix("", names, names, _filled(body), positions)
-    corner, first = names[0], [row[0] for row in body]
+    if part.has_header:
+        return _with_header(names, body, positions)
+    names = list(classes) or [str(number) for number in range(len(names))]
+    if len(body) == len(body[0]) + 1 and _are_in_sequence(body[0]):
+        names, body, positions = body[0], body[1:], positions[1:]
+    is_square = len(names) == len(body) == len(body[0])
+    return Matrix(("", ""), names, names, _filled(body), positions) if is_square else None
+
+
+def _with_header(names: list[str], body: list[list[str]], positions: list[int]) -> Matrix | None:
+    above, beside = _lone_caption(names), ""
+    if above:  # a line over the columns' names, as in a spreadsheet
+        names, body, positions = body[0], body[1:], positions[1:]
+    if body[0][0] and (beside := _lone_caption(body[0])):  # as pandas prints a crosstab
+        above, body, positions = above or names[0], body[1:], positions[1:]
+    elif not names[0] and (beside := _lone_caption([row[0] for row in body])):
+        names, body = names[1:], [row[1:] for row in body]
+    if len(names) < 2 or len(body) < 2:
+        return None
+    corner, first, columns = names[0], [row[0] for row in body], names[1:]
     has_row_names = (
         any(mentions(words, corner) for words in (TRUTH, PREDICTION, LABEL, SCORE))
         or not corner
         or any(as_number(cell) is None for cell in first)
-        or set(map(class_key, first)) >= set(map(class_key, names[1:]))
+        or set(map(class_key, first)) >= set(map(class_key, columns))
     )
     if not has_row_names:
         are_roles = any(mentions(words, n) for words in (LABEL, PREDICTION, SCORE) for n in names)
         is_square = len(body) == len(names) and not are_roles
-        return Matrix("", names, names, _filled(body), positions) if is_square else None
-    columns = names[1:]
+        return (
+            Matrix((beside, above), names, names, _filled(body), positions) if is_square else None
+        )
     are_words = all(as_number(name) is None for name in _without_caption(columns)[1])
     if not corner and are_words and len(first) == len(columns) and _are_in_sequence(first):
         first = _without_caption(columns)[1]  # the rows' numbers, as pandas and R write them
+    captions = (beside, above) if beside or above else _corner_captions(corner)
     cells = _filled([row[1:] for row in body])
-    return _without_totals(Matrix(corner, first, columns, cells, positions))
+    return _without_totals(Matrix(captions, first, columns, cells, positions))
+
+
+def _lone_caption(cells: list[str]) -> str:
+    """The only filled cell of a line or column, if it names an axis, and not the class `true`."""
+    text, *others = [cell for cell in cells if cell] or [""]
+    is_axis = mentions(TRUTH, text) or mentions(PREDICTION, text)
+    return text if is_axis and not others and class_key(text) != "1" else ""
 
 
 def _are_in_sequence(names: list[str]) -> bool:
