@@ -46,7 +46,7 @@ class AlertRules:
         }
 
     def alerts(self) -> list[tuple[date, Alert]]:
-        """In the order of their periods, each marked as current or not."""
+        """Every period's alerts, in order."""
         timeline = self.timeline
         found = [
             *self._runs(self._after_reference(), self._no_data),
@@ -65,13 +65,7 @@ class AlertRules:
                 for baseline, starts in tenure.stretches("score_drift"):
                     for key in (None, *baseline.slices[model].drifts):
                         found += self._score_drift(baseline, model, key, starts)
-
-        def is_current(start: date, alert: Alert) -> bool:
-            needs_labels = alert.kind in ("performance", "prevalence")
-            return start in timeline.latest_labelled if needs_labels else start == timeline.last
-
-        found.sort(key=lambda each: each[0])
-        return [(start, each.replacing(current=is_current(start, each))) for start, each in found]
+        return sorted(found, key=lambda each: each[0])
 
     def _runs(
         self, starts: Iterable[date], test: Callable[[date, date], Alert | None]

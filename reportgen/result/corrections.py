@@ -146,6 +146,22 @@ def _had_small_grade(saved: Result, today: Result) -> bool:
 
 SIZE_ALONE = "a report now shows only the size of a group of under five rows"
 
+
+def _has_outage_or_new_version(saved: Result, today: Result) -> bool:
+    if (monitor := today.monitor) is None:
+        return False
+    reference = monitor.reference
+    ranges = [reference.usual, *(model.usual for model in reference.models.values())]
+    return len(monitor.versions) > 1 or any(r.outages for each in ranges for r in each.values())
+
+
+def _has_stuck_slice(saved: Result, today: Result) -> bool:
+    columns = (slices for model in today.models.values() for slices in model.slices.values())
+    tested = [each.metrics for slices in columns for each in slices.values() if not each.too_small]
+    values = (each[n].value for each in tested for n in ("recall", "specificity") if n in each)
+    return any(value is not None and value < 0.1 for value in values)
+
+
 CORRECTIONS = (
     Correction(
         1,
@@ -457,6 +473,44 @@ CORRECTIONS = (
             "data/hints/pooled",
             "data/hints/pooled/values",
         ),
+    ),
+    Correction(
+        3,
+        "the share flagged and the features now raise alerts too, within the same false alarm rate",
+        (
+            "monitor/alerts/*",
+            "monitor/reference|versions/**/usual/*/low|high",
+            "monitor/reference|versions/**/smallest_fall|nearly_blind/**",
+            "monitor/causes|diagnosis/**",
+            "conclusions/monitoring/**",
+        ),
+    ),
+    Correction(
+        3,
+        "a small slice is now pooled over periods, and each slice's share flagged is watched",
+        ("monitor/slices/**",),
+    ),
+    Correction(
+        3,
+        "an outage in the reference is now left out of it, and a version has one PSI",
+        (
+            "monitor/alerts|versions/**",
+            "monitor/reference/**/usual|score_shares/**",
+            "monitor/periods/*/**/psi|score_shares/**",
+        ),
+        when=_has_outage_or_new_version,
+    ),
+    Correction(
+        3,
+        "a monitor now tests a gate that needs no label on its newest period",
+        ("gates/selection_rate*|selection_ratio*|coverage*|invalid_rate*/**",),
+        when=lambda saved, today: any(gate.period for gate in today.gates),
+    ),
+    Correction(
+        3,
+        "a slice no longer falls short beside one that flags nothing, or everything",
+        ("models/*/slices/*/*/shortfalls|underperforms/**", "summary/slice_metric"),
+        when=_has_stuck_slice,
     ),
 )
 
