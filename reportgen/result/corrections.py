@@ -162,6 +162,26 @@ def _has_stuck_slice(saved: Result, today: Result) -> bool:
     return any(value is not None and value < 0.1 for value in values)
 
 
+def _has_unscored_rows(report: Result) -> bool:
+    accounts = [report.data.account, *(each.account for each in (report.samples or {}).values())]
+    return any(each and each.unscored for each in accounts)
+
+
+def _rests_on_unscored_rows(saved: Result, today: Result) -> bool:
+    def settled(report: Result) -> object:
+        models = report.models.values()
+        slices = [{column: set(own) for column, own in each.slices.items()} for each in models]
+        return report.data.classes, slices, [(m.scores, m.threshold) for m in models]
+
+    return _has_unscored_rows(saved) and settled(saved) != settled(today)
+
+
+def _answers_no_class(report: Result) -> bool:
+    return bool(report.data.invalid_answers) or any(
+        m.abstain for m in report.config.models.values()
+    )
+
+
 CORRECTIONS = (
     Correction(
         1,
@@ -443,6 +463,53 @@ CORRECTIONS = (
         "a weak model's errors are no longer taken for classes in another order",
         ("models/*/swap|prediction_swap/**",),
         when=lambda saved, today: any(m.swap or m.prediction_swap for m in saved.models.values()),
+    ),
+    Correction(
+        3,
+        "an empty answer is now an invalid one, and drops no row",
+        (*VALUES, "task", "data|samples/**", "monitor/periods/**"),
+        when=lambda saved, today: saved.data.account.unscored_by != today.data.account.unscored_by,
+    ),
+    Correction(
+        3,
+        "unscored rows now count against their own model's gates, and no other's",
+        ("gates/*/**", "findings/rows-unscored*/**", "data/account/unscored_*/**"),
+        when=lambda saved, today: _has_unscored_rows(saved),
+    ),
+    Correction(
+        3,
+        "thresholds, ranges and classes no longer depend on the rows that a model left unscored",
+        (*VALUES, *CLASSES, "samples/**", "skipped_slices/**"),
+        when=_rests_on_unscored_rows,
+    ),
+    Correction(
+        3,
+        "whole numbers among probabilities are now sentinels at any share",
+        (*VALUES, "data/sentinels/**", "samples/**"),
+        when=lambda saved, today: saved.data.sentinels.keys() != today.data.sentinels.keys(),
+    ),
+    Correction(
+        3,
+        "an invalid answer or an abstention now selects nobody",
+        ("**/selection_rate/**", "models/**/flagged_rows"),
+        when=lambda saved, today: today.is_binary and _answers_no_class(today),
+    ),
+    Correction(
+        3,
+        "invented tags, and a class with no true row, are now false alarms",
+        (
+            "**/precision_*|f1_*|f_beta_*|hamming_loss/**",
+            "summary|gated_differences/**",
+            "monitor/alerts/**",
+        ),
+        when=lambda saved, today: (
+            today.is_multilabel
+            and (
+                _answers_no_class(today)
+                or _class_has_no_rows(saved, today)
+                or _subset_lacks_a_class(saved, today)
+            )
+        ),
     ),
     Correction(3, SIZE_ALONE, ("models|samples|gated_differences/**",), where=_is_withheld),
     Correction(

@@ -43,11 +43,12 @@ def test_a_slice_that_lost_all_its_rows_fails(column, limit):
 
 def test_a_slice_whose_positives_are_mostly_unscored_fails_and_says_so(tmp_path):
     rows = regions(positives=16)
-    assert failed(review(rows, gates=[BY_REGION])) == [
-        ("west", {"rows": None, "share": pytest.approx(0.8), "label": "1"})
+    gates = [BY_REGION | {"min_cases": 4}]
+    assert failed(review(rows, gates=gates)) == [
+        ("west", {"rows": None, "unscored": 16, "share": None, "label": None})
     ]
-    for text in written(tmp_path, rows, gates=[BY_REGION]):
-        assert "of the class “1” has no model output" in text
+    for text in written(tmp_path, rows, gates=gates):
+        assert "16 rows with no usable output, and at worst it is 0.2" in text
 
 
 @pytest.mark.parametrize("nothing", [None, "", " "])
@@ -68,7 +69,7 @@ def test_a_small_loss_or_one_of_another_class_or_an_acknowledged_one_is_tested()
     assert not failed(review(regions(positives=1), gates=[BY_REGION]))
     assert not failed(review(regions(negatives=300), gates=[BY_REGION]))
     answered = {"rows-unscored": "Out of scope."}
-    assert not failed(review(regions(positives=16), gates=[BY_REGION], acknowledge=answered))
+    assert not failed(review(regions(positives=8), gates=[BY_REGION], acknowledge=answered))
 
 
 def test_an_unscored_class_fails_a_gate_even_if_findings_cannot():
