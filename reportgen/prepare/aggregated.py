@@ -11,7 +11,7 @@ from reportgen.core.errors import InputError, quoted
 from reportgen.prepare.plan import ColumnPlan
 from reportgen.sources.limits import setting
 from reportgen.sources.numbers import numbers_in
-from reportgen.sources.spelling import PADDING, folded
+from reportgen.sources.spelling import folded
 from reportgen.sources.table import SourceTable
 from reportgen.sources.words import COUNT, COUNTER, ID, SHARE, WEIGHT, fits, mentions
 
@@ -43,7 +43,8 @@ def count_column(
     # With no telling name, only the one column beside a label and a prediction is in question.
     is_alone = len(unused) == 1 and not scores and not mentions(ID, unused[0])
     candidates = [] if len(names) > MOST_COLUMNS else named or (unused if is_alone else [])
-    count = next((name for name in candidates if _are_counts(table.head(name))), None)
+    counts = (name for name in candidates if _are_counts(table.head(name), is_named=bool(named)))
+    count = next(counts, None)
     if count is None:
         return None
     others = [name for name in unused if name not in candidates]
@@ -68,14 +69,15 @@ def count_column(
     return CountColumn(count, is_certain=False) if named and mentions(WEIGHT, count) else None
 
 
-def _are_counts(head: pl.Series) -> bool:
-    numbers = numbers_in(head).drop_nulls()
-    if head.dtype == pl.String:  # `14,390` may be read in two ways, but in neither is it 0 or 1
-        is_grouped = head.str.strip_chars(PADDING).str.contains(r"^\d{1,3}(,\d{3})+$")
-        numbers = numbers_in(head.filter(~is_grouped)).drop_nulls()
-        if is_grouped.any() and (numbers % 1 == 0).all():
-            return True
-    return bool(((numbers >= 0) & (numbers % 1 == 0)).all() and (numbers > 1).any())
+def _are_counts(head: pl.Series, *, is_named: bool) -> bool:
+    """Whether the values could be counts. The run refuses a named column's bad cells."""
+    if head.dtype == pl.String:
+        head = head.str.replace_all(r"(\d),(\d{3})", "$1$2")
+    values = numbers_in(head).drop_nulls()
+    numbers = values.filter(values.is_finite())
+    if is_named:
+        return len(numbers) > len(values) / 2 and not numbers.is_in([0.0, 1.0]).all()
+    return bool(((values >= 0) & (values % 1 == 0)).all() and (numbers > 1).any())
 
 
 def refuse_unused_count(job: Job, plan: ColumnPlan) -> None:

@@ -242,6 +242,8 @@ def load_table(
         for column in columns
         for alias in column.numbers
     }
+    if plan.count and plan.count.table_plan is table_plan:  # a whole number: 14,390 has no decimals
+        marks[plan.count.alias] = marks[plan.count.alias] or "."
 
     def cleaned(frame: Frame) -> Frame:
         frame = _without_ignored_texts(job, plan, table_plan, frame)

@@ -67,6 +67,19 @@ def test_a_class_that_is_never_predicted_and_an_empty_cell():
     assert confusion(done) == [[4, 0, 0], [1, 3, 0], [2, 0, 0]]
 
 
+@pytest.mark.parametrize("cell", ["1.870", "inf", "#DIV/0!", "about 870", ""])
+def test_a_bad_count_is_refused_and_not_passed_over(cell):
+    done = quick(f"y,pred,count\n1,1,90\n1,0,10\n0,1,30\n0,0,{cell}\n")
+    assert (done.exit_code, "line 5" in done.stderr) == (2, True)
+
+
+@pytest.mark.parametrize(
+    "text", ['y,pred,n\n1,1,9\n1,0,1\n0,1,3\n0,0,"1,870"\n', 'actual,0,1\n0,"1,870",3\n1,1,9\n']
+)
+def test_a_comma_in_a_count_groups_thousands(text):
+    assert confusion(quick(text)) == [[9, 1], [3, 1870]]
+
+
 def test_shares_are_refused():
     done = quick("actual,cat,dog\ncat,0.9,0.1\ndog,0.2,0.8\n")
     assert (done.exit_code, "line 2: '0.9' is not a number of rows" in done.stderr) == (2, True)

@@ -191,7 +191,8 @@ class TableProfile:
         counts_in = plan.take(count, "number", ("labels", "count")).alias if count else None
         frame = self.table.load([*plan.columns.values()], engine.persist, by_position=False).frame
         if count and counts_in:
-            frame = parse_numbers(engine, frame, {counts_in: decimal_mark(self.table.head(count))})
+            mark = decimal_mark(self.table.head(count)) or "."
+            frame = parse_numbers(engine, frame, {counts_in: mark})
             # The run refuses a count that is not one, and names its line.
             rows = nw.when(nw.col(counts_in).is_finite()).then(nw.col(counts_in)).otherwise(0)
         spellings = count_spellings(engine, frame.with_columns(rows.alias(ROWS)), column.alias)
