@@ -129,20 +129,22 @@ def few_examples(context: CheckContext) -> Found:
     "miscalibrated",
     item=None,
     severity="warning",
-    facts=("ece", "predicted", "observed", "ratio"),
+    facts=("ece", "predicted", "observed", "ratio", "prevalence"),
     echoes=CAUSES_OF_WRONG_SCORES,
 )
 def miscalibrated(context: CheckContext) -> Found:
     """`predicted` and `observed` describe the calibration bin that is furthest off.
 
-    `ratio` is observed over expected, if the total is off.
+    `ratio` is observed over expected, if the total is off. `prevalence` is the share of positives
+    that the rows were reweighted to, if any.
     """
     for name, ratio in miscalibrated_models(context.evaluation).items():
         calibration = context.models[name].calibration
         assert calibration, "only a model that has one can be off"
         worst = max(calibration.bins, key=lambda b: abs((b.observed.value or 0) - b.predicted))
         rates = {"predicted": worst.predicted, "observed": worst.observed.value}
-        yield Evidence(name, {"ece": calibration.ece, **rates, "ratio": ratio})
+        totals = {"ratio": ratio, "prevalence": calibration.prevalence}
+        yield Evidence(name, {"ece": calibration.ece, **rates, **totals})
 
 
 @check(

@@ -56,6 +56,7 @@ miscalibrated:
   when: Predicted and observed rates differ significantly, and by enough to matter, or the observed total is significantly off the expected one, by over 15%.
   evidence: Calibration error is {ece:metric}. Where the model says {predicted:percent}, the observed rate is {observed:percent}.
   with_ratio: In all, there are {ratio:metric} times as many positives as the probabilities expect.
+  with_prevalence: This is at the expected positive rate of {prevalence:percent}.
   why: The ranking may be sound, but the scores cannot be read as probabilities or multiplied by costs.
   fix: Recalibrate on held-out rows (Platt scaling or isotonic regression), or use the scores only to rank.
 slice-underperforms:

@@ -56,6 +56,7 @@ miscalibrated:
   when: 预测概率与实际发生率的差异既显著又不可忽略；或正类实际总数显著偏离预期总数，且相差超过 15%。
   evidence: 校准误差为 {ece:metric}。模型给出 {predicted:percent} 时，实际发生率为 {observed:percent}。
   with_ratio: 总体上，正类实际数是按概率预期的 {ratio:metric} 倍。
+  with_prevalence: 以上均按预期正类占比 {prevalence:percent} 计算。
   why: 排序也许没问题，但分数不能当作概率解读，也不能用来计算期望代价。
   fix: 在留出集上重新校准（Platt 缩放或保序回归），或只把分数用于排序。
 slice-underperforms:
