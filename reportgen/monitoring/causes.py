@@ -213,6 +213,12 @@ class Causes:
                 kept.append(candidate)
             elif not (candidate.lies_in(slices) or (has_leader and not alike[0].is_shared())):
                 kept.append(candidate.located())
+            elif alert.kind == "performance":
+                # Its slice may have raised only other kinds of alert, and this fall says more.
+                moved = (replace(candidate, key=each.key) for each in slices)
+                best = max(moved, key=Candidate.strength)
+                if best.strength() and all(each.key != best.key for each in alike):
+                    kept.append(best)
         return sorted(kept, key=lambda candidate: -candidate.strength())
 
     def ranked(self) -> list[Cause]:
