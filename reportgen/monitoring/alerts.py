@@ -17,7 +17,7 @@ from reportgen.monitoring.versions import Baseline, Tenure
 from reportgen.result.monitoring import Alert
 
 FEWEST_EXPECTED = 20  # rows; if none of so many is flagged, that is no chance
-ALWAYS_MATTERS = 0.25  # a rise in the share of a slice that is flagged
+FEWEST_MORE_FLAGS = 20  # rows, for a rise in a slice to matter
 BACK_WITHIN = 2  # times the usual drift
 # The first labels to come are seldom a fair sample, so they say little of the positive rate.
 LABELLED_ENOUGH = 0.8  # of the reference's labelled share
@@ -211,7 +211,7 @@ class AlertRules:
                 label: p_value
                 for label, series in tested.items()
                 if start in series.observations
-                if self._matters(own[label], baseline.flagged[model].get(label), key, start)
+                if self._matters(own[label], start, in_slice=bool(key))
                 if (p_value := self._flag_p_value(series, own[label], start, since))
                 < (max(rate, KEEPS_AN_ALERT) if label in standing else rate)
             }
@@ -228,20 +228,14 @@ class AlertRules:
 
         return self._runs(starts, test)
 
-    def _matters(
-        self, own: Series, whole: Series | None, key: SliceKey | None, start: date
-    ) -> bool:
-        """Whether the share flagged has changed by enough, on all rows or in a slice."""
-        limit, usual = self.timeline.monitor.alerts.flag_rate, own.centre.value
-        change = own.observations[start].value - usual
-        if key and whole and change > 0:
-            # A slice that is seldom flagged multiplies its share with a handful of rows. So a rise
-            # must be felt among all the flags, or be as large as their whole share.
-            record, overall = self.timeline.records[start], whole.centre.value
-            size = record.slices[key[0]][key[1]].rows / record.rows
-            if change < min(overall * min(limit / size, 1), ALWAYS_MATTERS):
-                return False
-        return abs(change) > limit * min(usual, 1 - usual)
+    def _matters(self, own: Series, start: date, *, in_slice: bool) -> bool:
+        """Whether the share flagged has changed by enough."""
+        seen, usual = own.observations[start], own.centre.value
+        # One group of like rows multiplies the share of a slice that is seldom flagged.
+        if in_slice and 0 < (seen.value - usual) * seen.rows < FEWEST_MORE_FLAGS:
+            return False
+        smallest = self.timeline.monitor.alerts.flag_rate * min(usual, 1 - usual)
+        return abs(seen.value - usual) > smallest
 
     def _flag_p_value(self, tested: Series, own: Series, start: date, since: date) -> float:
         """Two-sided. For a slice, `tested` is against the others."""

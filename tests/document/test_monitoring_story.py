@@ -58,7 +58,7 @@ def test_many_alerts_with_one_cause_are_one_story_on_one_page(incident):
     count = sum(alert.current for alert in result.monitor.alerts)
     first, second = pages_of(pdf_of(result))[:2]
     assert count > 2 and f"{count - 1} more alerts belong to the same incident." in first
-    assert "Action needed: the model got worse where shop is b" in first
+    assert "Action needed: the feed of a feature broke where shop is b" in first
     assert f"where shop is b, since {name(8)}; there, x is now always 0" in first
     assert "evidence, not proof" in first and "Where the change lies" in first
     assert "| Recall · shop: b | 0.000 |" in text_in(result, "md")
@@ -67,7 +67,7 @@ def test_many_alerts_with_one_cause_are_one_story_on_one_page(incident):
 
 def test_the_story_in_chinese(incident):
     text = Parsed(text_in(result_of(incident, "zh"), "html")).text
-    assert "需要处理：模型在 shop 为 b 的样本上效果变差" in text and "x 现在恒为 0" in text
+    assert "需要处理：特征的数据源在 shop 为 b 的样本上出了故障" in text and "x 现在恒为 0" in text
 
 
 def test_junit_has_a_case_of_its_own_for_each_alert(incident):
@@ -80,7 +80,7 @@ def test_junit_has_a_case_of_its_own_for_each_alert(incident):
 
 def test_acknowledged_alerts_give_their_reason_and_fail_no_test(incident):
     known = {"until": monday(12), "reason": "Ticket <b>7</b>."}
-    kinds = ("performance", "score_drift")
+    kinds = ("performance", "flag_rate", "score_drift", "feature")
     result = result_of(incident, acknowledge=[known | {"kind": kind} for kind in kinds])
     assert "acknowledged alerts, and no other" in box(result)
     html = Parsed(text_in(result, "html")).text
