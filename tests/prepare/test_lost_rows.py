@@ -64,8 +64,8 @@ def sliced_in_the_model_s_file(labels, *, column="g", where=None, **settings):
     )
 
 
-def outcomes(report):
-    return {each["slice_value"]: each["passed"] for each in report["gates"]}
+def have_rows(report):
+    return {each["slice_value"]: each["reason"] != "rows-missing" for each in report["gates"]}
 
 
 @pytest.mark.parametrize(
@@ -76,16 +76,16 @@ def test_a_slice_whose_ids_the_labels_file_lacks_fails_its_gate(column, slices, 
     report = sliced_in_the_model_s_file(labels, column=column, slices=slices)
     east, west = f"east{suffix}", f"west{suffix}"
     assert report["data"]["account"]["unlabelled_by_slice"] == {column: {east: 1, west: 3}}
-    assert outcomes(report) == {east: True, west: False}
+    assert have_rows(report) == {east: True, west: False}
 
 
 def test_a_slice_with_no_row_in_the_labels_file_fails_unless_where_left_it_out():
-    assert outcomes(sliced_in_the_model_s_file({"id": [0, 1], "y": [1, 0]})) == {
+    assert have_rows(sliced_in_the_model_s_file({"id": [0, 1], "y": [1, 0]})) == {
         "east": True,
         "west": False,
     }
     labels = {"id": [0, 1, 4, 5, 6], "y": [1, 0, 1, 1, 1], "part": ["new"] * 2 + ["old"] * 3}
-    assert outcomes(sliced_in_the_model_s_file(labels, where={"part": "new"})) == {"east": True}
+    assert have_rows(sliced_in_the_model_s_file(labels, where={"part": "new"})) == {"east": True}
 
 
 def test_rows_left_out_are_named_by_their_spelling():
