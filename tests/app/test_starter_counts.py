@@ -80,6 +80,14 @@ def test_a_comma_in_a_count_groups_thousands(text):
     assert confusion(quick(text)) == [[9, 1], [3, 1870]]
 
 
+@pytest.mark.parametrize(
+    ("row", "words"), [("cat,#N/A,1,0", "line 2: '#N/A'"), ("cats,9,1,0", "only the rows have")]
+)
+def test_a_fault_in_a_matrix_is_named(row, words):
+    done = quick(f"actual,cat,dog,fox\n{row}\ndog,1,8,0\nfox,0,2,7\n")
+    assert (done.exit_code, words in done.stderr) == (2, True)
+
+
 def test_shares_are_refused():
     done = quick("actual,cat,dog\ncat,0.9,0.1\ndog,0.2,0.8\n")
     assert (done.exit_code, "line 2: '0.9' is not a number of rows" in done.stderr) == (2, True)

@@ -9,11 +9,11 @@ from typing import Literal
 import polars as pl
 
 from reportgen.config.inputs import MATRIX_COLUMNS
-from reportgen.core.errors import InputError, quoted
+from reportgen.core.errors import InputError, listing, quoted
 from reportgen.engines.engine import UNREADABLE, first_line
 from reportgen.result.data import Input
 from reportgen.sources import limits
-from reportgen.sources.formats.layout import CAPTION
+from reportgen.sources.formats.layout import CAPTION, NUMBER
 from reportgen.sources.formats.part import SourceRequest, TablePart
 from reportgen.sources.spelling import as_number, class_key, folded, tidy
 from reportgen.sources.words import LABEL, PREDICTION, SCORE, TRUTH, mentions, words_of
@@ -41,12 +41,12 @@ class Matrix:
 
     @property
     def is_plausible(self) -> bool:
-        """Whether both axes name much the same classes, each once, and the cells are numbers."""
+        """Whether both axes name much the same classes, each once, and most cells are numbers."""
         rows, columns = (set(map(class_key, n)) for n in (self.row_classes, self.column_classes))
         are_distinct = (len(rows), len(columns)) == (len(self.rows), len(self.columns))
         are_alike = len(rows & columns) >= 2 and len(rows ^ columns) <= MOST_UNPAIRED
-        are_numbers = all(re.match(r"[\d.]", cell) for row in self.cells for cell in row)
-        return are_distinct and are_alike and are_numbers
+        numbers = sum(_is_number(cell) for row in self.cells for cell in row)
+        return are_distinct and are_alike and numbers > len(rows) * len(columns) / 2
 
     @property
     def true_axis(self) -> Axis | None:
@@ -60,6 +60,10 @@ class Matrix:
         }
         axes = [axis for axis, is_said in says.items() if is_said]
         return axes[0] if len(axes) == 1 else None
+
+
+def _is_number(cell: str) -> bool:
+    return NUMBER.fullmatch(folded(cell)) is not None
 
 
 def _without_caption(names: list[str]) -> tuple[str, list[str]]:
@@ -195,21 +199,34 @@ class MatrixCells(TablePart):
                 "and its first column, or give only a square of counts, in the order of `classes`.",
             )
         self._part, self._matrix = part, matrix
-        self._refuse_shares()
+        self._refuse_bad_cells()
+        self._refuse_other_spellings()
         pairs = [(row, column) for row in matrix.row_classes for column in matrix.column_classes]
         axes = list(zip(*pairs, strict=True))[:: 1 if config.labels.matrix == "rows" else -1]
         counts = [cell for row in matrix.cells for cell in row]
         frame = pl.LazyFrame(dict(zip(MATRIX_COLUMNS, (*axes, counts), strict=True)))
         super().__init__(part.name, MATRIX_COLUMNS, frame)
 
-    def _refuse_shares(self) -> None:
+    def _refuse_bad_cells(self) -> None:
         for position, row in zip(self._matrix.positions, self._matrix.cells, strict=False):
             for cell in row:
-                if "%" in cell or (as_number(cell) or 0) % 1:
+                if not _is_number(cell) or "%" in cell or (as_number(cell) or 0) % 1:
                     raise InputError(
                         f"{self._part.location(position)}: {quoted(cell)} is not a number of "
-                        "rows. Save the matrix as counts, without normalising it."
+                        "rows. Give whole counts, in plain digits, and not shares."
                     )
+
+    def _refuse_other_spellings(self) -> None:
+        """Refuses a class that only the rows have beside one that only the columns have."""
+        axes = self._matrix.row_classes, self._matrix.column_classes
+        rows, columns = ({class_key(name): name for name in axis} for axis in axes)
+        in_rows = [name for key, name in rows.items() if key not in columns]
+        in_columns = [name for key, name in columns.items() if key not in rows]
+        if in_rows and in_columns:
+            raise InputError(
+                f"{self._part.name}: only the rows have {listing(in_rows)}, and only the columns "
+                f"{listing(in_columns)}. Spell each class alike in both, or add a line of zeros."
+            )
 
     def _position(self, row: int) -> int:
         return self._matrix.positions[row // len(self._matrix.columns)]
