@@ -267,7 +267,9 @@ def look_alike(rows: UnlabelledRows, metric: Metric | None, of_class: str | None
         return False
     if metric and metric.needs in ("scores", "probabilities"):
         return (rows.outside_commonest_decile or 0) >= FEWEST_ON_EACH_SIDE
-    return rows.unlike_mistakes or any(
+    # Scores vouch for the rows only if they are spread, so that the test of them has power.
+    is_spread = 2 * (rows.outside_commonest_decile or 0) >= rows.rows
+    return (rows.unlike_mistakes and is_spread) or any(
         FEWEST_ON_EACH_SIDE <= predicted <= rows.rows - FEWEST_ON_EACH_SIDE
         for label, predicted in rows.predicted.items()
         if of_class in (None, label)
