@@ -32,7 +32,9 @@ def setting_differences(recorded: Config, job: Job) -> list[str]:
 
 
 def _gates(config: Config) -> list[str]:
-    gates = (gate.model_dump(mode="json", exclude_defaults=True) for gate in config.gates)
+    # `each: false` tests what no `each` does, and reports before 0.3.0 record it for both.
+    alike = (gate.model_copy(update={"each": gate.each or None}) for gate in config.gates)
+    gates = (gate.model_dump(mode="json", exclude_defaults=True) for gate in alike)
     return ["{" + ", ".join(f"{key}: {gate[key]}" for key in gate) + "}" for gate in gates]
 
 
