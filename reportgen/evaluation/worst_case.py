@@ -151,7 +151,7 @@ class GatedModel:
         answered = self.job.config.acknowledge
         fields = [f for name in models for f in gap_fields(rows.facts, name, answered).values()]
         gaps = size_of_gaps(rows, fields)[1] if fields else None
-        return round(gaps.rows) if gaps and gaps.weight else 0
+        return round(float(gaps.rows)) if gaps and gaps.weight else 0
 
     def _over_gaps(
         self, rows: Sample, worst: Callable[[str, Limit], Estimate | None]

@@ -235,7 +235,7 @@ class _Unlabelled:
                 rows.weights.weighted_sum(1.0 * rows[code]) * class_sizes(filled.sample).shares
             )
         if split_name(limit.name)[1] != "weighted":
-            return _plain(value_of_tables(limit, table[:, :TN].any(axis=1))(table))
+            return _plain(value_of_tables(limit, table[:, :TN].sum(axis=1) > 0)(table))
         assert isinstance(limit.metric, CountMetric)
         return _plain(self._weighted(limit.metric.of_tables(limit.settings.parameters, table)))
 

@@ -114,7 +114,8 @@ class Filled(SampleView):
     def facts(self) -> Facts:
         facts = self.whole.facts
         if isinstance(self.metric, AnswerMetric):
-            answering = {name: [] for name in self.fills if facts.outputs[name].has_prediction}
+            names = (name for name in self.fills if facts.outputs[name].has_prediction)
+            answering: dict[str, list[str]] = {name: [] for name in names}
             facts = replace(facts, invalid_answers={**answering, **facts.invalid_answers})
         if self._are_probabilities:
             return facts
@@ -152,7 +153,7 @@ class Filled(SampleView):
 
     def _filled(self, rows: GroupedRows, field: Field) -> NDArray[Any]:
         given = rows.fields.get(field, np.zeros(len(rows.label), np.int16))
-        if (model := getattr(field, "model", None)) not in self.fills:
+        if (model := getattr(field, "model", "")) not in self.fills:
             return given
         fill, gaps = self.fills[model], dict(self.gaps[model])
         # A blank answer leaves the scores as they are, and a sentinel leaves the stated answer.
@@ -202,7 +203,7 @@ class Filled(SampleView):
 
     def _score(self, says_yes: Bools, model: str) -> Floats:
         if self._are_probabilities:
-            return says_yes - float(self.facts.outputs[model].reversed)
+            return np.where(says_yes, 1.0, 0.0) - self.facts.outputs[model].reversed
         # The lowest scores all differ, since positives that tie have a better average precision.
         rank = np.cumsum(~says_yes) - 1
         return np.where(says_yes, FAR, -FAR * (2 - rank / max(len(rank), 1)))
@@ -403,7 +404,6 @@ def spread(
     `table` has the shape (classes, 4). More of an error in one class does less and less harm, so
     the steepest stretches of the classes' curves are taken first.
     """
-    classes = np.arange(len(table))
 
     def with_moved(tables: Floats, amounts: Floats) -> Floats:
         tables = tables.copy()
@@ -413,12 +413,21 @@ def spread(
 
     if not weight or value(with_moved(table, room)) == value(table):
         return with_moved(table, room * (weight / (room.sum() or 1)))
-    copies = np.broadcast_to(table, (len(table), *table.shape))
-    curves = np.array([value(with_moved(copies, np.diag(share * room))) for share in SHARES])
-    harms = np.diff(curves, axis=0) * (-1 if limit.is_floor else 1)
-    widths = np.diff(SHARES)[:, None] * room
-    steepness = np.nan_to_num(harms / np.maximum(widths, np.finfo(float).tiny)).ravel()
-    order = np.argsort(-steepness, kind="stable")
-    offered = widths.ravel()[order]
-    taken = np.clip(weight - (np.cumsum(offered) - offered), 0, offered)
-    return with_moved(table, np.bincount(order % len(classes), taken, len(classes)))
+    sign, tiny = -1 if limit.is_floor else 1, np.finfo(float).tiny
+
+    def harms_around(start: Floats, amounts: Floats) -> Floats:
+        """For each class, the harm if it alone got its amount."""
+        copies = np.broadcast_to(start, (len(start), *start.shape))
+        return sign * value(with_moved(copies, np.diag(amounts)))
+
+    def steepest_first(harms: Floats, widths: Floats) -> Floats:
+        order = np.argsort(-np.nan_to_num(harms / np.maximum(widths, tiny)), None, kind="stable")
+        offered = widths.ravel()[order]
+        taken = np.clip(weight - (np.cumsum(offered) - offered), 0, offered)
+        return with_moved(table, np.bincount(order % len(table), taken, len(table)).astype(float))
+
+    curves = np.array([harms_around(table, share * room) for share in SHARES])
+    found = steepest_first(np.diff(curves, axis=0), np.diff(SHARES)[:, None] * room)
+    # In MCC and kappa the classes interact, and their slopes there may point to a worse corner.
+    corner = steepest_first(harms_around(found, SHARES[1] * room) - sign * value(found), room)
+    return corner if sign * value(corner) > sign * value(found) else found

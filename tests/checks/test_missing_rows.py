@@ -242,7 +242,7 @@ def test_invented_tags_and_a_class_with_no_true_row_are_false_alarms():
     [
         ({"metric": "top_2_accuracy", "min": 0.5}, {}),
         ({"metric": "precision", "class": "c", "min": 0.3, "bound": "interval"}, {}),
-        ({"metric": "average_precision_macro", "max_drop": 0.3, "bound": "interval"}, {}),
+        ({"metric": "roc_auc_macro", "max_drop": 0.1}, {}),
         ({"metric": "f1", "class": "b", "max_drop": 0.3}, {}),
         ({"metric": "brier", "max": 0.6, "slice": "g"}, {}),
         ({"metric": "coverage", "min": 0.5}, {"abstain": {"below": 0.5}}),

@@ -59,7 +59,7 @@ class Outcomes:
         true = rows[TrueClasses()]
         code = AnswerCode(predicted.model, "invented")
         is_listed = predicted.thresholds is None and code in rows.fields
-        invented = rows[code] if is_listed else np.zeros(len(true), np.int8)
+        invented = rows[code] if is_listed else np.zeros(len(true), np.intp)
         return cls(true, rows[predicted], rows.weights, parameters, metrics, invented)
 
     @cached_property
@@ -97,7 +97,9 @@ class Outcomes:
         """
         weight = self.counts.weight.copy()
         if self.invented.any():
-            weight[FP] += self.weights.weighted_sum(1.0 * self.invented) * self._class_shares
+            weight[FP] += (
+                self.weights.weighted_sum(self.invented.astype(float)) * self._class_shares
+            )
         return weight
 
     @cached_property
