@@ -189,7 +189,10 @@ def with_told(history: History, monitor: Monitoring) -> History:
 
 
 def incidents_of(alerts: Sequence[Alert]) -> list[Incident]:
-    """Each value's run of alerts joins the first open incident that may share its cause."""
+    """Each value's run of alerts joins an open incident that may share its cause, or opens one.
+
+    Of several, it joins the one that began in its slice, or else the newest.
+    """
     runs: dict[tuple[str, Topic], list[int]] = {}
     for index, alert in enumerate(alerts):
         runs.setdefault((alert.since or alert.period, alert.topic), []).append(index)
@@ -205,7 +208,13 @@ def incidents_of(alerts: Sequence[Alert]) -> list[Incident]:
         # A report of 0.2.0 or earlier says that an alert is over, but not when it recovered.
         end = None if any(each.current for each in own) else own[-1].recovered or own[-1].period
         still_open = [at for at in still_open if (found[at][1].closed or since) >= since]
-        at = next((at for at in still_open if _may_share_a_cause(found[at][0], own[0])), None)
+        nearness = {
+            at: (bool(first.slice) and first.slice_key == own[0].slice_key, incident.opened)
+            for at in still_open
+            for first, incident in [found[at]]
+            if _may_share_a_cause(first, own[0])
+        }
+        at = max(nearness, key=nearness.__getitem__, default=None)
         if at is None:
             still_open.append(len(found))
             found.append((own[0], Incident(opened=since, closed=end, alerts=runs[key])))

@@ -212,7 +212,8 @@ def test_a_released_history_goes_on_whole_in_format_2(postgres, folder, release)
         "--format=json",
         "--set=monitor.history=${HISTORY}",
     )
-    assert cli("monitor", "two.yaml", *settings).exit_code in (0, 1)
+    required_since = ["--set=fairness.favourable=1"] if release == "0.2.0" else []
+    assert cli("monitor", "two.yaml", *settings, *required_since).exit_code in (0, 1)
     before = json.loads(Path("monitor.json").read_bytes())["monitor"]["periods"]
     assert list(saved_report()["monitor"]["periods"]) == [*before, "2026-W06"]
     stored = {row[1:3]: row[4] for row in postgres.run(ALL_ROWS)}
