@@ -100,7 +100,9 @@ def test_every_metric_slice_and_count_on_each_engine(rows_in_memory, monkeypatch
     assert np.array(found) == pytest.approx(tables[:, ::-1, ::-1])
     was, now = ((each == true).all(axis=1) for each in (said, said_too))
     changes = report["changes"]["q"]
-    assert (changes["fixed"], changes["broken"]) == ((now & ~was).sum(), (was & ~now).sum())
+    assert (changes["fixed"], changes["broken"]) == pytest.approx(
+        (weight @ (now & ~was), weight @ (was & ~now))
+    )
     recalls = [
         oracle.recall_score(true[:, 1], s[:, 1], sample_weight=weight) for s in (said, said_too)
     ]

@@ -51,10 +51,13 @@ def test_no_metric_shows_a_lead_on_four_rows():
     assert min(each["p_value"] for each in found.values() if each["value"]) >= 0.125 - 1e-12
 
 
-def test_nor_does_one_of_sets_of_classes():
+@pytest.mark.parametrize("wrong", ["c", "c|made up|also made up", "d"])
+def test_nor_does_one_of_sets_of_classes(wrong):
     tags = ["a|b", "b", "c", "a|c"] * 2
-    rows = {"y": tags, "old": ["c", "a", "b", "b", *tags[4:]], "m": tags}
-    report = review_classes(rows, task="multilabel", labels={"split": "|"}, models=MODELS)
+    rows = {"y": tags, "old": [wrong, "a", "b", "b", *tags[4:]], "m": tags}
+    report = review_classes(
+        rows, task="multilabel", labels={"split": "|"}, models=MODELS, classes=list("abcd")
+    )
     found = report["comparisons"]["m"]
     assert found["f1_macro"]["value"] > 0.4
     assert min(each["p_value"] for each in found.values() if each["value"]) >= 0.125 - 1e-12

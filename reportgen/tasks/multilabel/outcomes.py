@@ -167,6 +167,25 @@ class Outcomes:
         losses[[TP, FN]] = slopes[TP] - slopes[FN]
         return RowStatistic(value, influence, float(self.summed_by_row(losses).max()) * typical)
 
+    def counts_with_invented(self) -> ConfusionCounts:
+        """Each class's counts, and then the invented names as the false alarms of a last one."""
+        last = np.zeros(4)
+        last[FP] = self.weights.weighted_sum(self.invented.astype(np.float64))
+        return ConfusionCounts.of(np.vstack([self.counts.weight.T, last]), self.parameters)
+
+    def averages_of(self, draws: ConfusionCounts) -> dict[str, Floats]:
+        """The averages of `statistics`, for each of many draws of `counts_with_invented`."""
+        tp, fn, fp, tn = (cell[:, :-1] for cell in (draws.tp, draws.fn, draws.fp, draws.tn))
+        fp, has_rows = fp + draws.fp[:, -1:] * self._class_shares, self.class_sizes.weight > 0
+        counts = ConfusionCounts(tp, fn, fp, tn, self.parameters)
+        values = class_metrics(self.metrics, counts, has_rows)
+        for name, metric in self.metrics.averaged_of_kind(CountMetric).items():
+            by_class = metric.formula(counts)
+            is_in = has_rows | ((fp > 0) & ~np.isnan(by_class))
+            each = np.where(has_rows, metric.in_average(by_class, has_rows), by_class)
+            values[f"{name}_macro"] = np.mean(each, axis=-1, where=is_in)
+        return values
+
     def _if_changed(self, metric: CountMetric, average: str, changed: Floats) -> Floats:
         """For each class, the average if only that class had its `changed` counts.
 
@@ -193,13 +212,11 @@ def swapped_differences(
 ) -> dict[str, SwappedDifference]:
     """What the swap test needs of each metric. Both models' Outcomes are of the same rows."""
     weights, in_average = before.weights.counts(len(before.true)), before.class_sizes.weight > 0
-    # A swap moves classes only, and must not change which of them an average is over.
-    if any(
-        each.invented.any() or each.counts.weight[FP, ~in_average].any() for each in (before, after)
-    ):
-        return {}
-    differs = before.predicted != after.predicted
-    rows = np.flatnonzero(differs.any(axis=1) & (weights.weight > 0))
+    differs, invented = (
+        before.predicted != after.predicted,
+        after.invented.astype(np.intp) - before.invented,
+    )
+    rows = np.flatnonzero((differs.any(axis=1) | (invented != 0)) & (weights.weight > 0))
     if not (len(rows) and in_average.any()):
         return {}
     groups, found = weights[rows], {}
@@ -209,14 +226,19 @@ def swapped_differences(
             found[name] = swapped_mean(changes, groups, float(before.total.weight), confidence)
         # Like rows form one group, so that the draws do not depend on the order of the rows.
         sets = [each[rows] & differs[rows] for each in (before.true, before.predicted, differs)]
-        kinds = np.packbits(np.hstack(sets), axis=1)
+        kinds = np.column_stack([np.packbits(np.hstack(sets), axis=1), invented[rows]])
         _, first, kind = np.unique(kinds, axis=0, return_index=True, return_inverse=True)
         rows, groups = rows[first], groups.by(kind.ravel(), len(first))
     group, index = np.nonzero(differs[rows])
     at = (rows[group], index)
-    changed = Disagreements(groups, group, index, before.true[at], after.predicted[at])
-    return found | changed.differences(
-        [ConfusionCounts.of(each.counts.weight.T, each.parameters) for each in (before, after)],
-        lambda counts: class_metrics(before.metrics, counts, in_average),
-        confidence,
+    # Invented names are swapped as the false alarms of one more class.
+    inventing = np.repeat(np.arange(len(rows)), np.abs(invented[rows]))
+    changed = Disagreements(
+        groups,
+        np.append(group, inventing),
+        np.append(index, np.full(len(inventing), len(in_average))),
+        np.append(before.true[at], np.zeros(len(inventing), bool)),
+        np.append(after.predicted[at], invented[rows[inventing]] > 0),
     )
+    counts = [each.counts_with_invented() for each in (before, after)]
+    return found | changed.differences(counts, before.averages_of, confidence)
