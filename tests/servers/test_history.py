@@ -213,7 +213,9 @@ def test_a_released_history_goes_on_whole_in_format_2(postgres, folder, release)
         "--set=monitor.history=${HISTORY}",
     )
     required_since = ["--set=fairness.favourable=1"] if release == "0.2.0" else []
-    assert cli("monitor", "two.yaml", *settings, *required_since).exit_code in (0, 1)
+    assert cli(
+        "monitor", "two.yaml", *settings, "--set=monitor.name=default", *required_since
+    ).exit_code in (0, 1)
     before = json.loads(Path("monitor.json").read_bytes())["monitor"]["periods"]
     assert list(saved_report()["monitor"]["periods"]) == [*before, "2026-W06"]
     stored = {row[1:3]: row[4] for row in postgres.run(ALL_ROWS)}

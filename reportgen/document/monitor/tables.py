@@ -153,7 +153,8 @@ def _alert_cell(context: Context, alerts: list[Alert]) -> Cell:
 def _period_note(context: Context, period: Period) -> str:
     if not period.rows:
         return context.say("monitor.kinds.no_data").lower()
-    return context.say("monitor.periods.provisional") if period.provisional else ""
+    waits = period.provisional and not period.labels_complete
+    return context.say("monitor.periods.provisional") if waits else ""
 
 
 def period_cell(
