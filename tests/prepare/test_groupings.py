@@ -12,7 +12,7 @@ from reportgen.core.errors import InputError
 from reportgen.engines import counting, embedded
 from reportgen.prepare.load import read_sample
 from reportgen.sample.fields import Cluster, Fold, SampleName, Score, ScoreSummary, SliceValue
-from reportgen.sample.rows import labelled_rows, reported_rows, tuning_rows
+from reportgen.sample.rows import labelled_rows, reported_rows, scored_rows, tuning_rows
 from reportgen.sources import limits
 from tests.helpers import blurred, simulated, simulated_classes
 
@@ -46,7 +46,7 @@ def read(request, tmp_path, monkeypatch):
 
 
 def by_score(sample, field):
-    rows = labelled_rows(sample).grouped_rows(Score("m"), field)
+    rows = scored_rows(labelled_rows(sample)).grouped_rows(Score("m"), field)
     return rows[field][np.argsort(rows[Score("m")])].tolist()
 
 
