@@ -128,8 +128,8 @@ class Flagged(Frozen):
     @classmethod
     def of(cls, weights: Floats, numbers: Iterable[int], total: WeightedCounts) -> "Flagged":
         whole, own = float(total.weight), zip(numbers, weights.tolist(), strict=True)
-        shares = {number: round(weight / whole, 6) for number, weight in own if weight}
-        return cls(shares=shares, rows=round(total.effective_rows, 1), weight=whole)
+        shares = {number: weight / whole for number, weight in own if weight}
+        return cls(shares=shares, rows=total.effective_rows, weight=whole)
 
 
 class SliceModel(Frozen):
