@@ -124,14 +124,19 @@ def test_a_gate_tests_every_group_but_the_reference_and_the_skipped():
     assert [each["slice_value"] for each in result["skipped_slices"]] == ["c"]
 
 
-def test_unscored_rows_of_the_reference_fail_a_gate_on_a_crossing():
+def test_unscored_rows_of_the_reference_count_against_every_group_of_a_crossing():
     scores = np.where((np.arange(900) % 6 == 0) & (np.arange(900) < 90), np.nan, ROWS["s"])
     result = review(
         ROWS | {"s": scores, "h": np.tile([0, 1], 450)},
         fairness={"groups": [["g", "h"]], "reference": {"g × h": "a × 0"}, "favourable": 1},
         gates=[{"metric": "selection_ratio", "min": 0.1, "slice": "g × h"}],
     )
-    assert [gate["reason"] for gate in result["gates"]] == ["rows-missing"] * 5
+    selected = np.nan_to_num(scores, nan=1.0)[::6] >= 0.5
+    groups = result["models"]["m"]["fairness"]["g × h"]
+    for each in result["gated_cases"]:
+        rate = groups[each["slice_value"]]["rates"]["favourable_rate"]["value"]
+        assert each["unscored"]["min"]["worst"]["value"] == pytest.approx(rate / selected.mean())
+    assert len(result["gated_cases"]) == 5
 
 
 def test_among_many_classes_the_favourable_one_is_the_positive_one():

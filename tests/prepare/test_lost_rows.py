@@ -38,16 +38,16 @@ def test_slices_that_lost_some_rows_or_all():
         "s": [0.9, None, 0.1, None, None, 0.5],
         "g": ["East", "east", "East", "west", "west", None],
     }
-    account = review(rows, gates=GATES)["data"]["account"]
-    assert account["unscored_by_slice"] == {"g": {"East": 1, "west": 2}}
-    assert account["unlabelled_by_slice"] == {"g": {"": 1}}
+    account = review({k: each * 10 for k, each in rows.items()}, gates=GATES)["data"]["account"]
+    assert account["unscored_by_slice"] == {"g": {"East": 10, "west": 20}}
+    assert account["unlabelled_by_slice"] == {"g": {"": 10}}
     shares = {"East": {"1": 0.5}, "west": {"0": 1.0, "1": 1.0}}
     assert account["unscored_share_by_slice"] == {"g": shares}
 
 
 def test_a_lost_number_counts_in_its_range():
     rows = {"y": [1, 0] * 51, "s": [0.9, 0.1] * 50 + [None] * 2, "g": [*range(100), 500, None]}
-    account = review(rows, gates=GATES)["data"]["account"]
+    account = review(rows, gates=[GATES[0] | {"each": False}])["data"]["account"]
     assert account["unscored_by_slice"] == {"g": {"": 1, "≥ 81": 1}}
 
 
@@ -90,7 +90,7 @@ def test_a_slice_with_no_row_in_the_labels_file_fails_unless_where_left_it_out()
 
 def test_rows_left_out_are_named_by_their_spelling():
     rows = {"y": ["a", "b", "c", "none", "a"], "p": ["a", "b", "c", "a", "NA"]}
-    report = review_classes(rows, models=ANSWERS)
+    report = review_classes({name: each * 5 for name, each in rows.items()}, models=ANSWERS)
     assert "“none”" in finding(report, "rows-dropped")["message"]
     assert "“NA”" in finding(report, "prediction-not-a-class")["message"]
     kept = review_classes(rows, models=ANSWERS, classes=["a", "b", "c", "none", "NA"])
