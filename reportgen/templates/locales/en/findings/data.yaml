@@ -33,7 +33,7 @@ labels-merged:
 rows-unscored:
   title: Labelled rows have no score
   when: A model gave no score for labelled rows, or its file lacks them. It is an error above 5% of any class, by rows or by weight.
-  evidence: "{rows:# labelled row|# labelled rows} ({share:percent}) had no output from {models:names}. The tables leave {rows:it|them} out for every model."
+  evidence: "{rows:# labelled row|# labelled rows} ({share:percent}) had no output. The tables leave {rows:it|them} out for every model."
   with_label: "{label:name} lost {class_share:percent} of its rows or weight."
   why: Rows that a model cannot score are often the hard ones. So its gates must hold even if those rows go against it, and a rival’s gates are tested on all the rival’s rows.
   fix: Score every row, with the fallback that production uses, and check that the ids match. If the rows are out of scope, acknowledge this finding, and the gates test the rest.

@@ -33,7 +33,7 @@ labels-merged:
 rows-unscored:
   title: 部分带标签样本没有分数
   when: 某个模型对部分带标签样本没有给出分数，或其文件中缺少这些样本；按样本数或权重计，超过任一类别的 5% 时为错误。
-  evidence: 有 {rows:amount} 条带标签样本（{share:percent}）缺少{models:names}的输出，各表已对所有模型统一剔除。
+  evidence: 有 {rows:amount} 条带标签样本（{share:percent}）没有输出，各表已对所有模型统一剔除。
   with_label: "按样本数或权重计，{label:name}因此少了 {class_share:percent}。"
   why: 模型打不出分的往往是难样本。因此，即使这些样本全按最不利的情形计，该模型也须达标；其他模型则按各自的全部样本检验。
   fix: 按线上的兜底逻辑为每条样本打分，并检查 ID 是否匹配。若这些样本本就不在适用范围内，请确认此项发现，之后只检验其余样本。
