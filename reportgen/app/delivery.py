@@ -59,6 +59,7 @@ class Service:
             if not (is_limited and attempts_left) or (wait := _wait(replies[-1])) > LONGEST_WAIT:
                 break
             time.sleep(wait)
+        assert cause is not None
         return Undelivered(cause, status < HTTPStatus.INTERNAL_SERVER_ERROR and not is_limited)
 
     def _attempt(self, notification: Notification, pdf: bytes | None) -> str | None:

@@ -102,8 +102,10 @@ def test_monitors_share_a_database_and_never_a_history(postgres, stored):
     assert (unnamed.exit_code, "name: default" in unnamed.stderr) == (2, True)
     assert postgres.run(ALL_ROWS) == stored
 
+    shutil.rmtree("out")  # a folder belongs to one monitor too
     other = monitor(7, "labels.file=other.csv", "monitor.name=o'brien%s", "positive_label=0")
     assert list(metrics(other)) == [name(number) for number in range(2, 7)]
+    shutil.rmtree("out")
     assert list(metrics(monitor(7, "monitor.name=default"))) == [name(n) for n in range(6)]
 
 
@@ -117,7 +119,7 @@ def test_two_first_runs_at_once_keep_each_other_s_periods(postgres, names):
         for number, monitor_name in enumerate(names):
             week(number).write_csv(f"{number}.csv")
             settings = f"labels.file={number}.csv", f"monitor.name={monitor_name}"
-            runs.append(start(*arguments(2, *settings)))
+            runs.append(start(*arguments(2, *settings), f"--out={monitor_name}"))
         while postgres.run(WAITING) != [(2,)] and all(each.poll() is None for each in runs):
             time.sleep(0.1)
     assert [each.communicate()[1] for each in runs] == ["", ""]
