@@ -10,6 +10,7 @@ from reportgen.config.job import Problems
 from reportgen.config.names import PSI
 from reportgen.config.schema import Config
 from reportgen.core.errors import listing, quoted, suggestion
+from reportgen.metrics.arithmetic import names_in, parse
 from reportgen.metrics.metric import Metric
 
 # Gates that could never run under the rest of the config.
@@ -137,6 +138,7 @@ def conflicts(config: Config) -> Problems:
     if len(config.classes) == 1:
         yield ("classes",), "list at least two classes, as in [yes, no]."
     yield from _threshold_conflicts(config)
+    yield from _metric_conflicts(config)
     for column in config.fairness.reference if config.fairness else ():
         if column not in config.fairness_columns:
             hint = suggestion(column, config.fairness_columns)
@@ -145,6 +147,20 @@ def conflicts(config: Config) -> Problems:
         yield ("bands",), "no model has a score. Add a score, or remove bands."
     for index, gate in enumerate(config.gates):
         yield from ((("gates", index), problem) for problem in gate_conflicts(gate, config))
+
+
+def _metric_conflicts(config: Config) -> Problems:
+    for key, own in config.metrics.items():
+        if isinstance(own.function, str):
+            yield (
+                ("metrics", key, "function"),
+                "a config never runs code. Pass the function itself to reportgen.evaluate, or use "
+                "`formula` or `payoff`.",
+            )
+        names = names_in(parse(own.formula)) if own.formula else []
+        if "cost" in map(str.lower, names) and not config.costs:
+            problem = "cost needs costs: {false_positive: …, false_negative: …}."
+            yield ("metrics", key, "formula"), problem
 
 
 def _threshold_conflicts(config: Config) -> Problems:

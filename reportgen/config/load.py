@@ -60,11 +60,11 @@ def _locate(location: KeyPath) -> tuple[KeyPath, list[str]]:
     key: KeyPath = ()
     siblings: list[str] = []
     for part in location:
-        is_a_name = key in (("models",), ("acknowledge",), ("class_names",))
+        is_a_name = key in (("models",), ("acknowledge",), ("class_names",), ("metrics",))
         is_a_member = part in (section.__name__, "bool") or re.search(
             r"\[|^constrained-", str(part)
         )
-        if is_a_member and not is_a_name:
+        if (is_a_member and not is_a_name) or part == "[key]":
             continue
         key = (*key, part)
         fields = {field.alias or name: field for name, field in section.model_fields.items()}

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from contextvars import ContextVar
 from difflib import SequenceMatcher
 from functools import partial
 from typing import Annotated
@@ -11,7 +12,7 @@ from pydantic import AfterValidator, Field
 from reportgen.config.base import Text
 from reportgen.core.errors import choices_for, quoted
 from reportgen.metrics.on_request import TOP_K, USUAL_KS, top_k_metrics
-from reportgen.metrics.registry import built_in_metrics, split_name
+from reportgen.metrics.registry import average_names, built_in_metrics, split_name
 
 # What to offer for a key, a rule or a metric that does not exist.
 #
@@ -106,8 +107,24 @@ def _names(*others: str) -> list[str]:
     return [*built_in_names(), *USUAL_NAMES, *others]
 
 
+def is_reserved(name: str) -> bool:
+    """Whether a config already means something by this name."""
+    return name in _names(*_ONLY_GATED) or bool(TOP_K.match(name))
+
+
+# While a config is validated, its `metrics` as they were given: a gate cannot see them otherwise.
+OWN_METRICS: ContextVar[object] = ContextVar("own_metrics", default=None)
+
+
+def _own_names() -> list[str]:
+    given = OWN_METRICS.get()
+    own = {str(key).lower(): each for key, each in given.items()} if isinstance(given, dict) else {}
+    formulas = (key for key, each in own.items() if isinstance(each, dict) and each.get("formula"))
+    return [*own, *average_names(formulas)]
+
+
 def _one_of(others: tuple[str, ...], typed: str) -> str:
-    names = _names(*others)
+    names = _names(*others, *_own_names())
     if usual_name(typed) not in names and not TOP_K.match(usual_name(typed)):
         raise ValueError(f"{quoted(typed)} is not a metric. {safe_suggestion(typed, names)}")
     return typed

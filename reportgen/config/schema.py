@@ -1,8 +1,8 @@
 """The shape of a config. Descriptions reach editors through `reportgen schema config`."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, Field, ModelWrapValidatorHandler, model_validator
 
 from reportgen.config.base import ConfigSection, Share, StatedReason, Text, Texts, about, as_list
 from reportgen.config.gate import Gate
@@ -17,8 +17,9 @@ from reportgen.config.inputs import (
     columns_of,
     name_of,
 )
+from reportgen.config.metrics import MAX_METRICS, MetricKey, OwnMetric
 from reportgen.config.monitor import Monitor
-from reportgen.config.names import USUAL_NAMES, MetricName, usual_name
+from reportgen.config.names import OWN_METRICS, USUAL_NAMES, MetricName, usual_name
 from reportgen.config.threshold import AnyThreshold, ThresholdSettings
 from reportgen.metrics.on_request import TOP_K, top_k_metrics
 from reportgen.metrics.registry import MetricSet, built_in_metrics, split_name
@@ -91,6 +92,9 @@ class Config(ConfigSection):
         BeforeValidator(as_list, json_schema_input_type=int | list[int]),
     ] = about("Adds top-K accuracy for each K.", (), max_length=10)
     class_names: dict[Text, Text] = about("Class: what the report calls it.", {})
+    metrics: dict[MetricKey, OwnMetric] = about(
+        "Name: a metric of your own.", {}, max_length=MAX_METRICS
+    )
     headline: Annotated[
         tuple[MetricName, ...], BeforeValidator(as_list, json_schema_input_type=str | list[str])
     ] = about("The metrics of page 1. The first ranks the models.", (), max_length=MAX_HEADLINE)
@@ -119,6 +123,15 @@ class Config(ConfigSection):
     )
     monitor: Monitor | None = about("Settings for `reportgen monitor`.")
     engine: Literal["embedded", "spark"] = about("Where the rows are counted.", "embedded")
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _knowing_own_metrics(cls, given: object, validate: ModelWrapValidatorHandler[Self]) -> Self:
+        token = OWN_METRICS.set(given.get("metrics") if isinstance(given, dict) else None)
+        try:
+            return validate(given)
+        finally:
+            OWN_METRICS.reset(token)
 
     @property
     def baseline_model(self) -> str:
@@ -162,7 +175,8 @@ class Config(ConfigSection):
     @property
     def metric_set(self) -> MetricSet:
         """The metrics of this run. Everything that looks up a metric asks this set."""
-        return built_in_metrics().adding(top_k_metrics(self.top_ks))
+        own = {key: each.entry() for key, each in self.metrics.items()}
+        return built_in_metrics().adding(top_k_metrics(self.top_ks), own)
 
     @property
     def headline_metrics(self) -> list[str]:

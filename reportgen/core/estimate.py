@@ -24,6 +24,7 @@ Reason = Literal[
     "no-errors",
     "no-finite-fit",
     "certain-and-wrong",
+    "no-finite-value",  # of a formula or a function that the config defines
     "too-few-rows",  # it would give away one of a handful of rows
     "rows-gone",  # monitoring: only the history's aggregates are left of the period
 ]
@@ -40,6 +41,8 @@ Method = Literal[
     "bootstrap",
     "bootstrap-score",
     "bootstrap-tuned",  # allows for a threshold that was tuned on the reported rows
+    "bootstrap-rows",
+    "score",
     "mcnemar",
 ]
 
@@ -79,6 +82,7 @@ class Estimate(Frozen):
     high: float | None = omitted_when_none()
     # Of a difference: `low`, lowered for a kind of row that the sample may lack. Gates test it.
     cautious_low: float | None = omitted_when_none()
+    total: float | None = omitted_when_none()  # of a payoff, whose `value` is the mean
     se: float | None = omitted_when_none()
     method: Method | None = omitted_when_none()
     reason: Reason | None = omitted_when_none()

@@ -190,7 +190,10 @@ class Context:
         self.conclusions = result.conclusions
         self.findings = [result.findings[index] for index in result.conclusions.finding_order]
         self.say = say = Locale(
-            result.config.language, result.config.other_metric_names, result.task
+            result.config.language,
+            result.config.other_metric_names,
+            result.task,
+            result.config.metrics,
         )
         self.lineup = Lineup(result)
         self.format = MetricFormat(result, say)

@@ -31,7 +31,8 @@ class FindingWords:
 
 def with_messages(result: Result) -> Result:
     """A copy in which every finding has its message, in the report's language."""
-    say = Locale(result.config.language, result.config.other_metric_names, result.task)
+    config = result.config
+    say = Locale(config.language, config.other_metric_names, result.task, config.metrics)
     findings = []
     for finding, named in zip(result.findings, with_class_names(result).findings, strict=True):
         words = words_for(named, say)

@@ -13,6 +13,7 @@ from typing import Any
 
 import yaml
 
+from reportgen.config.metrics import OwnMetric
 from reportgen.config.names import DISPARITIES
 from reportgen.config.schema import Language, TaskName
 from reportgen.document import numbers
@@ -28,8 +29,10 @@ NUMBER_FORMATS: dict[str, Callable[[float], str]] = {
     "about": numbers.about,
 }
 LONGEST_NAME = 72
+LONGEST_DEFINITION = 2000
 MOST_LISTED = 6
 TOP_K_KEY = re.compile(r"metrics\.top_(\d+)_accuracy\.(\w+)")  # every k has the same words
+METRIC_KEY = re.compile(r"metrics\.([^.]+)\.(name|question|definition)")
 # Control codes, the marks that reverse the direction of text, and what XML cannot hold.
 UNPRINTABLE = re.compile(
     "[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
@@ -103,11 +106,15 @@ class Locale(Formatter):
         language: Language,
         other_names: Mapping[str, str] | None = None,
         task: TaskName | None = None,
+        own_metrics: Mapping[str, OwnMetric] | None = None,
     ) -> None:
         """`other_names` gives, for a metric, the name that the author knows it by."""
         self.language, self._other_names, self._task = language, other_names or {}, task
+        self._own_metrics = own_metrics or {}
 
     def __call__(self, key: str, /, **facts: object) -> str:
+        if (own := METRIC_KEY.fullmatch(key)) and own[1] in self._own_metrics:
+            return self._of_own_metric(own[1], own[2])
         if top := TOP_K_KEY.match(key):
             key, facts = f"metrics.top_k_accuracy.{top[2]}", facts | {"k": top[1]}
         if (text := self._text(key)) is None:
@@ -122,6 +129,18 @@ class Locale(Formatter):
                 said += gap + piece
                 parts += [gap, piece]
         return _of_parts(parts) if any(isinstance(part, Sentences) for part in parts) else said
+
+    def _of_own_metric(self, key: str, part: str) -> str:
+        """The name, the question or the definition of a metric that the config defines."""
+        own = self._own_metrics[key]
+        if part == "name":
+            return shortened(own.name or key)
+        stated = shortened(own.stated, LONGEST_NAME if part == "question" else LONGEST_DEFINITION)
+        text = self(f"own_metrics.{own.kind}.{part}", stated=stated)
+        if part == "question":
+            return text
+        direction = "higher" if own.entry().higher_is_better else "lower"
+        return self.joined(text, self(f"own_metrics.{direction}"))
 
     def has(self, key: str) -> bool:
         return self._text(key) is not None

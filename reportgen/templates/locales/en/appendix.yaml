@@ -20,6 +20,8 @@ methods:
   bootstrap: A Bayesian bootstrap of the confusion counts
   bootstrap-score: A Bayesian bootstrap of the confusion counts or a score test, whichever is more cautious
   bootstrap-tuned: The usual method, widened by a bootstrap that tunes the threshold again in each resample
+  bootstrap-rows: A percentile bootstrap of the rows, with 1,000 resamples
+  score: A score interval for a mean, which follows the skew of the amounts
   mcnemar: McNemar’s exact test, with Tango’s score interval
 inputs: Inputs and versions
 file: File

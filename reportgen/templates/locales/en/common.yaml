@@ -74,6 +74,7 @@ reasons:
   undefined-for-a-model: one of the two models has no such value
   rows-gone: the period’s rows are no longer in the files
   nothing-answered: the model abstains on every row
+  no-finite-value: its definition gives no number on these rows, as after a division by zero
   no-errors: the model makes no error
   no-interval: no interval could be computed
 stop: .

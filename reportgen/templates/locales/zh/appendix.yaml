@@ -20,6 +20,8 @@ methods:
   bootstrap: 对混淆矩阵计数做贝叶斯 Bootstrap
   bootstrap-score: 对混淆矩阵计数做贝叶斯 Bootstrap 和得分检验，取较保守的结果
   bootstrap-tuned: 在常规方法的基础上放宽：每次 Bootstrap 重抽样都重新选择阈值
+  bootstrap-rows: 对样本重抽样 1,000 次的百分位自助法
+  score: 均值的得分区间，已考虑金额分布的偏斜
   mcnemar: McNemar 精确检验，区间用 Tango 得分法
 inputs: 输入与版本
 file: 文件

@@ -74,6 +74,7 @@ reasons:
   undefined-for-a-model: 其中一个模型没有该指标
   rows-gone: 文件中已没有该周期的样本
   nothing-answered: 模型对全部样本都拒答
+  no-finite-value: 按其定义在这些样本上算不出数值（例如除数为零）
   no-errors: 模型没有判错
   no-interval: 无法计算置信区间
 findings: 发现的问题
