@@ -148,7 +148,7 @@ def _alerts(context: Context) -> list[CaseOutcome]:
     cases = []
     for alert in current_alerts(context):
         where = None if alert.slice is None else f"{alert.slice}={alert.slice_value}"
-        name = (alert.kind, alert.cause, alert.model, alert.metric, alert.label, where)
+        name = (*alert.topic[:-2], where)
         when = alert.period if alert.untold else None
         outcome: CaseStatus = "failure" if alert.fails else "skipped"
         if context.result.fail_on == "never":

@@ -212,8 +212,7 @@ class AlertRules:
                 for label, series in tested.items()
                 if start in series.observations
                 if self._matters(own[label], start, in_slice=bool(key))
-                if (p_value := self._flag_p_value(series, own[label], start, since))
-                < (max(rate, KEEPS_AN_ALERT) if label in standing else rate)
+                if (p_value := self._flag_p_value(series, own[label], start, since)) < rate
             }
             if not p_values:
                 return None

@@ -359,11 +359,11 @@ AlertTest = Literal[
 ]
 # The fifth left over is a margin: a spread that is learnt from few periods has longer tails.
 BUDGET: dict[AlertTest, float] = {
-    "sudden": 0.35,
+    "sudden": 0.37,
     "slide": 0.15,
     "lost_lead": 0.01,
-    "flag_rate": 0.12,
-    "score_drift": 0.08,
+    "flag_rate": 0.06,
+    "score_drift": 0.12,
     "feature": 0.01,
     "prevalence": 0.04,
     "volume": 0.04,

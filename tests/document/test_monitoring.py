@@ -61,7 +61,7 @@ def test_junit_fails_each_current_alert(fallen):
 
 def test_a_stopped_feed_leads():
     text = summary(gallery.monitoring(fall=26, fed=24))
-    assert "Action needed: 1 alert**\n>\n> No rows arrived in 2026-W27." in text
+    assert "Action needed: 1 open incident**\n>\n> No rows arrived in 2026-W27." in text
     assert "judged on 2026-W25" in text
 
 
