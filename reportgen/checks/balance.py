@@ -98,6 +98,7 @@ def average_hides_class(context: CheckContext) -> Found:
         hidden = [
             (own, label)
             for label, metrics in model.per_class.items()
+            if label not in (context.data.unaveraged_classes or ())
             if context.data.shares[label] and (own := metrics["f1"].value or 0.0) < f1 / 2
         ]
         if hidden:

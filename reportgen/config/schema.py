@@ -99,6 +99,7 @@ class Config(ConfigSection):
         tuple[MetricName, ...], BeforeValidator(as_list, json_schema_input_type=str | list[str])
     ] = about("The metrics of page 1. The first ranks the models.", (), max_length=MAX_HEADLINE)
     average: Average | None = about("The average that leads a multiclass report.")
+    average_without: Texts = about("Classes that every average leaves out, micro too.", ())
     beta: float = about("How many times more recall counts than precision.", 1.0, gt=0, le=1000)
     threshold: AnyThreshold | None = about("A number, a rule's name or the long form.")
     costs: Costs | None = about("What each kind of error costs.")

@@ -83,7 +83,11 @@ class TaskWording(ABC):
 
     def f1_averages(self, name: str) -> str:
         values = {average: self._value(name, f"f1_{average}") for average in AVERAGES}
-        return self.say("performance.averages.values", **values)
+        without = self.result.data.unaveraged_classes
+        return self.say.joined(
+            self.say("performance.averages.values", **values),
+            self.say("performance.averages.without", classes=without) if without else None,
+        )
 
     def other_averages(self, name: str) -> str | None:
         """Any average of F1 that is not over the classes."""

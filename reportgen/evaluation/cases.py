@@ -57,10 +57,11 @@ class Decisions:
 
     def cases(self, metric: Metric) -> list[Cases]:
         """The rows that the metric rests on and, if it is a rate, those of its denominator."""
-        found = [self.of_kind(kind) for kind in dict.fromkeys(map(self._kind, metric.rests_on))]
+        kinds = dict.fromkeys(self._kind(kind, metric) for kind in metric.rests_on)
+        found = [self.of_kind(kind) for kind in kinds]
         if metric.denominator is None:
             return found
-        kind = self._kind(metric.denominator)
+        kind = self._kind(metric.denominator, metric)
         return [*found, self.of_kind(kind).replacing(is_denominator=True)]
 
     def counts(self, metric: Metric) -> Counts | None:
@@ -97,12 +98,13 @@ class Decisions:
             return cases.replacing(of="positives", label=facts.classes[1 - self.of_class])
         return cases.replacing(label=facts.classes[self.of_class])
 
-    def _kind(self, kind: RowKind) -> RowKind:
-        """An average rests on all rows or, if a row may have no class, on those that have one."""
+    def _kind(self, kind: RowKind, metric: Metric) -> RowKind:
+        """An average rests on all rows or, if a row may have none of its classes, on the others."""
         if self.of_class is not None or kind in ("answered", "errors"):
             return kind
-        overlap = TASKS[self.sample.facts.task].classes_overlap
-        return kind if overlap and kind in ("positives", "flagged") else "all"
+        facts = self.sample.facts
+        is_partial = TASKS[facts.task].classes_overlap or (metric.averaged and facts.unaveraged)
+        return kind if is_partial and kind in ("positives", "flagged") else "all"
 
     @cached_property
     def _sides(self) -> tuple[GroupedRows, Bools, Bools]:

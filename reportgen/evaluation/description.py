@@ -39,6 +39,7 @@ def describe(sample: Sample, account: RowAccount, config: Config) -> Data:
         shares=named(shares.tolist()),
         positive_label=None if facts.positive is None else facts.classes[facts.positive],
         pooled=list(facts.pooled),
+        unaveraged_classes=facts.unaveraged_classes or None,
         gated_classes={
             gate.class_: facts.classes[facts.named[gate.class_]]
             for gate in config.gates

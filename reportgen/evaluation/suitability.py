@@ -67,6 +67,7 @@ def require_suitable(job: Job, facts: Facts) -> None:
         *unsuitable,
         *unsuitable_requests(job.config, facts),
         *_unsuitable_fairness(job.config, facts),
+        *_nothing_to_average(facts),
         *_unsuitable_headline(job.config, facts),
         *_unsuitable_class_names(job.config, facts),
         *_unrunnable_gates(job, facts),
@@ -94,6 +95,16 @@ def _unsuitable_fairness(config: Config, facts: Facts) -> Problems:
         if (count := len(facts.slices[column])) > (most := limits.MAX_FAIRNESS_GROUPS):
             problem = f"{quoted(column)} has {count:,} groups, past the limit of {most}."
             yield ("fairness", "groups"), f"{problem} Merge some."
+
+
+def _nothing_to_average(facts: Facts) -> Problems:
+    if facts.unaveraged and facts.positive is not None:
+        yield (
+            ("average_without",),
+            "of two classes only the positive one is scored, so nothing is averaged. Remove this.",
+        )
+    elif not facts.is_averaged.any():
+        yield ("average_without",), "this lists every class. Leave one to average."
 
 
 def _unsuitable_headline(config: Config, facts: Facts) -> Problems:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from reportgen.core.weights import Bools, Floats, Ints, SampleWeights, WeightedCounts
+from reportgen.core.weights import Bools, Floats, Ints, SampleWeights, WeightedCounts, ratio
 from reportgen.inference.design import RESAMPLES, pseudo_counts, resample
 from reportgen.inference.distributions import Confidence
 from reportgen.metrics.count_formulas import ConfusionCounts, CountMetric, MetricParameters
@@ -125,29 +125,39 @@ class ConfusionTable:
         return ConfusionTable(self.classes, actual, answers, counts)
 
 
-def class_metrics(
-    metrics: MetricSet, counts: ConfusionCounts, in_average: Bools
-) -> dict[str, Floats]:
-    """Every overall value and average, from counts that have the classes along their last axis.
+@dataclass(frozen=True)
+class AveragedClasses:
+    """Which classes the averages are over."""
 
-    The macro average is over the classes `in_average`.
-    """
-    sizes, pooled, values = counts.tp + counts.fn, counts.pooled(), {}
+    kept: Bools  # all but those of `average_without`
+    has_rows: Bools
+
+    @property
+    def in_macro(self) -> Bools:
+        return self.kept & self.has_rows
+
+
+def class_metrics(
+    metrics: MetricSet, counts: ConfusionCounts, in_average: AveragedClasses
+) -> dict[str, Floats]:
+    """Every overall value and average, from counts that have the classes along their last axis."""
+    kept, in_macro = counts.of_classes(in_average.kept), in_average.in_macro[in_average.kept]
+    sizes, pooled, values = kept.tp + kept.fn, kept.pooled(), {}
     for name, metric in metrics.of_kind(CountMetric).items():
         if metric.overall:
             values[name] = metric.overall(counts)
         elif metric.averaged:
-            each = metric.in_average(metric.formula(counts), in_average)
-            values[f"{name}_macro"] = each[..., in_average].mean(axis=-1)
+            each = metric.in_average(metric.formula(kept), in_macro)
+            values[f"{name}_macro"] = ratio(each[..., in_macro].sum(axis=-1), in_macro.sum())
             values[f"{name}_micro"] = metric.formula(pooled)
-            values[f"{name}_weighted"] = (each * sizes).sum(axis=-1) / sizes.sum(axis=-1)
+            values[f"{name}_weighted"] = ratio((each * sizes).sum(axis=-1), sizes.sum(axis=-1))
     return values
 
 
 def resampled_class_metrics(
     metrics: MetricSet,
     table: ConfusionTable,
-    in_average: Sequence[Bools],
+    in_average: Sequence[AveragedClasses],
     parameters: MetricParameters,
     confidence: Confidence,
 ) -> list[dict[str, Floats]]:

@@ -13,7 +13,7 @@ from typing import Literal
 import numpy as np
 
 from reportgen.core.estimate import Estimate, undefined
-from reportgen.core.weights import Floats, WeightedCounts, ratio
+from reportgen.core.weights import Bools, Floats, WeightedCounts, ratio
 from reportgen.inference import intervals
 from reportgen.inference.design import SamplingDesign, resample_table
 from reportgen.inference.distributions import Confidence
@@ -60,6 +60,13 @@ class ConfusionCounts:
     @property
     def total(self) -> Floats:
         return self.tp + self.fn + self.fp + self.tn
+
+    def of_classes(self, which: Bools) -> "ConfusionCounts":
+        """Only these of the classes along the last axis."""
+        if which.all():
+            return self
+        tp, fn, fp, tn = (cell[..., which] for cell in (self.tp, self.fn, self.fp, self.tn))
+        return ConfusionCounts(tp, fn, fp, tn, self.parameters)
 
     def pooled(self) -> "ConfusionCounts":
         """Summed over the classes along the last axis, as a micro average wants."""

@@ -95,6 +95,7 @@ class LabelSetMetric(Metric):
     needs = "predictions"
 
     of_row: CountFormula  # of the row's own TP, FN, FP and TN, which count classes
+    is_average: bool = False  # so that it leaves out the classes of `average_without`
 
 
 def is_exact(row: ConfusionCounts) -> Floats:
@@ -129,7 +130,7 @@ LABEL_SET_METRICS: dict[str, LabelSetMetric] = {
     "hamming_loss": LabelSetMetric(
         of_row=wrong_share, higher_is_better=False, undefined="no-labels"
     ),
-    "f1_samples": LabelSetMetric(of_row=f1_of_row, undefined="no-labels"),
+    "f1_samples": LabelSetMetric(of_row=f1_of_row, is_average=True, undefined="no-labels"),
 }
 
 

@@ -313,6 +313,7 @@ class SetsOfClasses(MonitoredTask):
         return {}
 
     def by_guessing(self, class_shares: Floats) -> dict[str, float]:
+        class_shares = np.delete(class_shares, list(self.schema.unaveraged_numbers))
         of_all_labels = class_shares / (float(class_shares.sum()) or 1.0)
         return {
             "f1_micro": float(class_shares @ of_all_labels),

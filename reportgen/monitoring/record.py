@@ -179,8 +179,13 @@ class HistorySchema(Frozen):
     task: TaskName
     classes: list[str]  # of two, the positive one comes first
     pooled: list[str] = []
+    unaveraged: list[str] | None = omitted_when_none()  # the classes of `average_without`
     every: Every
     timezone: str
+
+    @property
+    def unaveraged_numbers(self) -> frozenset[int]:
+        return frozenset(map(self.classes.index, self.unaveraged or ()))
 
     @property
     def positive_class(self) -> str | None:

@@ -69,7 +69,8 @@ def set_outcomes(
     """The rows, and what the model gets right and wrong in each."""
     said = predicted_classes(model, threshold, part.facts)
     rows = part.grouped_rows(TrueClasses(), *answer_fields(said, part.facts))
-    return rows, Outcomes.of(rows, said, settings.parameters, settings.metrics)
+    kept = part.facts.is_averaged
+    return rows, Outcomes.of(rows, said, settings.parameters, settings.metrics, kept)
 
 
 @dataclass(frozen=True)
@@ -188,6 +189,7 @@ class StoredSample:
             inputs=(),
             account=RowAccount(read=0),
             pooled=tuple(schema.pooled),
+            unaveraged=schema.unaveraged_numbers,
             invalid_answers={STORED_MODEL: None} if has_invalid else {},
         )
         return cls(facts, decisions, scores)

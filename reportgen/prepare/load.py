@@ -210,6 +210,7 @@ def prepare(context: PrepareContext, joined: JoinedRows, hint_columns: HintColum
         placeholders=found.placeholders,
         answer_codes=frozenset(each for each in fields if isinstance(each, AnswerCode)),
         named=named,
+        unaveraged=frozenset(named[name] for name in context.job.config.average_without),
         has_unlabelled=has_unlabelled,
         has_ignored=IsIgnored() in fields,
         has_unmatched=joined.keeps_unmatched,

@@ -23,6 +23,7 @@ def class_names(job: Job) -> Iterator[tuple[KeyPath, str]]:
     """Each class name in the config, with the key that holds it."""
     config = job.config
     yield from ((("classes",), name) for name in config.classes)
+    yield from ((("average_without",), name) for name in config.average_without)
     if config.positive_label:
         yield ("positive_label",), config.positive_label
     for name, model in config.models.items():

@@ -130,6 +130,7 @@ class Data(Frozen):
     # The classes that `task: binary` pooled into the other class, which is then named "not …".
     pooled: list[str] = []
     gated_classes: dict[str, str] = {}  # a gate's `class` as typed, and as `classes` spells it
+    unaveraged_classes: list[str] | None = omitted_when_none()  # those of `average_without`
     weighted: bool
     majority_label: str | None  # None when no row has a label
     majority_accuracy: float | None  # of always answering that class

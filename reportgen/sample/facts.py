@@ -5,8 +5,11 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import Protocol
 
+import numpy as np
+
 from reportgen.config.schema import TaskName
 from reportgen.core.estimate import Frozen, omitted_when_none
+from reportgen.core.weights import Bools
 from reportgen.result.data import (
     ColumnHints,
     Input,
@@ -115,6 +118,7 @@ class Facts:
     ranged_slices: tuple[str, ...] = ()  # the slice columns that were cut into ranges
     # Each class name that the config uses, a gate's `class` too, with its index in `classes`.
     named: Mapping[str, int] = field(default_factory=dict)
+    unaveraged: frozenset[int] = frozenset()  # the classes of `average_without`, by index
     has_ignored: bool = False  # a monitor, which counts rows under `labels.ignore` as unlabelled
     has_unmatched: bool = False  # a review that keeps rows whose id the labels lack
     has_unlabelled: bool = False  # a review that keeps some rows with no label
@@ -140,8 +144,24 @@ class Facts:
         """Whether a row may have any number of classes."""
         return self.task == "multilabel"
 
+    @property
+    def is_averaged(self) -> Bools:
+        """For each class, whether the averages take it in."""
+        return np.isin(range(len(self.classes)), list(self.unaveraged), invert=True)
+
+    @property
+    def unaveraged_classes(self) -> list[str]:
+        return [self.classes[index] for index in sorted(self.unaveraged)]
+
     def of_one_class(self, index: int) -> "Facts":
         """Multilabel: the facts of two classes, the rows without this one and those with it."""
         name = self.classes[index]
         classes = (f"not {name}", name)
-        return replace(self, task="binary", classes=classes, positive=1, invalid_answers={})
+        return replace(
+            self,
+            task="binary",
+            classes=classes,
+            positive=1,
+            invalid_answers={},
+            unaveraged=frozenset(),
+        )

@@ -14,6 +14,7 @@ import numpy as np
 from reportgen.core.estimate import Estimate
 from reportgen.core.weights import Floats, WeightedCounts, ratio
 from reportgen.inference.design import IndependentRows
+from reportgen.metrics.confusion import AveragedClasses
 from reportgen.metrics.count_formulas import FN, FP, TN, TP, CountMetric
 from reportgen.metrics.forecast import ProbabilityMetric, RowProbabilities
 from reportgen.metrics.losses import AnswerMetric, LabelSetMetric
@@ -231,11 +232,12 @@ class _Unlabelled:
         table = self._worst_tables().weight.T
         if limit.fears_errors and (code := AnswerCode(self.model, "invented")) in codes:
             rows = self._scored.grouped_rows(code)
-            table[:, FP] += (
-                rows.weights.weighted_sum(1.0 * rows[code]) * class_sizes(filled.sample).shares
-            )
+            assert isinstance(filled, MultilabelMeasurement)
+            invented = rows.weights.weighted_sum(1.0 * rows[code])
+            table[:, FP] += invented * filled.outcomes.class_shares
         if split_name(limit.name)[1] != "weighted":
-            return _plain(value_of_tables(limit, table[:, :TN].sum(axis=1) > 0)(table))
+            classes = AveragedClasses(self.rows.facts.is_averaged, table[:, :TN].sum(axis=1) > 0)
+            return _plain(value_of_tables(limit, classes)(table))
         assert isinstance(limit.metric, CountMetric)
         return _plain(self._weighted(limit.metric.of_tables(limit.settings.parameters, table)))
 
@@ -248,7 +250,8 @@ class _Unlabelled:
         table[:, FP] += flagged.weight - unscored
         table[:, TN] += unflagged.weight
         # A class that has no labelled row would join the average with its first miss.
-        value = value_of_tables(self.limit, filled.in_average | (unflagged.weight > 0))
+        has_rows = filled.in_average.has_rows | (unflagged.weight > 0)
+        value = value_of_tables(self.limit, replace(filled.in_average, has_rows=has_rows))
         table = spread(table, FN, total, unflagged.weight, value, self.limit)
         return value(spread(table, FP, unscored, np.full(len(table), unscored), value, self.limit))
 
@@ -256,21 +259,23 @@ class _Unlabelled:
         """The missing labels move the classes' weights too, so none of that weight gets credit."""
         if not (self.limit.is_floor and self.limit.metric.is_share):
             return None
-        sizes = class_sizes(self.filled.sample).weight
+        kept = self.rows.facts.is_averaged
+        sizes = class_sizes(self.filled.sample).weight * kept
         added = float(total_size(self._scored).weight + self._unscored.weight)
-        added *= len(sizes) if self.rows.facts.is_multilabel else 1
+        added *= int(kept.sum()) if self.rows.facts.is_multilabel else 1
         return float(np.nan_to_num(by_class) @ sizes / (sizes.sum() + added))
 
     def _of_rankings(self, metric: RankingMetric) -> float | None:
         """Each class is taken at its own worst."""
         average = split_name(self.limit.name)[1]
-        classes = range(len(self.rows.facts.classes))
+        classes = np.flatnonzero(self.rows.facts.is_averaged).tolist()
         if average == "micro":
             return _worst_cut(metric, self.limit, np.hstack([self._entries(at) for at in classes]))
-        values = np.array([self._ranked(metric, index) for index in classes], float)
+        values = np.zeros(len(self.rows.facts.classes))
+        values[classes] = np.array([self._ranked(metric, index) for index in classes], float)
         if average == "weighted":
             return self._weighted(values)
-        return float(np.nan_to_num(values, nan=float(not self.limit.is_floor)).mean())
+        return float(np.nan_to_num(values[classes], nan=float(not self.limit.is_floor)).mean())
 
     def _ranked(self, metric: RankingMetric, index: int) -> float | None:
         return _worst_cut(metric, self.limit, self._entries(index))

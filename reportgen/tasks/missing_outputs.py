@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from reportgen.core.estimate import Estimate
 from reportgen.core.weights import Bools, Floats, WeightedCounts
-from reportgen.metrics.confusion import class_metrics
+from reportgen.metrics.confusion import AveragedClasses, class_metrics
 from reportgen.metrics.count_formulas import FP, TN, ConfusionCounts, CountMetric
 from reportgen.metrics.forecast import ProbabilityMetric
 from reportgen.metrics.losses import AnswerMetric
@@ -371,7 +371,7 @@ TablesValue = Callable[[Floats], Floats]  # of tables of the shape (…, classes
 SHARES = np.append(0.0, np.geomspace(1e-4, 1, 48))  # of the most that one class could get
 
 
-def value_of_tables(limit: Limit, in_average: Bools) -> TablesValue:
+def value_of_tables(limit: Limit, in_average: AveragedClasses) -> TablesValue:
     """The limit's average or overall metric, from each class's TP, FN, FP and TN."""
     metrics = MetricSet({split_name(limit.name)[0]: limit.metric})
 

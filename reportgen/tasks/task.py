@@ -1,7 +1,7 @@
 """What the rest of reportgen may ask of a task. What differs between tasks goes here."""
 
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Protocol, Self
 
 import numpy as np
@@ -175,11 +175,12 @@ class Task(Protocol):
     ) -> tuple[GroupedRows, Bools, Bools]:
         """The rows, whether each has the class, and whether the model predicts it.
 
-        With no class, any class counts.
+        With no class, any class that the averages take in counts.
         """
         rows, answers = self.answers(sample, model, threshold)
         if of_class is None:
-            return rows, rows.label >= 0, answers < len(sample.facts.classes)
+            averaged = np.flatnonzero(sample.facts.is_averaged)
+            return rows, np.isin(rows.label, averaged), np.isin(answers, averaged)
         return rows, rows.label == of_class, answers == of_class
 
     def main_scores(
@@ -213,8 +214,17 @@ def no_skill_of_each(
     """By the metrics' own rules. `are_exclusive` says that the classes' shares add up to 1."""
     shares = np.array([share for share in data.shares.values() if share > 0])
     positive = None if data.positive_label is None else data.shares[data.positive_label]
-    return {
-        name: metric.no_skill(ClassShares(shares, positive, split_name(name)[1], are_exclusive))
-        for name, metric in metrics.items()
-        if metric.no_skill
-    }
+    found: dict[str, float | None] = {}
+    for name, metric in metrics.items():
+        classes = ClassShares(shares, positive, split_name(name)[1], are_exclusive)
+        if classes.average and data.unaveraged_classes:
+            classes = replace(classes, shares=averaged_shares(data), are_exclusive=False)
+        if metric.no_skill and len(classes.shares):
+            found[name] = metric.no_skill(classes)
+    return found
+
+
+def averaged_shares(data: Data) -> Floats:
+    """The shares of the classes that have rows, and that the averages take in."""
+    without = data.unaveraged_classes or ()
+    return np.array([share for name, share in data.shares.items() if share and name not in without])

@@ -117,12 +117,16 @@ def extended_schema(
             task=facts.task,
             classes=classes,
             pooled=list(facts.pooled),
+            unaveraged=facts.unaveraged_classes or None,
             every=monitor.every,
             timezone=monitor.timezone,
         )
     require_same_settings(job, monitor, stored)
     if stored.task != facts.task:
         raise _refusal(job, "the classes", listing(stored.classes), listing(classes))
+    was, now = stored.unaveraged or [], facts.unaveraged_classes
+    if set(map(class_key, was)) != set(map(class_key, now)):
+        raise _refusal(job, "average_without", f"[{', '.join(was)}]", f"[{', '.join(now)}]")
     if (positive := stored.positive_class) is not None:
         if class_key(classes[0]) != class_key(positive):
             raise _refusal(job, "positive_label", positive, classes[0])

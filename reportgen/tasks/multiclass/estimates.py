@@ -8,17 +8,22 @@ from functools import cached_property
 import numpy as np
 
 from reportgen.core.estimate import Estimate, undefined
-from reportgen.core.weights import Bools, Floats, Ints, WeightedCounts
+from reportgen.core.weights import Floats, Ints, WeightedCounts, ratio
 from reportgen.inference import intervals
 from reportgen.inference.design import SamplingDesign, Variance
-from reportgen.metrics.confusion import ConfusionTable, class_metrics, resampled_class_metrics
+from reportgen.metrics.confusion import (
+    AveragedClasses,
+    ConfusionTable,
+    class_metrics,
+    resampled_class_metrics,
+)
 from reportgen.metrics.count_formulas import FN, FP, TN, TP, ConfusionCounts, CountMetric
 from reportgen.metrics.forecast import Loss, ProbabilityMetric, RowProbabilities
 from reportgen.metrics.ranking import RankingMetric, RankStatistic
 from reportgen.metrics.registry import MetricSet, average_names, split_name
 from reportgen.metrics.tally import ScoreCounts, Tally
 from reportgen.result.model import Metrics
-from reportgen.sample.facts import ModelOutput
+from reportgen.sample.facts import Facts, ModelOutput
 from reportgen.sample.fields import Field, Prediction, Score, ScoreSummary
 from reportgen.sample.rows import GroupedRows, Sample
 from reportgen.tasks.binary.decision_rule import DecisionRule
@@ -39,7 +44,7 @@ class CountDesigns:
     sample: Sample
     models: Sequence[str]
     table: ConfusionTable
-    in_average: Sequence[Bools]  # for each model
+    in_average: Sequence[AveragedClasses]  # for each model
     settings: Settings
 
     def inflation(self, name: str) -> float:
@@ -122,7 +127,8 @@ def rank_classes(
 ) -> ClassRanking:
     """Every averaged metric of the ranking, by class and averaged. `sizes` are the classes'."""
     present = np.flatnonzero(sizes.weight).tolist()
-    shares = sizes.weight / sizes.weight.sum()
+    averaged = sizes.weight * sample.facts.is_averaged
+    shares, in_macro = ratio(averaged, averaged.sum()), np.count_nonzero(averaged)
     ranked = settings.metrics.averaged_of_kind(RankingMetric)
     steps, positive_scores = {}, []
     per_class: dict[int, Metrics] = {index: {} for index in present}
@@ -130,17 +136,18 @@ def rank_classes(
     for index, rows, scores in _class_scores(sample, model, present):
         tally = Tally.of(scores, own := rows.label == index, rows.weights)
         steps[index] = tally.steps
-        positive_scores.append(tally.positives.scores)
+        if averaged[index]:
+            positive_scores.append(tally.positives.scores)
         bin_of_row = tally.steps.locate(scores) if sample.in_memory else None
         design = ScoreDesigns(sample, Score(model, index), index, settings).of_bins(tally.steps)
         for name, metric in ranked.items():
             statistic = metric.formula(tally.steps)
             per_class[index][name] = metric.estimate(statistic, design, settings.confidence)
-            if statistic is None:
+            if statistic is None or not averaged[index]:
                 continue
             influence = None if bin_of_row is None else statistic.on_rows(bin_of_row, own)
             se = design.variance(statistic.influence).widened_se(settings.confidence)
-            for average, share in (("macro", 1 / len(present)), ("weighted", shares[index])):
+            for average, share in (("macro", 1 / in_macro), ("weighted", shares[index])):
                 total = averages.setdefault(f"{name}_{average}", RankAverage())
                 total.value += share * statistic.value
                 total.se_bound += share * se
@@ -150,7 +157,8 @@ def rank_classes(
         if weighted := averages.get(f"{name}_weighted"):
             values = {index: each[name].value or 0.0 for index, each in per_class.items()}
             _add_influence_of_class_sizes(weighted, values, sample, sizes, settings)
-    averages |= _micro_averages(sample, model, positive_scores, settings)
+    if positive_scores:
+        averages |= _micro_averages(sample, model, positive_scores, settings)
     metrics = {
         name: _estimate(name, averages.get(name), sample, sizes, settings)
         for name in average_names(ranked)
@@ -174,9 +182,9 @@ def _add_influence_of_class_sizes(
     settings: Settings,
 ) -> None:
     """The weighted average also moves with the class sizes."""
-    influence = np.zeros(len(sizes.weight))
+    influence, kept = np.zeros(len(sizes.weight)), sample.facts.is_averaged
     for index, value in values.items():
-        influence[index] = (value - weighted.value) / sizes.weight.sum()
+        influence[index] = kept[index] * (value - weighted.value) / sizes.weight[kept].sum()
     design = design_of_table(sample, settings, (), lambda rows: rows.label)
     weighted.se_bound += design.variance([(sizes, influence)]).widened_se(settings.confidence)
     if sample.in_memory:
@@ -186,8 +194,9 @@ def _add_influence_of_class_sizes(
 def _micro_averages(
     sample: Sample, model: str, positive_scores: list[Floats], settings: Settings
 ) -> dict[str, RankAverage]:
-    """Each metric of all classes' scores as one ranking, with its influence or its bound."""
-    classes = range(len(sample.facts.classes))
+    """Each metric of the classes' scores as one ranking, with its influence or its bound."""
+    classes = np.flatnonzero(sample.facts.is_averaged).tolist()
+    negatives_in_a_row = min(len(classes), len(sample.facts.classes) - 1)
     sides = (
         [(scores[side], rows.weights.take(side)) for side in (rows.label == i, rows.label != i)]
         for i, rows, scores in _class_scores(sample, model, classes)
@@ -200,7 +209,7 @@ def _micro_averages(
         # One positive and the negatives of its row move together at worst.
         of_positives = bins.positives.sum_of_squares(statistic.on_positives)
         of_negatives = bins.negatives.sum_of_squares(statistic.on_negatives)
-        bound = math.sqrt(of_positives) + math.sqrt(of_negatives * (len(classes) - 1))
+        bound = math.sqrt(of_positives) + math.sqrt(of_negatives * negatives_in_a_row)
         if sample.facts.clusters is not None and not sample.in_memory:
             bound = _clustered_micro_bound(statistic, sample, model, settings)
         averages[name] = RankAverage(statistic.value, se_bound=bound)
@@ -226,7 +235,8 @@ def _estimate(
 
     def scarcer_rows() -> float:
         """Half the rows stand for the scarcer side of a pair."""
-        return design.independent_rows(sizes.effective_rows / 2)
+        averaged = sizes[sample.facts.is_averaged]
+        return design.independent_rows(averaged.effective_rows / 2)
 
     return average.estimate(metric, rows.weights, design, settings.confidence, rows=scarcer_rows)
 
@@ -236,7 +246,7 @@ def _clustered_micro_bound(
 ) -> float:
     """The standard errors of the classes' parts in the pooled ranking, added."""
     bound = 0.0
-    for index in range(len(sample.facts.classes)):
+    for index in np.flatnonzero(sample.facts.is_averaged).tolist():
         design = ScoreDesigns(sample, Score(model, index), index, settings).of_bins(statistic.bins)
         bound += design.variance(statistic.influence).widened_se(settings.confidence)
     return bound
@@ -253,9 +263,11 @@ def metric_names(metrics: MetricSet) -> list[str]:
     return names
 
 
-def is_accuracy(name: str, table: ConfusionTable, metrics: MetricSet) -> bool:
+def is_accuracy(name: str, table: ConfusionTable, metrics: MetricSet, facts: Facts) -> bool:
     """Whether this metric or average is the accuracy under another name."""
     base, average = split_name(name)
+    if average and facts.unaveraged:
+        return False
     # An invalid answer is a miss but no false alarm, so precision parts from recall.
     if table.has_invalid and base not in ("accuracy", "recall"):
         return False
@@ -306,9 +318,9 @@ class MulticlassEstimates:
         return self.table.one_against_rest()
 
     @property
-    def in_average(self) -> Bools:
-        """The classes that have true rows here, which no model's answers can change."""
-        return self.table.class_sizes.weight > 0
+    def in_average(self) -> AveragedClasses:
+        """They follow from the true classes here, which no model's answers can change."""
+        return AveragedClasses(self.sample.facts.is_averaged, self.table.class_sizes.weight > 0)
 
     @cached_property
     def designs(self) -> CountDesigns:
@@ -332,7 +344,7 @@ class MulticlassEstimates:
         accuracy = intervals.proportion(counts[right].sum(), counts[~right].sum(), confidence)
         return {
             name: accuracy
-            if is_accuracy(name, table, metrics)
+            if is_accuracy(name, table, metrics, self.sample.facts)
             else self._centred(name, value[0], draws[name])
             for name, value in class_metrics(metrics, observed, self.in_average).items()
         } | answer_estimates(self.sample, self.model, table.counts.sum(), self.settings)
@@ -344,7 +356,8 @@ class MulticlassEstimates:
         """
         metric = self.settings.metrics[name]
         if np.isnan(value):
-            return undefined(metric.undefined)
+            is_empty = metric.averaged and not self.in_average.in_macro.any()
+            return undefined("no-positives" if is_empty else metric.undefined)
         centred = np.clip(draws + (value - np.nanmean(draws)), metric.lowest, metric.highest)
         estimate = intervals.percentile_interval(float(value), centred, self.settings.confidence)
         return intervals.widened(

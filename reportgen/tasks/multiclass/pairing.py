@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from reportgen.core.weights import WeightedCounts
+from reportgen.core.weights import Floats, WeightedCounts
 from reportgen.inference.from_influence import skew_of_resampled_drop
 from reportgen.inference.paired import PairedTest, rate_test
 from reportgen.metrics.confusion import ConfusionTable, class_metrics, resampled_class_metrics
@@ -36,22 +36,22 @@ from reportgen.tasks.task import Pairing, Settings
 
 
 def worst_row_in_ranking(
-    name: str, old: ClassRanking, new: ClassRanking, sizes: WeightedCounts, settings: Settings
+    name: str, old: ClassRanking, new: ClassRanking, sizes: Floats, settings: Settings
 ) -> float:
     """The largest drop in an average of AUC or AP that one row could cause.
 
     That row falls to the bottom for its own class, and rises to the top for one other.
+    `sizes` are the classes' weights in the average.
     """
     base, average = split_name(name)
     metric = settings.metrics.of_kind(RankingMetric)[base]
+    classes = np.flatnonzero(sizes).tolist()
     if average == "micro":
-        parts = [(1.0, _pooled(old.steps.values()), _pooled(new.steps.values()))]
+        old_pooled, new_pooled = (_pooled(each.steps[at] for at in classes) for each in (old, new))
+        parts = [(1.0, old_pooled, new_pooled)]
     else:
-        shares = sizes.weight / sizes.weight.sum()
-        parts = [
-            (1 / len(old.steps) if average == "macro" else shares[index], bins, new.steps[index])
-            for index, bins in old.steps.items()
-        ]
+        shares = (sizes > 0) / len(classes) if average == "macro" else sizes / sizes.sum()
+        parts = [(shares[at], old.steps[at], new.steps[at]) for at in classes]
     effects = [
         share * np.array(metric.worst_rows(before, after))
         for share, old_bins, new_bins in parts
@@ -82,6 +82,8 @@ def worst_row_in_counts(
 
 def _worst_row_in_share(name: str, sizes: WeightedCounts) -> float:
     present = sizes[sizes.weight > 0]
+    if not len(present.weight):
+        return 1.0
     average, total = split_name(name)[1], float(present.weight.sum())
     typical = present.squares / present.weight
     if average == "macro" or name == "balanced_accuracy":
@@ -153,7 +155,8 @@ def _count_tests(
         if np.isnan(draws).all():  # as for MCC in a slice of one class
             continue
         se = float(np.nanstd(draws)) * math.sqrt(inflation)
-        if is_accuracy(name, joint, settings.metrics):  # its interval allows for unseen rows
+        if is_accuracy(name, joint, settings.metrics, first.sample.facts):
+            # Its interval allows for unseen rows.
             tests[name] = replace(accuracy, se=se)
             continue
         test = PairedTest(se=se, method="bootstrap", skew=skew_of_resampled_drop(draws) * inflation)
@@ -161,7 +164,8 @@ def _count_tests(
             # The bootstrap understates the spread of a class of few rows.
             se = max(se, swap.se(joint.counts.effective_rows) * math.sqrt(inflation))
             test = replace(test, se=se, swap_p_value=swap.p_value(inflation))
-        worst_row = worst_row_in_counts(name, sizes, first.counts, settings)
+        inside = first.in_average.kept if split_name(name)[1] else slice(None)
+        worst_row = worst_row_in_counts(name, sizes[inside], first.counts[:, inside], settings)
         tests[name] = paired.with_worst_row(test, worst_row)
     return tests
 
@@ -186,7 +190,8 @@ def _swapped(
 def _ranking_tests(
     first: MulticlassEstimates, second: MulticlassEstimates, paired: PairedRows
 ) -> Tests:
-    old, new, sizes = first.ranking, second.ranking, first.table.class_sizes
+    old, new = first.ranking, second.ranking
+    sizes = first.table.class_sizes.weight * first.in_average.kept
     if not (old and new):
         return {}
     return {

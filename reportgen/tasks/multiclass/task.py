@@ -204,7 +204,7 @@ class MulticlassMeasurement(MulticlassEstimates):
         order = np.argsort(rows.label, kind="stable")
         starts = np.searchsorted(rows.label[order], np.arange(1, len(sample.facts.classes)))
         members = np.split(order, starts)
-        for index in np.flatnonzero(self.in_average):
+        for index in np.flatnonzero(self.in_average.has_rows):
             own = rows.take(members[index])
             was_right, is_right = (own[each] == own.label for each in answers)
             test = changed_rows_test(

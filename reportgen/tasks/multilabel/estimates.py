@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
+from itertools import compress
 
 import numpy as np
 
@@ -196,11 +197,13 @@ class MultilabelEstimates:
 
     def outcomes_in(self, rows: GroupedRows) -> Outcomes:
         """This model's Outcomes in `rows`, which must have TrueClasses and its `answer_fields`."""
-        return Outcomes.of(rows, self.predicted, self.settings.parameters, self.settings.metrics)
+        settings, kept = self.settings, self.sample.facts.is_averaged
+        return Outcomes.of(rows, self.predicted, settings.parameters, settings.metrics, kept)
 
     @cached_property
     def ranking(self) -> dict[str, RankAverage]:
-        return rank_averages(self.classes) if self.output.can_rank else {}
+        averaged = list(compress(self.classes, self.sample.facts.is_averaged))
+        return rank_averages(averaged) if self.output.can_rank else {}
 
     @cached_property
     def count_estimates(self) -> Metrics:
@@ -231,7 +234,7 @@ class MultilabelEstimates:
         counts = self.rows.weights.counts(len(self.rows.label))
         if average:
             sets = self.outcomes.predicted if base == "precision" else self.outcomes.true
-            counts = counts[sets.any(axis=1)]
+            counts = counts[sets.any(axis=1, where=self.outcomes.is_averaged)]
         return self.design.independent_rows(max(counts.effective_rows, 1.0))
 
     def _allowing_for_tuning(self, name: str, estimate: Estimate) -> Estimate:
@@ -249,7 +252,7 @@ class MultilabelEstimates:
         It favours every class at once, so the classes' allowances are averaged, not combined.
         """
         base, average = split_name(name)
-        sizes = self.outcomes.class_sizes.weight
+        sizes = self.outcomes.class_sizes.weight * (self.outcomes.is_averaged if average else 1)
         if not (self._allowances and sizes.any()):
             return 0.0, 0.0
         # A mean over the rows has no value for a class. F1, or the accuracy, moves as it does.

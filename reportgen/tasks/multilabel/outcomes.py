@@ -12,7 +12,7 @@ import numpy as np
 
 from reportgen.core.weights import Bools, Floats, Ints, SampleWeights, WeightedCounts, ratio
 from reportgen.inference.distributions import Confidence
-from reportgen.metrics.confusion import class_metrics
+from reportgen.metrics.confusion import AveragedClasses, class_metrics
 from reportgen.metrics.count_formulas import (
     FN,
     FP,
@@ -46,6 +46,7 @@ class Outcomes:
     parameters: MetricParameters
     metrics: MetricSet
     invented: Ints  # how many names each row's answer lists that are no class
+    is_averaged: Bools  # of each class
 
     @classmethod
     def of(
@@ -54,13 +55,14 @@ class Outcomes:
         predicted: PredictedClasses,
         parameters: MetricParameters,
         metrics: MetricSet,
+        is_averaged: Bools,
     ) -> "Outcomes":
         """`rows` must have TrueClasses and the `answer_fields`."""
         true = rows[TrueClasses()]
         code = AnswerCode(predicted.model, "invented")
         is_listed = predicted.thresholds is None and code in rows.fields
         invented = rows[code] if is_listed else np.zeros(len(true), np.intp)
-        return cls(true, rows[predicted], rows.weights, parameters, metrics, invented)
+        return cls(true, rows[predicted], rows.weights, parameters, metrics, invented, is_averaged)
 
     @cached_property
     def _entries(self) -> tuple[Ints, Ints, Ints]:
@@ -85,9 +87,11 @@ class Outcomes:
         return self.counts[TP] + self.counts[FN]
 
     @cached_property
-    def _class_shares(self) -> Floats:
-        sizes = self.class_sizes
-        return sizes.shares if sizes.weight.any() else np.full(len(sizes.rows), 1 / len(sizes.rows))
+    def class_shares(self) -> Floats:
+        """Among the averaged classes; equal if none has a row."""
+        sizes = self.class_sizes.weight * self.is_averaged
+        sizes = sizes if sizes.any() else 1.0 * self.is_averaged
+        return np.asarray(sizes / sizes.sum())
 
     @cached_property
     def averaged_counts(self) -> Floats:
@@ -97,17 +101,18 @@ class Outcomes:
         """
         weight = self.counts.weight.copy()
         if self.invented.any():
-            weight[FP] += (
-                self.weights.weighted_sum(self.invented.astype(float)) * self._class_shares
-            )
+            weight[FP] += self.weights.weighted_sum(self.invented.astype(float)) * self.class_shares
         return weight
 
     @cached_property
     def of_rows(self) -> ConfusionCounts:
         """How many of each row's classes are TP, FN, FP and TN."""
-        row, _, cell = self._entries
-        table = np.bincount(row * 4 + cell, minlength=4 * len(self.true)).reshape(-1, 4)
-        table[:, TN] = self.true.shape[1] - table.sum(axis=1)
+        return self._of_rows_among(np.ones_like(self.is_averaged))
+
+    def _of_rows_among(self, classes: Bools) -> ConfusionCounts:
+        row, index, cell = self._entries
+        table = np.bincount(row * 4 + cell, classes[index], 4 * len(self.true)).reshape(-1, 4)
+        table[:, TN] = classes.sum() - table.sum(axis=1)
         return ConfusionCounts.of(table.astype(np.float64), self.parameters)
 
     @property
@@ -116,7 +121,8 @@ class Outcomes:
 
     def by_row(self, metric: LabelSetMetric) -> Floats:
         """Each row's value of the metric."""
-        counts = self.of_rows
+        is_partial = metric.is_average and not self.is_averaged.all()
+        counts = self._of_rows_among(self.is_averaged) if is_partial else self.of_rows
         if self.invented.any():
             left = np.maximum(counts.tn - self.invented, 0)
             counts = replace(counts, fp=counts.fp + self.invented, tn=left)
@@ -161,7 +167,7 @@ class Outcomes:
             if not metric.is_share:  # a ratio has no value once its denominator's last row leaves
                 slopes[cell] = np.where(np.isnan(slopes[cell]), slope(cell, typical), slopes[cell])
         slopes = np.nan_to_num(slopes)
-        influence = self.summed_by_row(slopes) + self.invented * (slopes[FP] @ self._class_shares)
+        influence = self.summed_by_row(slopes) + self.invented * (slopes[FP] @ self.class_shares)
         influence -= self.weights.weighted_sum(influence) / float(self.total.weight)
         losses = np.zeros(weight.shape)
         losses[[TP, FN]] = slopes[TP] - slopes[FN]
@@ -176,14 +182,14 @@ class Outcomes:
     def averages_of(self, draws: ConfusionCounts) -> dict[str, Floats]:
         """The averages of `statistics`, for each of many draws of `counts_with_invented`."""
         tp, fn, fp, tn = (cell[:, :-1] for cell in (draws.tp, draws.fn, draws.fp, draws.tn))
-        fp, has_rows = fp + draws.fp[:, -1:] * self._class_shares, self.class_sizes.weight > 0
+        fp, has_rows = fp + draws.fp[:, -1:] * self.class_shares, self.class_sizes.weight > 0
         counts = ConfusionCounts(tp, fn, fp, tn, self.parameters)
-        values = class_metrics(self.metrics, counts, has_rows)
+        values = class_metrics(self.metrics, counts, AveragedClasses(self.is_averaged, has_rows))
         for name, metric in self.metrics.averaged_of_kind(CountMetric).items():
             by_class = metric.formula(counts)
-            is_in = has_rows | ((fp > 0) & ~np.isnan(by_class))
+            is_in = self.is_averaged & (has_rows | ((fp > 0) & ~np.isnan(by_class)))
             each = np.where(has_rows, metric.in_average(by_class, has_rows), by_class)
-            values[f"{name}_macro"] = np.mean(each, axis=-1, where=is_in)
+            values[f"{name}_macro"] = ratio(np.sum(each, axis=-1, where=is_in), is_in.sum(axis=-1))
         return values
 
     def _if_changed(self, metric: CountMetric, average: str, changed: Floats) -> Floats:
@@ -192,7 +198,7 @@ class Outcomes:
         Macro is over the classes that have rows, or a value: one that is only ever wrongly
         predicted has a precision of 0, and no recall.
         """
-        weight = self.averaged_counts
+        weight, changed = self.averaged_counts * self.is_averaged, changed * self.is_averaged
         if average == "micro":
             pooled = weight.sum(axis=1, keepdims=True) + (changed - weight)
             return metric.of_tables(self.parameters, pooled.T)

@@ -47,7 +47,15 @@ from reportgen.tasks.multilabel.estimates import (
 from reportgen.tasks.multilabel.outcomes import Outcomes, swapped_differences
 from reportgen.tasks.plot_data import MOST_MISTAKES, class_curves
 from reportgen.tasks.rank_averages import PairedRows
-from reportgen.tasks.task import ClassMix, Measurement, Pairing, Settings, Task, no_skill_of_each
+from reportgen.tasks.task import (
+    ClassMix,
+    Measurement,
+    Pairing,
+    Settings,
+    Task,
+    averaged_shares,
+    no_skill_of_each,
+)
 
 # What a report shows of a multilabel model besides its metrics.
 
@@ -224,14 +232,16 @@ class MultilabelMeasurement(MultilabelEstimates):
 
     def shortfalls(self, whole: "MultilabelMeasurement") -> Iterator[Shortfall]:
         """The slice's micro recall, against that of the other rows at the same mix of classes."""
-        if recalls := StandardisedRecalls.of(self.outcomes.counts, whole.outcomes.counts):
+        tables = (each.outcomes.counts[:, each.outcomes.is_averaged] for each in (self, whole))
+        if recalls := StandardisedRecalls.of(*tables):
             inflation = whole._recall_inflation()
             own_inflation = max(self._recall_inflation(), inflation)
             yield recalls.shortfall("recall_micro", own_inflation, inflation)
 
     def _recall_inflation(self) -> float:
         """How many true classes are worth one independent draw to the micro recall."""
-        recall, sizes = self.outcomes.statistics["recall_micro"], self.outcomes.class_sizes
+        recall = self.outcomes.statistics["recall_micro"]
+        sizes = self.outcomes.class_sizes[self.outcomes.is_averaged]
         variance = self.design.variance([(self.rows.weights, recall.influence)])
         if not has_spread(recall.value, variance.se):
             return max(sizes.effective_rows / self._independent_rows("recall_micro"), 1.0)
@@ -325,7 +335,7 @@ class MultilabelTask(Task):
     ) -> tuple[GroupedRows, Bools, Bools]:
         predicted = predicted_classes(model, threshold, sample.facts)
         rows = sample.grouped_rows(TrueClasses(), predicted)
-        columns = slice(None) if of_class is None else [of_class]
+        columns = sample.facts.is_averaged if of_class is None else [of_class]
         has_class, is_flagged = (
             np.asarray(rows[each][:, columns].any(axis=1)) for each in (TrueClasses(), predicted)
         )
@@ -355,11 +365,11 @@ class MultilabelTask(Task):
 
     def no_skill(self, metrics: Mapping[str, Metric], data: Data) -> dict[str, float | None]:
         """The best constant answer is every class for F1, and the usual ones for Hamming loss."""
-        shares = np.array([share for share in data.shares.values() if share > 0])
+        shares = averaged_shares(data)
         f1 = 2 * shares / (1 + shares)
         return no_skill_of_each(metrics, data, are_exclusive=False) | {
-            "f1_macro": float(f1.mean()),
-            "f1_weighted": float(np.average(f1, weights=shares)),
+            "f1_macro": float(f1.mean()) if len(f1) else None,
+            "f1_weighted": float(np.average(f1, weights=shares)) if len(f1) else None,
             "hamming_loss": _constant_hamming_loss(data),
         }
 

@@ -4,6 +4,7 @@ no_skill: “No skill” is what a constant answer or a random ranking would sco
 averages:
   title: Macro, micro and weighted
   values: F1 is {macro:metric} macro, {micro:metric} micro and {weighted:metric} weighted.
+  without: Every average leaves out {classes:names}.
   agree: They are within 0.01 of each other, so the choice matters little here.
   small-classes-worse: Macro is below weighted because the smaller classes do worse on the whole, and macro counts them as much as the large ones.
   small-classes-better: Macro is above weighted because the smaller classes do better on the whole, and macro counts them as much as the large ones.

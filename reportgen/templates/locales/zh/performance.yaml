@@ -4,6 +4,7 @@ no_skill: 「随机水平」指恒定预测或随机排序在这批样本上的�
 averages:
   title: 宏平均、微平均与加权平均
   values: F1 的宏平均为 {macro:metric}，微平均为 {micro:metric}，加权平均为 {weighted:metric}。
+  without: 各项平均均不含{classes:names}。
   agree: 三者相差不到 0.01，选哪一种影响不大。
   small-classes-worse: 宏平均低于加权平均，因为小类总体表现较差，而宏平均把小类与大类同等看待。
   small-classes-better: 宏平均高于加权平均，因为小类总体表现较好，而宏平均把小类与大类同等看待。
