@@ -120,7 +120,11 @@ class OwnMetric(ConfigSection):
     def entry(self) -> Metric:
         """Its entry in the run's MetricSet. Raises ValueError if the settings give none."""
         is_gain = self.higher_is_better is not False
-        unbounded: dict[str, Any] = {"lowest": -math.inf, "highest": math.inf}
+        unbounded: dict[str, Any] = {
+            "lowest": -math.inf,
+            "highest": math.inf,
+            "has_own_scale": True,
+        }
         if self.payoff:
             terms = dict(_terms(self.payoff))
             return PayoffMetric(terms=terms, higher_is_better=is_gain, **unbounded)

@@ -2,11 +2,13 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 
 import narwhals as nw
 import numpy as np
 import polars as pl
 
+from reportgen.core.errors import InputError
 from reportgen.core.weights import Floats, SampleWeights
 from reportgen.engines import summaries
 from reportgen.engines.bins import (
@@ -42,16 +44,19 @@ from reportgen.sample.fields import (
     HasClass,
     IsLabelled,
     IsTuningRow,
+    PayoffField,
     PredictedClasses,
     Score,
     ScoreSummary,
     TrueClasses,
+    Worth,
 )
 from reportgen.sample.rows import GroupedRows
 
 # How finely one pass may bin its fields, so that its groups still fit in the driver's memory.
 
 MAX_GROUPS = 2_000_000
+MOST_GROUPS_OF_AMOUNTS = 5 * MAX_GROUPS
 MAX_BINS = 400_000
 MIN_BINS = 200
 MIN_BINS_IN_A_CLUSTER = 16  # of all the binned fields together
@@ -171,6 +176,10 @@ class CountingSample:
             if fields not in self._joint_results:
                 self._joint_results[fields] = self._with_label_sets(fields)
             return self._joint_results[fields]
+        if any(isinstance(each, PayoffField) for each in fields):
+            if fields not in self._joint_results:
+                self._joint_results[fields] = self._with_amounts(fields)
+            return self._joint_results[fields]
         scores = [each for each in fields if isinstance(each, Score)]
         codes = [each for each in fields if not isinstance(each, Score | ScoreSummary)]
         if len(scores) == 1 == len(fields) - len(codes):
@@ -256,6 +265,45 @@ class CountingSample:
             values[each] = groups.select(value).to_series().to_numpy()
         return self._grouped_rows(groups, values)
 
+    def _with_amounts(self, fields: tuple[Field, ...]) -> GroupedRows:
+        """Gives each amount's exact mean. Rows are grouped by the size of each Worth."""
+        amounts = [each for each in fields if isinstance(each, PayoffField)]
+        scores = [each for each in fields if isinstance(each, Score)]
+        codes = [each for each in fields if not isinstance(each, PayoffField | Score)]
+        worths = [nw.col(self._column(each)) for each in amounts if isinstance(each, Worth)]
+        # A cluster's variance needs only its sum, so there the signs are enough.
+        size_of = _sign if Cluster() in codes else _size_class
+        sizes = [*worths, *(a - b for a, b in pairwise(worths))]
+        bins = {f"size_{at}": size_of(each) for at, each in enumerate(sizes)}
+        frame, sums = self._frame.with_columns(**bins) if bins else self._frame, self._sums
+        for at, score in enumerate(scores):
+            edges: Floats | None = np.array([score.threshold or 0.0])
+            if not worths:
+                edges = self._score_edges(score, GroupBudget(self._prepared, 2, codes, scores))
+            bins[into := f"bin_{at}"] = column = nw.col(self._column(score))
+            sums[f"score_{at}"] = ("min", column)
+            if edges is None:
+                frame = frame.with_columns(column.alias(into))
+            else:
+                frame = self._engine.bucket(frame, self._column(score), edges, into)
+        weight = nw.col(ROWS) * nw.col(WEIGHT) if self._prepared.is_weighted else 1
+        for at, each in enumerate(amounts):
+            sums[f"amount_{at}"] = ("sum", nw.col(self._column(each)) * weight)
+        keys = [LABEL, *dict.fromkeys(map(self._column, codes)), *bins]
+        groups = reduce(self._engine, frame, keys, sums, most=MOST_GROUPS_OF_AMOUNTS)
+        if groups.height > MOST_GROUPS_OF_AMOUNTS:
+            raise InputError(
+                f"The payoff {amounts[0].payoff} gives more than {MOST_GROUPS_OF_AMOUNTS:,} groups "
+                "of rows, which is too many past memory. Use fewer columns in it, or fewer slices."
+            )
+        values = {code: pl.col(self._column(code)) for code in codes}
+        for at, score in enumerate(scores):
+            values[score] = pl.col(f"score_{at}").min().over(f"bin_{at}")
+        for at, each in enumerate(amounts):
+            values[each] = (pl.col(f"amount_{at}") / pl.col(self._weight)).fill_nan(0.0)
+        arrays = {key: groups.select(value).to_series().to_numpy() for key, value in values.items()}
+        return self._grouped_rows(groups, arrays)
+
     def _score_edges(self, score: Score, budget: GroupBudget) -> Floats | None:
         return budget.score_edges(self._score_bins(score.model), score.threshold, self._weight)
 
@@ -303,6 +351,15 @@ class CountingSample:
         names = (ROWS, TOTAL, SQUARES) if self._prepared.is_weighted else (ROWS,) * 3
         weights = SampleWeights(*(groups[name].cast(pl.Float64).to_numpy() for name in names))
         return GroupedRows(groups[LABEL].to_numpy(), values, weights)
+
+
+def _sign(amount: nw.Expr) -> nw.Expr:
+    return (amount > 0).cast(nw.Int32) - (amount < 0).cast(nw.Int32)
+
+
+def _size_class(amount: nw.Expr) -> nw.Expr:
+    """A number that amounts share if they lie within 13%, so a group hides 0.1% of a variance."""
+    return _sign(amount) * ((amount.abs() + 1e-30).log() * 8 + 1000).round(0).cast(nw.Int32)
 
 
 def _straddles(counts: BinCounts, threshold: float | None) -> bool:

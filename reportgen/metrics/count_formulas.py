@@ -284,6 +284,8 @@ class CountMetric(Metric):
         if exact := self._exact_interval(table, confidence):
             return exact
         draws = statistic(resample_table(table, confidence))
+        if np.isnan(draws).all():  # a config's formula may have a value at only a few tables
+            return Estimate(value=value)
         return intervals.percentile_interval(value, draws, confidence)
 
     def paired_test(
@@ -453,5 +455,7 @@ COUNT_METRICS: dict[str, CountMetric] = {
 
 
 COST_METRICS: dict[str, CountMetric] = {
-    "cost": CountMetric(formula=cost, needs_costs=True, higher_is_better=False, highest=math.inf),
+    "cost": CountMetric(
+        formula=cost, needs_costs=True, higher_is_better=False, highest=math.inf, has_own_scale=True
+    ),
 }

@@ -80,6 +80,7 @@ class Metric:
     # It has a value for each class against the rest, and so macro, micro and weighted averages.
     averaged: bool = False
     needs_costs: bool = False
+    has_own_scale: bool = False  # as an amount has, so it shares no axis with other metrics
     # A gate on it needs enough rows of these kinds and, if it is a rate, in its denominator.
     rests_on: tuple[RowKind, ...] = ("positives", "negatives")
     denominator: RowKind | None = None

@@ -1,9 +1,10 @@
 """The kinds of metric that a config defines: a formula, a payoff and a Python function."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -26,6 +27,7 @@ from reportgen.metrics.metric import Metric
 CELLS = ("tp", "fn", "fp", "tn")
 IN_FORMULAS = COUNT_METRICS | COST_METRICS
 TRIED_TABLES = 4096
+ClassKey = Callable[[str], str]  # what the spellings of one class have in common
 
 
 def formula_value(term: Term, meanings: Mapping[str, str], c: ConfusionCounts) -> Floats:
@@ -57,6 +59,7 @@ class FormulaMetric(CountMetric):
             lowest=-math.inf,
             highest=math.inf,
             averaged=True,
+            has_own_scale=True,
             undefined="no-finite-value",
         )
 
@@ -98,6 +101,34 @@ class PayoffMetric(Metric):
     @property
     def columns(self) -> list[str]:
         return list(dict.fromkeys(name for term in self.terms.values() for name in names_in(term)))
+
+    def cells(
+        self, classes: Sequence[str], positive: int | None, class_key: ClassKey
+    ) -> dict[tuple[int, int], Term]:
+        """The terms by the indices of the actual and the predicted class, if both are classes."""
+        if not self.is_by_class:
+            assert positive is not None, "among many classes it is refused"
+            sides = (positive, 1 - positive)
+            places = dict(zip(CELLS, product(sides, sides), strict=True))
+            return {places[key]: term for (key,), term in self.terms.items()}
+        index = {class_key(name): at for at, name in enumerate(classes)}
+        found = {}
+        for key, term in self.terms.items():
+            if all(class_key(name) in index for name in key):
+                actual, answer = (
+                    classes.index(name) if name in classes else index[class_key(name)]
+                    for name in key
+                )
+                found[actual, answer] = term
+        return found
+
+    def answers_with_columns(
+        self, classes: Sequence[str], positive: int | None, class_key: ClassKey
+    ) -> list[int]:
+        """The answers whose worth differs from row to row. Of two classes, both or neither."""
+        cells = self.cells(classes, positive, class_key).items()
+        answers = sorted({answer for (_, answer), term in cells if names_in(term)})
+        return [0, 1] if answers and positive is not None else answers
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -41,6 +41,7 @@ from reportgen.prepare.lost_rows import (
     with_unmatched_rows,
     with_unseen_slices,
 )
+from reportgen.prepare.payoffs import encode_payoffs
 from reportgen.prepare.plan import ColumnPlan
 from reportgen.prepare.planning import plan_columns
 from reportgen.prepare.scores import model_scores, with_probabilities
@@ -77,6 +78,7 @@ AT_START = 300 * limits.MEGABYTE
 PER_ROW = 30
 PER_VALUE = 20
 PER_ID = 100
+VALUES_PER_AMOUNT = 8  # a payoff's fields, and the arrays of its interval
 PER_MODEL_OF_MANY_CLASSES = 250  # each row's part in the averages, and the pooled ranking
 PER_CLASS_OF_A_SET = 6
 # Past this, the scores of many classes stay on disk even if there is room for them.
@@ -120,7 +122,11 @@ def _bytes_to_load(plan: ColumnPlan) -> int:
 def _bytes_to_evaluate(plan: ColumnPlan) -> int:
     """Of each row, without the scores of many classes, which are needed only one at a time."""
     others = [plan.label, plan.weight, plan.count, plan.time, plan.sample, *plan.fold]
-    values = len(plan.context) + sum(each is not None for each in others)
+    values = (
+        len(plan.context)
+        + VALUES_PER_AMOUNT * len(plan.amounts)
+        + sum(each is not None for each in others)
+    )
     total = PER_ROW + PER_VALUE * values + PER_ID * len(plan.cluster)
     for model in plan.models.values():
         total += PER_MODEL_OF_MANY_CLASSES if model.scores else PER_VALUE
@@ -182,7 +188,8 @@ def prepare(context: PrepareContext, joined: JoinedRows, hint_columns: HintColum
     coded = encode_answer_codes(context, frame, classes, named, outputs, predictions | scores)
     frame, outputs = coded.frame, coded.outputs
     fields = _period(plan) | with_unscored_marked(context, coded.fields, unscored) | slices.fields
-    fields |= samples.fields | folds.fields | clusters.fields
+    frame, worths = encode_payoffs(context, frame, classes)
+    fields |= worths | samples.fields | folds.fields | clusters.fields
     if ignored := [*filter(context.vocabulary.is_ignored, spellings.labels)]:
         fields[IsIgnored()] = is_among(plan.label.alias, ignored)
     if joined.keeps_unmatched:
@@ -209,6 +216,7 @@ def prepare(context: PrepareContext, joined: JoinedRows, hint_columns: HintColum
         invalid_answers=found.invalid_answers,
         placeholders=found.placeholders,
         answer_codes=frozenset(each for each in fields if isinstance(each, AnswerCode)),
+        row_metrics=frozenset(job.config.metrics),
         named=named,
         unaveraged=frozenset(named[name] for name in context.job.config.average_without),
         has_unlabelled=has_unlabelled,

@@ -103,6 +103,7 @@ class ColumnPlan:
     sample: PlannedColumn | None
     features: dict[str, PlannedColumn]  # only monitoring reads these, and the version
     version: PlannedColumn | None
+    amounts: dict[str, PlannedColumn] = field(default_factory=dict)  # as the payoffs name them
     carried: list[str] = field(default_factory=list)  # aliases kept as read, for mistakes.csv
 
     @property

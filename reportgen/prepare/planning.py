@@ -7,6 +7,7 @@ from reportgen.config.job import Job, KeyPath
 from reportgen.config.schema import Config
 from reportgen.core.errors import InputError, listing, quoted
 from reportgen.engines.engine import ROW
+from reportgen.metrics.own import PayoffMetric
 from reportgen.prepare.aggregated import refuse_unused_count
 from reportgen.prepare.class_lists import plan_indicators
 from reportgen.prepare.plan import (
@@ -77,6 +78,11 @@ def plan_columns(
     sample = None
     if config.samples:
         sample = _anywhere(tables, config.samples.column, "text", ("samples", "column"))
+    amounts = {
+        column: _anywhere(tables, column, "number", ("metrics", name, "payoff"))
+        for name, payoff in config.metric_set.of_kind(PayoffMetric).items()
+        for column in payoff.columns
+    }
     # A pattern takes only the columns that have no other role.
     label = label or plan_indicators(job, first, labels.columns or {}, kind, ("labels", "columns"))
     models = {name: _model_plan(job, name, tables[table_of[name]], kind) for name in config.models}
@@ -93,6 +99,7 @@ def plan_columns(
         sample,
         features,
         version,
+        amounts=amounts,
     )
     refuse_unused_count(job, plan)
     if for_mistakes:
@@ -232,9 +239,9 @@ def _class_scores(
 
 
 def _unused(table_plan: TablePlan) -> list[str]:
-    """The columns that hold no id, class, slice, time, weight or count."""
+    """The columns that hold no id, class, slice, time, weight, count or amount."""
     used = {
-        c.name for c in table_plan.columns.values() if c.kind != "number" or c.key[0] == "labels"
+        c.name for c in table_plan.columns.values() if c.kind != "number" or c.key[0] != "models"
     }
     return [name for name in table_plan.table.header.names if name and name not in used]
 

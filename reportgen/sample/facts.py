@@ -114,6 +114,8 @@ class Facts:
     # By model, only if it gave any: the commonest invalid answers. None: the history has none.
     invalid_answers: Mapping[str, list[str] | None] = field(default_factory=dict)
     answer_codes: frozenset[AnswerCode] = frozenset()
+    # The payoffs on columns and the functions that these rows can give. Counts alone give none.
+    row_metrics: frozenset[str] = frozenset()
     placeholders: Mapping[str, int] = field(default_factory=dict)  # see Data.placeholders
     ranged_slices: tuple[str, ...] = ()  # the slice columns that were cut into ranges
     # Each class name that the config uses, a gate's `class` too, with its index in `classes`.
@@ -163,5 +165,6 @@ class Facts:
             classes=classes,
             positive=1,
             invalid_answers={},
+            row_metrics=frozenset(),
             unaveraged=frozenset(),
         )

@@ -113,6 +113,29 @@ class PredictedClasses:
 
 
 @dataclass(frozen=True)
+class Worth:
+    """What this answer would be worth in the row under a payoff that uses columns; 0 if unlabelled.
+
+    A counting engine gives each group's mean, in groups of like worth. A Score that is asked for
+    with it tells only on which side of its threshold a row is.
+    """
+
+    payoff: str
+    answer: int
+
+
+@dataclass(frozen=True)
+class Gain:
+    """Two classes: the Worth of flagging the row less that of not flagging it, or its square.
+
+    A counting engine gives each group's mean.
+    """
+
+    payoff: str
+    squared: bool = False
+
+
+@dataclass(frozen=True)
 class SliceValue:
     """An index into `Facts.slices[column]`."""
 
@@ -196,6 +219,15 @@ Category = (
     | IsScored
 )
 LabelSetField = HasClass | PredictsClass | TopClassIsTrue | TrueClasses | PredictedClasses
+PayoffField = Worth | Gain
 Field = (
-    LabelSetField | Score | Prediction | TopClass | ScoreSummary | AnswerCode | Cluster | Category
+    LabelSetField
+    | PayoffField
+    | Score
+    | Prediction
+    | TopClass
+    | ScoreSummary
+    | AnswerCode
+    | Cluster
+    | Category
 )

@@ -45,6 +45,10 @@ class SampleView:
 class AllLabelled(SampleView):
     """Gives unlabelled rows the first class, for statistics of a model's output alone."""
 
+    @property
+    def facts(self) -> Facts:
+        return replace(self.whole.facts, row_metrics=frozenset())
+
     def grouped_rows(self, *fields: Field) -> GroupedRows:
         rows = self.whole.grouped_rows(*fields)
         return replace(rows, label=np.maximum(rows.label, 0))

@@ -19,6 +19,7 @@ from reportgen.metrics.count_formulas import FN, FP, TN, TP, CountMetric
 from reportgen.metrics.forecast import ProbabilityMetric, RowProbabilities
 from reportgen.metrics.losses import AnswerMetric, LabelSetMetric
 from reportgen.metrics.on_request import TopKMetric
+from reportgen.metrics.own import PayoffMetric
 from reportgen.metrics.ranking import RankingMetric
 from reportgen.metrics.registry import split_name
 from reportgen.metrics.tally import ScoreCounts
@@ -39,6 +40,7 @@ from reportgen.tasks.missing_outputs import (
 )
 from reportgen.tasks.multiclass.task import MulticlassMeasurement
 from reportgen.tasks.multilabel.task import MultilabelMeasurement, OneClass
+from reportgen.tasks.payoffs import Worths
 from reportgen.tasks.task import Measurement
 
 
@@ -46,6 +48,8 @@ def whatever_the_labels(
     measured: Measurement, model: str, labelled: Sample, unlabelled: Sample, limit: Limit
 ) -> Estimate | None:
     """The model's metric on both kinds of rows, gaps included; None if no bound is known."""
+    if not limit.has_known_worst_case:
+        return None
     found = []
     for fill in _fills(limit):
         filled = measured.on(limit.filled(labelled, {model: fill}))
@@ -69,6 +73,8 @@ def drop_whatever_the_labels(
     limit: Limit,
 ) -> Estimate | None:
     """The first model minus the second. `known` is that at its worst on the labelled rows."""
+    if not limit.has_known_worst_case:
+        return None
     if (jointly := _joint_drop(measured, labelled, unlabelled, limit)) is not None:
         return moved(known, jointly, limit)
     own, baseline = (
@@ -138,6 +144,9 @@ class _Unlabelled:
             )
         if isinstance(metric, ProbabilityMetric):
             return self._of_probabilities(metric)
+        if isinstance(metric, PayoffMetric) and not metric.columns:  # else nothing bounds a row
+            cells = Worths.of(self.limit.name, metric, self.rows.facts).constants
+            return self._of_mean(float(cells.min() if self.limit.is_floor else cells.max()))
         is_mean = isinstance(metric, LabelSetMetric | AnswerMetric | TopKMetric)
         return self._of_mean() if is_mean or self.limit.name in MEANS else None
 

@@ -21,6 +21,7 @@ from reportgen.metrics.forecast import ProbabilityMetric
 from reportgen.metrics.losses import AnswerMetric
 from reportgen.metrics.metric import Metric
 from reportgen.metrics.on_request import RequestedMetric
+from reportgen.metrics.own import FormulaMetric, FunctionMetric, PayoffMetric
 from reportgen.metrics.ranking import RankingMetric
 from reportgen.metrics.registry import MetricSet, split_name
 from reportgen.metrics.tally import ScoreCounts
@@ -43,6 +44,7 @@ from reportgen.sample.rows import GroupedRows, Sample, scored_rows
 from reportgen.tasks.binary.measurement import BinaryMeasurement
 from reportgen.tasks.designs import SampleView
 from reportgen.tasks.multiclass.task import MulticlassMeasurement
+from reportgen.tasks.payoffs import Worths
 from reportgen.tasks.task import Measurement, Settings
 
 # Which rows lack a model's output.
@@ -109,10 +111,12 @@ class Filled(SampleView):
     only_in: tuple[SliceValue, list[int]] | None = (
         None  # outside these slices, the fills are opposite
     )
+    payoff: str | None = None  # the metric's name, if it is one
 
     @cached_property
     def facts(self) -> Facts:
         facts = self.whole.facts
+        facts = replace(facts, row_metrics=facts.row_metrics & {self.payoff})
         if isinstance(self.metric, AnswerMetric):
             names = (name for name in self.fills if facts.outputs[name].has_prediction)
             answering: dict[str, list[str]] = {name: [] for name in names}
@@ -175,6 +179,12 @@ class Filled(SampleView):
     def _extreme(self, rows: GroupedRows, field: Field, fill: Fill) -> NDArray[Any] | None:
         """The field's values in rows that are all gaps; None if no metric rests on it."""
         classes, size = len(self.facts.classes), len(rows.label)
+        if isinstance(field, Score | Prediction) and (worths := self._worths_in(rows)):
+            # Under a payoff the worst answer need not be a wrong one.
+            answers = (worths.worst_answers if fill == "wrong" else worths.best_answers)(rows)
+            if isinstance(field, Prediction):
+                return answers
+            return self._score(answers == self.facts.positive, field.model)
         match field:
             case Score():
                 return self._score(_says_yes(fill, self._has(rows, field.of_class)), field.model)
@@ -195,6 +205,13 @@ class Filled(SampleView):
             case AnswerCode(kind="invented"):
                 return np.zeros(size, np.int16)
         return None
+
+    def _worths_in(self, rows: GroupedRows) -> Worths | None:
+        """Those of the metric, if it is a payoff and the rows were asked for with its fields."""
+        if not (self.payoff and isinstance(self.metric, PayoffMetric)):
+            return None
+        worths = Worths.of(self.payoff, self.metric, self.facts)
+        return worths if all(each in rows.fields for each in worths.fields.values()) else None
 
     def _has(self, rows: GroupedRows, index: int | None) -> Bools:
         if index is not None and self.facts.is_multilabel:
@@ -275,9 +292,19 @@ class Limit:
         return self.is_floor == self.metric.higher_is_better
 
     @property
+    def has_known_worst_case(self) -> bool:
+        """Not of a function, and of a formula only for one class, if no error improves it."""
+        if isinstance(self.metric, FormulaMetric):
+            is_average = split_name(self.name)[1] is not None
+            return not is_average and self.metric.is_harmed_by_errors(self.settings.parameters)
+        return not isinstance(self.metric, FunctionMetric)
+
+    @property
     def fills(self) -> tuple[Fill, ...]:
         """The fills among which its worst case lies; none if it has no finite one."""
         metric = self.metric
+        if not self.has_known_worst_case:
+            return ()
         if isinstance(metric, ProbabilityMetric):
             # One confident row can take log loss or a recalibration anywhere, and move ECE's bins.
             is_ratio = not metric.has_direction and metric.lowest == 0
@@ -299,7 +326,8 @@ class Limit:
         """The rows with their gaps filled or, if the author has answered for those, without."""
         answered = self.settings.config.acknowledge
         rows = scored_rows(rows, *fills) if WAIVED_BY["unscored"] in answered else rows
-        return Filled(rows, fills, self.metric, answered, self.of_class, only_in)
+        payoff = self.name if isinstance(self.metric, PayoffMetric) else None
+        return Filled(rows, fills, self.metric, answered, self.of_class, only_in, payoff=payoff)
 
     def estimate(self, measured: Measurement) -> Estimate:
         """The limit's metric, for which as little else as possible is measured."""

@@ -26,7 +26,9 @@ from reportgen.sample.rows import GroupedRows, Sample
 from reportgen.tasks.binary.decision_rule import CLASSES, DecisionRule, tally_of
 from reportgen.tasks.counts import answer_estimates, completed, estimate_counts
 from reportgen.tasks.designs import SampleView, clusters_of, design_of_table, rows_for_design
+from reportgen.tasks.functions import Resampled, resampled_functions, row_estimates
 from reportgen.tasks.on_request import requested_estimates
+from reportgen.tasks.payoffs import payoff_estimates
 from reportgen.tasks.task import Settings
 
 # The sampling designs of the tables that one score makes, all from one sort of its rows.
@@ -204,6 +206,7 @@ class BinaryEstimates:
     def count_estimates(self) -> Metrics:
         answers = answer_estimates(self.sample, self.rule.model, self.counts.sum(), self.settings)
         known = estimate_counts(self.counts, self.counts_design, self.settings) | answers
+        known |= payoff_estimates(self.sample, self.rule, self.settings)
         if self.selecting:
             known[SELECTION_RATE] = self.selecting.count_estimates[SELECTION_RATE]
         return known
@@ -239,8 +242,13 @@ class BinaryEstimates:
         return known
 
     @cached_property
+    def functions(self) -> dict[str, Resampled]:
+        return resampled_functions(self.sample, self.rule.model, self.settings)
+
+    @cached_property
     def metrics(self) -> Metrics:
         known, metrics = self.count_estimates | self.score_estimates, self.settings.metrics
+        known |= row_estimates(self.functions, known, self.settings)
         names = [
             name for name in metric_names(metrics) if name in known or not metrics[name].needs_costs
         ]

@@ -36,7 +36,9 @@ from reportgen.tasks.binary.thresholds import (
 )
 from reportgen.tasks.counts import answer_tests, confusion_of, rate_shortfall
 from reportgen.tasks.designs import SampleView, design_of_rows, design_of_table, rows_for_design
+from reportgen.tasks.functions import function_tests
 from reportgen.tasks.on_request import requested_tests
+from reportgen.tasks.payoffs import payoff_tests
 from reportgen.tasks.task import Measurement, Pairing, Settings
 
 # The paired tests of two models of two classes.
@@ -81,6 +83,8 @@ def pair(first: BinaryEstimates, second: BinaryEstimates) -> Pairing:
         )
     tests |= answer_tests(first.sample, first.rule.model, second.rule.model, joint.sum(), settings)
     tests |= requested_tests(first.sample, first.rule, second.rule, settings)
+    tests |= payoff_tests(first.sample, first.rule, second.rule, settings)
+    tests |= function_tests(first.functions, second.functions)
     if first.output.can_rank and second.output.can_rank:
         tests |= _score_tests(first, second)
     order = [1, 0] if positive else [0, 1]
@@ -153,7 +157,13 @@ class OneAgainstRest(SampleView):
             name: replace(output, scores="ranks") if output.scores == "probabilities" else output
             for name, output in self.whole.facts.outputs.items()
         }
-        return replace(self.whole.facts, positive=self.index, outputs=outputs, invalid_answers={})
+        return replace(
+            self.whole.facts,
+            positive=self.index,
+            outputs=outputs,
+            invalid_answers={},
+            row_metrics=frozenset(),
+        )
 
     def grouped_rows(self, *fields: Field) -> GroupedRows:
         sources = {wanted: self._source(wanted) for wanted in fields}

@@ -30,7 +30,9 @@ from reportgen.tasks.binary.decision_rule import DecisionRule
 from reportgen.tasks.binary.estimates import ScoreDesigns
 from reportgen.tasks.counts import answer_estimates, completed, estimate_counts
 from reportgen.tasks.designs import design_of_rows, design_of_table, rows_for_design
+from reportgen.tasks.functions import Resampled, resampled_functions, row_estimates
 from reportgen.tasks.on_request import requested_estimates
+from reportgen.tasks.payoffs import payoff_estimates
 from reportgen.tasks.rank_averages import RankAverage, pooled_bins
 from reportgen.tasks.task import Settings
 
@@ -342,12 +344,16 @@ class MulticlassEstimates:
         right = table.actual == table.answers[0]
         counts = table.counts.deflated(self.designs.inflation("accuracy"))
         accuracy = intervals.proportion(counts[right].sum(), counts[~right].sum(), confidence)
-        return {
-            name: accuracy
-            if is_accuracy(name, table, metrics, self.sample.facts)
-            else self._centred(name, value[0], draws[name])
-            for name, value in class_metrics(metrics, observed, self.in_average).items()
-        } | answer_estimates(self.sample, self.model, table.counts.sum(), self.settings)
+        return (
+            {
+                name: accuracy
+                if is_accuracy(name, table, metrics, self.sample.facts)
+                else self._centred(name, value[0], draws[name])
+                for name, value in class_metrics(metrics, observed, self.in_average).items()
+            }
+            | answer_estimates(self.sample, self.model, table.counts.sum(), self.settings)
+            | payoff_estimates(self.sample, self.rule, self.settings)
+        )
 
     def _centred(self, name: str, value: float, draws: Floats) -> Estimate:
         """The bootstrap's percentile interval, with the draws centred on the value.
@@ -385,9 +391,14 @@ class MulticlassEstimates:
         return known
 
     @cached_property
+    def functions(self) -> dict[str, Resampled]:
+        return resampled_functions(self.sample, self.model, self.settings)
+
+    @cached_property
     def metrics(self) -> Metrics:
+        known = self.count_estimates | self.score_estimates
         usual = completed(
-            self.count_estimates | self.score_estimates,
+            known | row_estimates(self.functions, known, self.settings),
             metric_names(self.settings.metrics),
             self.output,
         )

@@ -18,6 +18,7 @@ from reportgen.metrics.tally import ScoreCounts
 from reportgen.sample.fields import Prediction
 from reportgen.tasks.counts import answer_tests
 from reportgen.tasks.designs import design_of_rows, rows_for_design
+from reportgen.tasks.functions import function_tests
 from reportgen.tasks.multiclass.estimates import (
     ClassRanking,
     CountDesigns,
@@ -28,6 +29,7 @@ from reportgen.tasks.multiclass.estimates import (
     row_losses,
 )
 from reportgen.tasks.on_request import requested_tests
+from reportgen.tasks.payoffs import payoff_tests
 from reportgen.tasks.rank_averages import PairedRows
 from reportgen.tasks.swaps import Disagreements, SwappedDifference
 from reportgen.tasks.task import Pairing, Settings
@@ -125,6 +127,8 @@ def pair(first: MulticlassEstimates, second: MulticlassEstimates) -> Pairing:
     tests |= _ranking_tests(first, second, paired) | _loss_tests(first, second)
     tests |= answer_tests(sample, first.model, second.model, joint.counts.sum(), settings)
     tests |= requested_tests(sample, first.rule, second.rule, settings)
+    tests |= payoff_tests(sample, first.rule, second.rule, settings)
+    tests |= function_tests(first.functions, second.functions)
     return Pairing(tests, fixed, broken)
 
 

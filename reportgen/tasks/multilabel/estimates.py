@@ -13,6 +13,7 @@ from reportgen.core.weights import Floats, Ints
 from reportgen.inference import intervals
 from reportgen.inference.design import IndependentRows, SamplingDesign
 from reportgen.metrics.losses import AnswerMetric, LabelSetMetric
+from reportgen.metrics.own import FunctionMetric
 from reportgen.metrics.ranking import RankingMetric, RankStatistic
 from reportgen.metrics.registry import MetricSet, average_names, split_name
 from reportgen.metrics.tally import ScoreCounts
@@ -26,6 +27,7 @@ from reportgen.tasks.binary.estimates import BinaryEstimates
 from reportgen.tasks.binary.measurement import BinaryMeasurement
 from reportgen.tasks.counts import answer_estimates, completed, estimate_counts
 from reportgen.tasks.designs import design_of_rows, rows_for_design
+from reportgen.tasks.functions import Resampled, resampled_functions, row_estimates
 from reportgen.tasks.multilabel.outcomes import Outcomes, RowStatistic
 from reportgen.tasks.rank_averages import RankAverage, pooled_bins
 from reportgen.tasks.task import Settings
@@ -156,7 +158,7 @@ def answer_fields(predicted: PredictedClasses, facts: Facts) -> tuple[Field, ...
 def metric_names(metrics: MetricSet) -> list[str]:
     """The means over the rows, and three names for each averaged metric."""
     of_rows = [*metrics.of_kind(LabelSetMetric), *metrics.of_kind(AnswerMetric)]
-    return [*of_rows, *average_names(metrics.averaged)]
+    return [*of_rows, *average_names(metrics.averaged), *metrics.of_kind(FunctionMetric)]
 
 
 @dataclass(frozen=True)
@@ -279,9 +281,15 @@ class MultilabelEstimates:
         return average.estimate(metric, self.rows.weights, self.design, confidence, rows=rows)
 
     @cached_property
+    def functions(self) -> dict[str, Resampled]:
+        return resampled_functions(self.sample, self.model, self.settings)
+
+    @cached_property
     def metrics(self) -> Metrics:
         return completed(
-            self.count_estimates | self.score_estimates,
+            self.count_estimates
+            | self.score_estimates
+            | row_estimates(self.functions, {}, self.settings),
             metric_names(self.settings.metrics),
             self.output,
         )

@@ -37,6 +37,7 @@ from reportgen.sample.rows import GroupedRows, Sample, class_sizes, total_size
 from reportgen.tasks.binary.task import BinaryTask
 from reportgen.tasks.counts import StandardisedRecalls, answer_tests, confusion_of
 from reportgen.tasks.designs import SampleView, design_of_rows, rows_for_design
+from reportgen.tasks.functions import function_tests
 from reportgen.tasks.multilabel.estimates import (
     MultilabelEstimates,
     metric_names,
@@ -140,6 +141,7 @@ def pair(first: MultilabelEstimates, second: MultilabelEstimates) -> Pairing:
     for name in before.statistics:
         tests[name] = _allowing_for_tuning(tests[name], name, first, second)
     tests |= answer_tests(first.sample, first.model, second.model, before.total, first.settings)
+    tests |= function_tests(first.functions, second.functions)
     fixed, broken = (_by_class(before, kinds == kind) for kind in (0, 1))
     return Pairing(tests, fixed, broken, changed_rows=changes[:2])
 

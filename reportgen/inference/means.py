@@ -1,0 +1,112 @@
+"""The interval and the test of a mean of amounts, which may be skewed and heavy-tailed.
+
+It is Rao's score test, so the interval reaches further on the side of the large amounts, and an
+outcome that no row has had still widens it. Student's t allows for a variance that rests on a few
+large amounts, with the degrees of freedom of Satterthwaite (1946), An approximate distribution of
+estimates of variance components.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from reportgen.core.weights import Floats, Ints, WeightedCounts, ratio
+from reportgen.inference.design import SamplingDesign, rows_per_cluster
+from reportgen.inference.distributions import Confidence, normal_quantile, student_tail
+from reportgen.inference.paired import RaoTest
+
+BINS_IN_A_FACTOR_OF_E = 10
+NEGLIGIBLE = 1e-12  # of the largest amount
+
+
+@dataclass(frozen=True)
+class MeanOfAmounts:
+    """A weighted mean, with what its interval and p-value are made from.
+
+    Amounts of 0 and 1 get about Wilson's interval, which for 80 of 100 is 0.711 to 0.867:
+
+    >>> from reportgen.inference.design import IndependentRows
+    >>> amounts, rows = np.array([1.0, 0.0]), WeightedCounts.unweighted([80, 20])
+    >>> mean = MeanOfAmounts.of(amounts, rows, np.arange(2), (0, 1), IndependentRows())
+    >>> [round(end, 2) for end in mean.interval(Confidence())]
+    [0.71, 0.87]
+    """
+
+    value: float
+    total: float
+    se: float
+    degrees: float
+    test: RaoTest | None  # None if no row could have had another amount
+
+    @classmethod
+    def of(
+        cls,
+        amounts: Floats,
+        counts: WeightedCounts,
+        outcomes: Ints,
+        unseen: tuple[float, float],
+        design: SamplingDesign,
+    ) -> "MeanOfAmounts":
+        """Of grouped rows, each with its amount and a number for its kind of outcome.
+
+        `unseen` are the lowest and the highest amount that a row might well have had.
+        """
+        weight, total = float(counts.weight.sum()), counts.weighted_sum(amounts)
+        mean, rounding = total / weight, NEGLIGIBLE * max(abs(amounts).max(), *map(abs, unseen))
+
+        def influence_of(values: Floats) -> Floats:
+            return np.where(abs(values - mean) > rounding, (values - mean) / weight, 0.0)
+
+        influence = influence_of(amounts)
+        variance = design.variance([(counts, influence)])
+        inflation = max(variance.design_effect, 1.0)
+        if not variance.value:
+            inflation = max(rows_per_cluster(design, counts.effective_rows), 1.0)
+        typical = np.nan_to_num(ratio(counts.squares, counts.weight))
+        rows, effects = np.nan_to_num(ratio(counts.weight, typical)), influence * typical
+        sizes, levels = _binned(rows, effects)
+        levels = np.append(levels, influence_of(np.array(unseen)) * counts.typical_weight)
+        test = RaoTest([*(sizes / inflation).tolist(), 0, 0], (levels * inflation).tolist())
+        return cls(
+            value=mean,
+            total=total,
+            se=math.sqrt(counts.sum_of_squares(influence) * inflation),
+            degrees=min(variance.degrees, _degrees(rows, effects, outcomes)),
+            test=test if levels.any() else None,
+        )
+
+    def interval(self, confidence: Confidence) -> tuple[float, float] | None:
+        return self.test.interval(self.value, confidence.t(self.degrees)) if self.test else None
+
+    @property
+    def p_value(self) -> float:
+        """Two-sided, if the true mean is zero."""
+        if not (self.test and self.value):
+            return 1.0
+        deviates = -normal_quantile(max(self.test.p_value(self.value) / 2, 1e-300))
+        return min(2 * student_tail(abs(deviates), self.degrees), 1.0)
+
+
+def _binned(rows: Floats, effects: Floats) -> tuple[Floats, Floats]:
+    """The rows and the effect in narrow bins of like effects, which keep the variance."""
+    rows, effects = rows[effects != 0], effects[effects != 0]
+    steps = np.log(abs(effects).max(initial=0) / abs(effects)) * BINS_IN_A_FACTOR_OF_E
+    bins = 2 * steps.astype(np.intp) + (effects > 0)
+    sizes, squares = np.bincount(bins, rows), np.bincount(bins, rows * effects**2)
+    kept = np.flatnonzero(sizes)
+    return sizes[kept], np.sqrt(squares[kept] / sizes[kept]) * np.where(kept % 2, 1, -1)
+
+
+def _degrees(rows: Floats, effects: Floats, outcomes: Ints) -> float:
+    """Few if, within a kind of outcome, a handful of rows make up most of the variance."""
+    if not (variance := float(rows @ effects**2)):
+        return math.inf
+    shares = effects**2 / variance
+    if outcomes.max() > 4 * len(outcomes):
+        outcomes = np.unique(outcomes, return_inverse=True)[1]
+    if_even = np.nansum(
+        ratio(np.bincount(outcomes, rows * shares) ** 2, np.bincount(outcomes, rows))
+    )
+    unevenness = float(rows @ shares**2 - if_even)
+    return max(2 / unevenness, 2.0) if unevenness > 1e-6 else math.inf
