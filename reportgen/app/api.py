@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import warnings
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
@@ -18,6 +19,9 @@ from reportgen.core.errors import InputError
 from reportgen.evaluation.mistakes import Mistakes
 from reportgen.result.report import Result
 
+# MLflow takes a key for a relative path, and on Windows refuses a colon.
+NOT_IN_A_KEY = re.compile(r"[^\w./ -]|(?<![^/])[./]|/$")
+
 
 class Report:
     """A finished report, as `evaluate` or `monitor` returns it. In a notebook it shows itself."""
@@ -31,6 +35,29 @@ class Report:
     ) -> None:
         self._result, self._templates, self._mistakes = _result, _templates, _mistakes
         self._owner = _owner
+
+    @property
+    def passed(self) -> bool:
+        """False if the verdict is `fail`."""
+        return self._result.verdict != "fail"
+
+    def metrics(self) -> dict[str, float]:
+        """Every defined value by "MODEL/METRIC", as `mlflow.log_metrics` takes them.
+
+        In a model's name, `_` replaces each character that MLflow refuses. Names that then
+        coincide gain more of them.
+        """
+        models, taken = self._result.models, set(self._result.models)
+        values = {}
+        for name, model in models.items():
+            key = NOT_IN_A_KEY.sub("_", name)
+            while key != name and key in taken:
+                key += "_"
+            taken.add(key)
+            for metric, estimate in model.metrics.items():
+                if estimate.value is not None:
+                    values[f"{key}/{metric}"] = float(estimate.value)
+        return values
 
     def to_dict(self) -> dict[str, Any]:
         """The content of report.json."""

@@ -25,6 +25,7 @@ from reportgen.inference.design import RESAMPLES
 from reportgen.result.corrections import METHODS_REVISION
 from reportgen.result.data import Input
 from reportgen.result.monitoring import Monitoring
+from reportgen.result.previous import Release
 from reportgen.result.report import Evaluation, Provenance, Result
 from reportgen.sources.paths import shown_path
 
@@ -74,6 +75,8 @@ def assemble(
 
 def _without_intervals(node: T) -> T:
     stripped: Any = node
+    if isinstance(node, Release):  # `verify` needs it as it was used
+        return node
     if isinstance(node, Estimate):
         stripped = node.model_copy(
             update=dict.fromkeys(("low", "high", "cautious_low", "se", "method"))
@@ -99,6 +102,8 @@ def _recorded_config(job: Job) -> Config:
         # A database's URL has lost its password already, and `verify` needs the rest.
         if content[section] and content[section][key] and "://" not in content[section][key]:
             content[section][key] = shown_path(content[section][key], job.folder)
+    if content["previous"]:
+        content["previous"] = shown_path(content["previous"], job.folder)
     return Config.model_validate(content)
 
 

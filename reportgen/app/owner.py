@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
 
+from reportgen.app.previous import previous_path
 from reportgen.app.saved import open_result
 from reportgen.config.job import Job
 from reportgen.core.errors import InputError, quoted
@@ -37,6 +38,12 @@ class Owner:
 
     def claim(self, folder: Path) -> dict[Path, bytes]:
         """The file to write beside the report, if any. Refuses the folder of another report."""
+        earlier = previous_path(self.job)
+        if earlier and earlier.resolve() in {p.resolve() for p in folder.glob("report.*")}:
+            raise InputError(
+                f"{folder} holds the report that `previous` names, so nothing was written. "
+                "Give each release a folder of its own with --out."
+            )
         path, own = folder / OWNER_FILE, self._record(folder)
         held = _record_in(folder)
         if other := self._other_owner(folder, held, own):

@@ -10,6 +10,7 @@ from reportgen.app import output
 from reportgen.app.assemble import assemble, now, today_in
 from reportgen.app.output import stale_files
 from reportgen.app.owner import Owner
+from reportgen.app.previous import EarlierReport, open_previous, with_previous
 from reportgen.app.saved import open_result, saved_json_for
 from reportgen.config.job import Job, logo_of
 from reportgen.core.errors import InputError
@@ -29,17 +30,20 @@ PASSED_OVER = (
 )
 
 
-def review(job: Job) -> Result:
-    """Reads the job's files, evaluates its models and judges them."""
-    job = _ready(job)
-    return _reviewed(job, read_sample(job))
+def review(job: Job, earlier: EarlierReport | None = None) -> Result:
+    """Reads the job's files, evaluates its models and judges them.
+
+    `earlier` stands in for the file that `previous` names.
+    """
+    job, earlier = _ready(job), earlier or open_previous(job)
+    return _reviewed(job, read_sample(job), earlier)
 
 
 def review_with_mistakes(job: Job) -> tuple[Result, Mistakes]:
     """The same result as `review`, and the wrong rows, from one reading of the files."""
-    job = _ready(job)
+    job, earlier = _ready(job), open_previous(job)
     loaded = load_rows(job, for_mistakes=True)
-    result = _reviewed(job, loaded.sample())
+    result = _reviewed(job, loaded.sample(), earlier)
     return result, Mistakes(job, loaded, result)
 
 
@@ -48,9 +52,11 @@ def _ready(job: Job) -> Job:
     return replace(job, as_of=job.as_of or now().date())
 
 
-def _reviewed(job: Job, sample: Sample) -> Result:
+def _reviewed(job: Job, sample: Sample, earlier: EarlierReport | None) -> Result:
     require_suitable(job, sample.facts)
     evaluation = evaluate_sample(sample, job)
+    if earlier:
+        evaluation = with_previous(evaluation, earlier, sample.facts.inputs, job)
     return assemble(job, evaluation, sample.facts.inputs)
 
 
@@ -68,6 +74,9 @@ def monitor(
     """
     from reportgen.monitoring.run import monitor_settings, run_monitor
 
+    if job.config.previous:
+        problem = "a monitor compares with its reference periods. Remove it, or use `build`."
+        raise job.refusal(("previous",), problem)
     logo_of(job)
     timezone = monitor_settings(job).timezone
     day = as_of or today_in(timezone)

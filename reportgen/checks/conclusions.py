@@ -39,8 +39,8 @@ from reportgen.result.report import Result
 ABOUT_ONE_MODEL = ("confusion_matrix", "precision_recall", "average", "threshold")
 # These are only notes when the threshold was chosen with the trade in mind.
 ON_PURPOSE = ("accuracy-trap", "precision-recall-gap")
-# Among warnings, harm that the model does comes before how the evaluation was set up.
-HARMS = ("disparate-impact", "overfit", "slice-underperforms", "miscalibrated")
+# Among warnings, a lowered bar and harm that the model does come before the rest of the setup.
+HARMS = ("gates-loosened", "disparate-impact", "overfit", "slice-underperforms", "miscalibrated")
 
 
 def is_actionable(finding: Finding) -> bool:

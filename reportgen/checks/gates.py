@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import get_args
 
+from reportgen.checks.against import start_of
 from reportgen.checks.gate_rule import GateRows, Unseen, decide
 from reportgen.checks.registry import CheckContext
 from reportgen.checks.unlabelled import missing_labels
@@ -18,6 +19,7 @@ from reportgen.evaluation.cases import (
     known_groups,
     small_slices,
 )
+from reportgen.inference.unpaired import unpaired_difference
 from reportgen.result.breakdowns import GroupFairness, reference_of
 from reportgen.result.cases import Cases, GatedCases
 from reportgen.result.data import RepeatedUnits
@@ -211,21 +213,39 @@ def _results(
                 "passed": False,
             }
         )
+        if kind == "max_drop" and gate.against:
+            untested = _with_against(context, gate, untested)
         estimate = _estimate(context, untested, place)
+        unseen = _unseen(context, gate, untested, place)
         cases = place.counted.cases if place.counted else []
+        if untested.against:
+            start = start_of(context, gate, untested, place.counted)
+            untested = untested.replacing(against_value=start.estimate.value)
+            cases, unseen = cases and [*cases, *start.cases], start.unseen_in_fall(estimate, unseen)
+            estimate = unpaired_difference(start.estimate, estimate)
         repeats = [
-            _repeats_in(context, each.among if metric == PSI else None, place) for each in cases
+            None
+            if each.of_previous
+            else _repeats_in(context, None if gate.compares_groups else each.among, place)
+            for each in cases
         ]
         rows = GateRows(
             cases=list(map(_distinct, cases, repeats)),
             min_cases=gate.min_cases,
-            unseen=_unseen(context, gate, untested, place),
+            unseen=unseen,
             is_only_slice=place.is_only_slice,
             are_repeated=any(repeats),
             are_unevenly_copied=any(each.are_uneven for each in repeats if each),
         )
         result = _with_counts(decide(untested, estimate, rows, context.metrics), place.counted)
         yield result.replacing(low=None, high=None) if context.config.intervals == "off" else result
+
+
+def _with_against(context: CheckContext, gate: Gate, limit: GateResult) -> GateResult:
+    if (typed := gate.against_sample) is None:
+        return limit.replacing(against="previous")
+    names = (name for name in context.evaluation.samples or () if same_sample(typed, name))
+    return limit.replacing(against="sample", against_sample=next(names, typed))
 
 
 def _repeats_in(
@@ -255,7 +275,7 @@ def _with_counts(gate: GateResult, counted: GatedCases | None) -> GateResult:
     """Adds a rate's rows, unless weights make its value another than their share."""
     own = counted.counts if counted else None
     before = counted.baseline_counts if counted and gate.kind == "max_drop" else None
-    if gate.value is None or not (own and own.rows) or (before and not before.rows):
+    if gate.value is None or gate.against or not (own and own.rows) or (before and not before.rows):
         return gate
     share = own.counted / own.rows - (before.counted / before.rows if before else 0)
     is_plain = abs(share - gate.value) < 1e-9
@@ -280,9 +300,7 @@ def _unseen(context: CheckContext, gate: Gate, limit: GateResult, place: GatedRo
 
 def _estimate(context: CheckContext, gate: GateResult, place: GatedRows) -> Estimate:
     measured = place.measured
-    if (own := place.counted) and (
-        found := own.difference if gate.kind == "max_drop" else own.estimate
-    ):
+    if (own := place.counted) and (found := own.difference if gate.is_paired else own.estimate):
         return found
     if measured is None:
         model = context.models.get(gate.model)
@@ -291,7 +309,7 @@ def _estimate(context: CheckContext, gate: GateResult, place: GatedRows) -> Esti
     if isinstance(measured, GroupFairness):
         disparity: Estimate = getattr(measured, gate.metric)
         return disparity
-    if gate.kind == "max_drop":
+    if gate.is_paired:
         return _difference(context, gate)
     if gate.metric == PSI and isinstance(measured, ModelInSample):
         return measured.psi or undefined("no-labels")

@@ -35,7 +35,7 @@ def unlabelled_in(context: CheckContext, model: str, sample: str | None) -> Unla
 
 def _doubtful(context: CheckContext, limit: GateResult) -> dict[Place, UnlabelledRows]:
     """The unlabelled rows that do not look alike, to the limit's model or to its baseline."""
-    models = [limit.model, *[context.evaluation.baseline] * (limit.kind == "max_drop")]
+    models = [limit.model, *[context.evaluation.baseline] * limit.is_paired]
     sample = limit.sample if limit.sample in other_samples(context) else None
     metric = context.metrics.get(limit.metric)
     return {
@@ -48,7 +48,8 @@ def _doubtful(context: CheckContext, limit: GateResult) -> dict[Place, Unlabelle
 
 def doubted_under(context: CheckContext, gate: GateResult) -> list[Place]:
     """Whose unlabelled rows leave this gate not shown, if any do."""
-    return list(_doubtful(context, gate)) if gate.reason == CODE else []
+    samples = (gate.sample, gate.against_sample or gate.sample) if gate.reason == CODE else ()
+    return [place for each in samples for place in _doubtful(context, gate.replacing(sample=each))]
 
 
 def missing_labels(

@@ -63,7 +63,7 @@ def bears_on_verdict(model: str | None, config: Config) -> bool:
         return True
     is_baseline = model == config.baseline_model
     return any(
-        model in config.models_under(gate) or (is_baseline and gate.max_drop is not None)
+        model in config.models_under(gate) or (is_baseline and gate.is_paired)
         for gate in config.gates
     )
 

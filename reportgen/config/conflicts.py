@@ -26,6 +26,8 @@ def gate_conflicts(gate: Gate, config: Config) -> Iterator[str]:
     if gate.each and not gate.slice:
         yield "each only applies to a slice. Add slice, or remove each."
     yield from _sample_conflicts(gate, config)
+    if gate.against:
+        yield from _against_conflicts(gate, config)
     if gate.compares_groups:
         yield from _fairness_conflicts(gate, config)
     if gate.class_ and gate.metric not in metrics.averaged:
@@ -56,12 +58,12 @@ def _model_conflicts(gate: Gate, metric: Metric | None, config: Config) -> Itera
         yield no_such_model(gate.model, config)
         return
     models = config.models_under(gate)
-    if not models or (gate.max_drop is not None and gate.model == config.baseline_model):
+    if not models or (gate.is_paired and gate.model == config.baseline_model):
         yield (
             f"the gate applies to no model, because {quoted(config.baseline_model)} is the "
             "baseline. Add a model to compare with it, or set min or max and `model:`."
         )
-    involved = models if gate.max_drop is None else [*models, config.baseline_model]
+    involved = [*models, config.baseline_model] if gate.is_paired else models
     unscored = [name for name in involved if not config.models[name].is_scored]
     needs_scores = (
         metric.needs in ("scores", "probabilities") if metric else not gate.compares_groups
@@ -111,6 +113,25 @@ def _sample_conflicts(gate: Gate, config: Config) -> Iterator[str]:
         yield f"a gate on {what} cannot have a slice. Remove one of them."
     if gate.metric == PSI and gate.max_drop is not None:
         yield "psi is not compared with the baseline's. Use max."
+
+
+def _against_conflicts(gate: Gate, config: Config) -> Iterator[str]:
+    if gate.max_drop is None:
+        yield "against only applies to max_drop. Add max_drop, or remove against."
+    if gate.metric == "cost":
+        yield "cost is a total, which grows with the rows. Gate a `payoff`, which is a mean."
+    if gate.against_sample is None:
+        own = config.metrics.get(gate.metric)
+        if config.previous is None:
+            yield "there is no last release to compare with. Name its report in `previous`."
+        elif own and own.kind == "function":
+            yield "a report does not record a function, so it may have changed. Use min or max."
+    elif config.samples is None:
+        yield "a gate against a sample needs `samples`, as in samples: {column: part, judge: test}."
+    elif same_sample(gate.against_sample, gate.sample or config.samples.judge):
+        yield "the gate would compare a sample with itself. Name another."
+    elif gate.slice:
+        yield "a gate against a sample cannot have a slice. Remove one of them."
 
 
 def no_such_model(name: str, config: Config) -> str:

@@ -1,6 +1,8 @@
 """One entry under `gates`."""
 
-from typing import Literal
+from typing import Annotated, Literal
+
+from pydantic import BeforeValidator
 
 from reportgen.config.base import ConfigSection, Text, about
 from reportgen.config.names import DISPARITIES, GatedName, usual_name
@@ -11,6 +13,19 @@ def same_sample(typed: str, name: str) -> bool:
     return typed.strip().casefold() == name.strip().casefold()
 
 
+class OtherSample(ConfigSection):
+    sample: Text = about("One of the `samples`, such as train.", ...)
+
+
+def _previous_or_sample(given: object) -> object:
+    if given not in ("previous", None) and not isinstance(given, dict | OtherSample):
+        raise ValueError("write `previous` or {sample: NAME}. For the baseline, leave it out.")
+    return given
+
+
+Against = Annotated[OtherSample | Literal["previous"] | None, BeforeValidator(_previous_or_sample)]
+
+
 class Gate(ConfigSection):
     """A limit on one metric, which a model must meet for the verdict to pass."""
 
@@ -18,6 +33,7 @@ class Gate(ConfigSection):
     min: float | None = about("The lowest value that passes.")
     max: float | None = about("The highest value that passes.")
     max_drop: float | None = about("At most this much worse than the baseline.", ge=0)
+    against: Against = about("What max_drop is measured from, in place of the baseline.")
     bound: Literal["value", "interval"] = about("What must clear the limit.", "value")
     model: Text | None = about("The one model to test. Default: all but a stated baseline.")
     class_: Text | None = about("Test this class's metric.", alias="class")
@@ -35,3 +51,16 @@ class Gate(ConfigSection):
     @property
     def compares_groups(self) -> bool:
         return self.metric in DISPARITIES
+
+    @property
+    def is_paired(self) -> bool:
+        """Whether it compares a model with the baseline, on the same rows."""
+        return self.max_drop is not None and self.against is None
+
+    @property
+    def against_sample(self) -> str | None:
+        return self.against.sample if isinstance(self.against, OtherSample) else None
+
+    def names_sample(self, name: str) -> bool:
+        """Whether it tests that sample by name, or measures a fall from it."""
+        return any(same_sample(each, name) for each in (self.sample, self.against_sample) if each)

@@ -112,6 +112,7 @@ class Config(ConfigSection):
     fairness: FairnessSettings | None = about("Groups whose treatment is compared.")
     samples: SamplesSettings | None = about("Training, test and later rows, side by side.")
     baseline: Text | None = about("The model to compare with. Default: the first.")
+    previous: Text | None = about("The PDF or report.json of the last release.")
     gates: tuple[Gate, ...] = about("Limits that a model must meet.", ())
     fail_on: Literal["error", "warning", "never"] | None = about(
         "The unacknowledged findings that fail the verdict."
@@ -216,9 +217,9 @@ class Config(ConfigSection):
     def models_under(self, gate: Gate) -> list[str]:
         """The models that a gate tests: the one that it names, or else all but the baseline.
 
-        A `min` or `max` gate spares the baseline only if the config states one.
+        A gate that does not compare with the baseline spares it only if the config states one.
         """
         if gate.model:
             return [gate.model]
-        spared = self.baseline if gate.max_drop is None else self.baseline_model
+        spared = self.baseline_model if gate.is_paired else self.baseline
         return [name for name in self.models if name != spared]

@@ -26,6 +26,10 @@ Reason = Literal[
     "certain-and-wrong",
     "no-finite-value",  # of a formula or a function that the config defines
     "too-few-rows",  # it would give away one of a handful of rows
+    "not-in-previous",  # this and the next three: why the last release gives nothing to compare
+    "defined-otherwise",
+    "function-not-recorded",
+    "total-of-other-rows",
     "rows-gone",  # monitoring: only the history's aggregates are left of the period
 ]
 Method = Literal[

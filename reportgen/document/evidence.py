@@ -33,7 +33,9 @@ def to_item(text: str, item: Item) -> Link:
 def to_gate(text: str, gate: GateResult) -> Link:
     """The text, linked to the table or the figure that shows what the gate measured."""
     targets = []
-    if gate.sample or gate.metric == PSI:
+    if gate.against == "previous":
+        targets.append("previous")
+    if gate.sample or gate.against_sample or gate.metric == PSI:
         targets.append("samples")
     if gate.slice and gate.metric in DISPARITIES:
         targets += [block_id("fairness-gaps", gate.model, gate.slice), "fairness", "gates"]
@@ -41,6 +43,6 @@ def to_gate(text: str, gate: GateResult) -> Link:
         targets += [block_id("slices-plot", gate.slice), "slices", "gates"]
     if gate.class_:
         targets.append("classes")
-    if gate.kind == "max_drop":
+    if gate.is_paired:
         targets.append("comparison")
     return linked(text, *targets, "metrics")

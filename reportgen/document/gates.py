@@ -43,7 +43,12 @@ def _demand(context: Context, gate: GateResult) -> str:
     written = numbers.exact(limit)
     if gate.metric != "cost" and round(limit, numbers.DECIMALS) == limit:
         written = numbers.decimal(limit)
-    text = context.say(f"gates.demand.{gate.kind}", limit=written, baseline=context.result.baseline)
+    text = context.say(
+        f"gates.demand.{gate.against or gate.kind}",
+        limit=written,
+        baseline=context.result.baseline,
+        sample=gate.against_sample,
+    )
     return context.say("gates.whole_interval", demand=text) if gate.bound == "interval" else text
 
 
@@ -69,11 +74,12 @@ def outcome(context: Context, gate: GateResult) -> str:
     what = _subject(context, gate)
     if gate.tested is None:
         cause = why_undefined(context, gate)
-        key = "gates.untested" if gate.missing or gate.reason == "one-slice" else "gates.undefined"
+        has_value = gate.missing or gate.against or gate.reason == "one-slice"
+        key = "gates.untested" if has_value else "gates.undefined"
         sentence = context.phrases.about(gate.model, say(key, subject=what, cause=cause))
         return say.joined(sentence, None if gate.missing else _rows_needed(context, gate))
     bound = gate.bound if gate.interval_end is None else "cautious"
-    measure = "difference" if gate.kind == "max_drop" else "metric"
+    measure = "difference" if gate.is_paired else "fall" if gate.against else "metric"
     sentence = say(
         f"gates.outcome.{measure}.{bound}",
         subject=what,
@@ -92,7 +98,14 @@ def _with_rows(context: Context, gate: GateResult) -> str:
 
 
 def _counts(context: Context, gate: GateResult) -> str | None:
-    """A rate as rows: "1 of 14" or, against the baseline, "from 2 of 14 to 1 of 14"."""
+    """A rate as rows: "1 of 14" or, against the baseline, "from 2 of 14 to 1 of 14".
+
+    A fall from elsewhere gives its two values.
+    """
+    if gate.against_value is not None and gate.value is not None:
+        ends = (gate.against_value, gate.against_value + gate.value)
+        then, now = (context.format.number(gate.metric, round(end, 12)) for end in ends)
+        return context.say("gates.change", before=then, after=now)
     if gate.counts is None:
         return None
     own = context.say("gates.counts", **gate.counts.model_dump())
@@ -110,6 +123,8 @@ def _cases(context: Context, cases: Cases, count: float, *, in_brief: bool = Fal
     text = say(
         f"gates.cases.{key}", rows=say(f"gates.unit.{cases.unit}", count=count), label=cases.label
     )
+    if cases.of_previous:
+        return say("gates.cases.previous", cases=text)
     return text if cases.among is None else say("gates.cases.among", cases=text, name=cases.among)
 
 

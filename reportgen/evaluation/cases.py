@@ -212,8 +212,13 @@ def with_gated_cases(
             elif gate.slice:
                 found += _in_slices(counter, rows)
             else:
-                counted = counter.on(rows, is_whole=rows is judged)
-                found.append(counter.with_bounds(counted, rows, rows) if _lacks(rows) else counted)
+                counted = counter.on_whole(rows, is_judged=rows is judged)
+                if gate.against_sample:
+                    other = counter.from_other_side()
+                    rows = rows_of(sample_of(other.gate))
+                    against = other.on_whole(rows, is_judged=rows is judged, is_tabled=False)
+                    counted = counted.replacing(against=against)
+                found.append(counted)
     return review.replacing(gated_cases=found)
 
 
@@ -260,10 +265,24 @@ class _Counter(GatedModel):
             model=self.model,
             cases=own.cases(metric),
             counts=own.counts(metric),
-            baseline_counts=None if self.gate.max_drop is None else baseline.counts(metric),
+            baseline_counts=baseline.counts(metric) if self.gate.is_paired else None,
         )
         is_tabled = not (is_pooled or rows.facts.unscored_models)
         return counted if is_tabled else self.with_estimates(counted, rows, is_whole=is_whole)
+
+    def on_whole(self, rows: Sample, *, is_judged: bool, is_tabled: bool = True) -> GatedCases:
+        """The cases of a whole sample, with the worst cases if it lacks anything."""
+        counted = self.on(rows, is_whole=is_judged, is_pooled=not is_tabled)
+        return self.with_bounds(counted, rows, rows) if _lacks(rows) else counted
+
+    def from_other_side(self) -> "_Counter":
+        """For the sample that a fall is measured from, where a better value threatens the gate."""
+        kind = "max" if self.limits["max_drop"].is_floor else "min"
+        changes = dict.fromkeys(("min", "max", "max_drop", "against"), None) | {
+            kind: 0.0,
+            "sample": self.gate.against_sample,
+        }
+        return replace(self, gate=self.gate.model_copy(update=changes))
 
 
 def _of_psi(counter: _Counter, samples: Mapping[str, Sample]) -> GatedCases:

@@ -7,7 +7,6 @@ before the gates are judged, so a gate on such rows has no value, and is not sho
 from collections.abc import Collection, Mapping
 from typing import TypeVar
 
-from reportgen.config.gate import same_sample
 from reportgen.config.schema import Config
 from reportgen.core.estimate import undefined
 from reportgen.core.privacy import FEWEST_ROWS
@@ -165,7 +164,7 @@ def _cases(gated: GatedCases, evaluation: Evaluation, config: Config, sizes: Siz
     is_small = (
         _is_small(sizes, gate.slice, values)
         or any(_is_small(sizes, gate.slice, [each.among]) for each in gated.cases)
-        or any(same_sample(gate.sample, name) for name in small_samples if gate.sample)
+        or any(map(gate.names_sample, small_samples))
     )
     if not is_small:
         return gated
@@ -175,6 +174,8 @@ def _cases(gated: GatedCases, evaluation: Evaluation, config: Config, sizes: Siz
         baseline_counts=None,
         estimate=gated.estimate and WITHHELD,
         difference=gated.difference and WITHHELD,
+        against=gated.against
+        and GatedCases(gate=gated.gate, model=gated.model, cases=[], estimate=WITHHELD),
     )
 
 

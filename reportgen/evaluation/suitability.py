@@ -137,9 +137,10 @@ def _unrunnable_gates(job: Job, facts: Facts) -> Problems:
     metrics = job.config.metric_set
     for index, gate in enumerate(job.config.gates):
         key = ("gates", index)
-        if gate.sample and not any(same_sample(gate.sample, name) for name in facts.samples):
-            hint = suggestion(gate.sample, facts.samples)
-            yield key, f"no sample is called {quoted(gate.sample)}. {hint}"
+        for typed in filter(None, (gate.sample, gate.against_sample)):
+            if not any(same_sample(typed, name) for name in facts.samples):
+                hint = suggestion(typed, facts.samples)
+                yield key, f"no sample is called {quoted(typed)}. {hint}"
         if gate.metric == PSI or gate.compares_groups:
             continue
         is_bare = gate.metric in metrics.averaged and not gate.class_
@@ -156,7 +157,7 @@ def _unrunnable_gates(job: Job, facts: Facts) -> Problems:
             yield key, f"{gate.metric} scores sets of classes, and needs `task: multilabel`."
         elif problem := task.unsuitable_gate(gate, metrics):
             yield key, problem
-        baseline = [job.config.baseline_model] if gate.max_drop is not None else []
+        baseline = [job.config.baseline_model] if gate.is_paired else []
         models = [*job.config.models_under(gate), *baseline]
         ranks = [name for name in models if facts.outputs[name].is_unbounded]
         if ranks and metrics[gate.metric].needs == "probabilities":

@@ -13,7 +13,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from reportgen.config.gate import same_sample
 from reportgen.core.weights import Bools, Floats, Ints, WeightedCounts, ratio
 from reportgen.evaluation.comparisons import compare
 from reportgen.evaluation.samples import OutputBins, rows_by_sample, scores_as_written
@@ -335,7 +334,7 @@ def _sample_on(
 ) -> SampleResult:
     """The judged sample's comparison is the model's own. Another has one if a gate names it."""
     settings = measured[review.baseline].settings
-    is_gated = any(same_sample(gate.sample or "", name) for gate in settings.config.gates)
+    is_gated = any(gate.names_sample(name) for gate in settings.config.gates)
     models = {
         model: each.replacing(
             metrics=_with_selection_rate(each.metrics, measured[model], scored_rows(rows, model)),

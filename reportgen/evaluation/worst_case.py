@@ -67,7 +67,11 @@ class GatedModel:
     @property
     def models(self) -> list[str]:
         """Those whose outputs the gate rests on."""
-        return [self.model, *[self.review.baseline] * (self.gate.max_drop is not None)]
+        return [self.model, *[self.review.baseline] * self.gate.is_paired]
+
+    def _is_paired(self, kind: str) -> bool:
+        """A fall from elsewhere than the baseline is bounded as the model's own value is."""
+        return kind == "max_drop" and self.gate.is_paired
 
     @cached_property
     def limits(self) -> dict[str, Limit]:
@@ -95,9 +99,9 @@ class GatedModel:
         """Adds what the limits test. `is_whole` says that these are all the judged rows."""
         found: dict[str, Estimate] = {}
         for kind, limit in self.limits.items():
-            models = self.models if kind == "max_drop" else [self.model]
+            models = self.models if self._is_paired(kind) else [self.model]
             own = scored_rows(self.tested_rows(rows), *models)
-            key = "difference" if kind == "max_drop" else "estimate"
+            key = "difference" if self._is_paired(kind) else "estimate"
             if not has_weight(own):
                 found[key] = undefined("no-labels")
                 continue
@@ -118,13 +122,13 @@ class GatedModel:
         tested = self.tested_rows(rows)
 
         def whatever_outputs(kind: str, limit: Limit) -> Estimate | None:
-            if kind != "max_drop":
+            if not self._is_paired(kind):
                 return at_worst(self.measured[self.model], self.model, tested, limit)
             return limit.worst_of([self._drop(tested, limit, fill) for fill in limit.fills])
 
         def whatever_labels(kind: str, limit: Limit) -> Estimate | None:
             sides = (tested, unlabelled.subset(IsLabelled(), [False]), limit)
-            if kind != "max_drop":
+            if not self._is_paired(kind):
                 return whatever_the_labels(self.measured[self.model], self.model, *sides)
             both = {name: self.measured[name] for name in self.models}
             has_gaps = self._gaps(tested, self.models)
@@ -159,7 +163,7 @@ class GatedModel:
         found = {
             kind: Bound(rows=gaps, worst=_plain(worst(kind, limit)))
             for kind, limit in self.limits.items()
-            if (gaps := self._gaps(rows, self.models if kind == "max_drop" else [self.model]))
+            if (gaps := self._gaps(rows, self.models if self._is_paired(kind) else [self.model]))
         }
         return found or None
 

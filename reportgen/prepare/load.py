@@ -8,7 +8,6 @@ from pathlib import Path
 
 import narwhals as nw
 
-from reportgen.config.gate import same_sample
 from reportgen.config.job import Job
 from reportgen.config.names import PSI
 from reportgen.core.errors import InputError
@@ -265,7 +264,7 @@ def _other_gated_samples(job: Job, frame: Frame, samples: RowGroups) -> dict[str
         for at, name in enumerate(samples.names)
         if at != samples.judged
         and any(
-            same_sample(gate.sample or "", name) or (gate.metric == PSI and at == samples.reference)
+            gate.names_sample(name) or (gate.metric == PSI and at == samples.reference)
             for gate in gates
         )
     }

@@ -16,6 +16,7 @@ class Cases(Frozen):
     unit: Literal["rows", "effective_rows", "clusters", "distinct_rows"] = "rows"
     is_denominator: bool = False  # of a rate
     among: str | None = omitted_when_none()  # they are of this reference group or sample
+    of_previous: bool | None = omitted_when_none()  # they are of the last release's report
     needed: int | None = omitted_when_none()  # by the floor of evidence, in `unit`
     # About how many would narrow the interval enough, if the value stayed as it is.
     would_settle: int | None = omitted_when_none()
@@ -55,6 +56,8 @@ class GatedCases(Frozen):
     # Only what the tables lack: of the small slices together, a model's own rows, or that period.
     estimate: Estimate | None = omitted_when_none()
     difference: Estimate | None = omitted_when_none()
+    # The same of the sample that `against` names, under a limit from the other side.
+    against: "GatedCases | None" = omitted_when_none()
     # By the kind of limit. `unlabelled` is the worst whatever the missing labels and outputs are.
     unscored: dict[str, Bound] | None = omitted_when_none()
     unlabelled: dict[str, Estimate | None] | None = omitted_when_none()

@@ -63,8 +63,12 @@ class GateResult(Frozen):
     # In place of `slice_value`: the slices under `min_rows`, which are tested together as one.
     pooled_slices: list[str] | None = omitted_when_none()
     kind: GateKind
+    # What a max_drop is measured from, if not the baseline, and the metric there.
+    against: Literal["previous", "sample"] | None = omitted_when_none()
+    against_sample: str | None = omitted_when_none()
+    against_value: float | None = omitted_when_none()
     bound: Literal["value", "interval"]
-    value: float | None  # the metric or, for max_drop, the model minus the baseline
+    value: float | None  # the metric or, for max_drop, the model minus the baseline or `against`
     tested: float | None  # what had to clear the limit: the value or its interval's worse end
     limit: float
     outcome: GateOutcome
@@ -91,6 +95,11 @@ class GateResult(Frozen):
             return given
         failure = "not_shown" if given.get("tested") is None else "not_met"
         return given | {"outcome": "met" if given.get("passed") else failure}
+
+    @property
+    def is_paired(self) -> bool:
+        """Whether it compares the model with the baseline, on the same rows."""
+        return self.kind == "max_drop" and self.against is None
 
     @property
     def lacking(self) -> Cases | None:

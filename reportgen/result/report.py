@@ -13,6 +13,7 @@ from reportgen.result.data import Data, Input, RowAccount
 from reportgen.result.judgement import Conclusions, Judgement
 from reportgen.result.model import Curves, Metrics, ModelResult
 from reportgen.result.monitoring import Monitoring
+from reportgen.result.previous import Previous
 
 # Training, test and out-of-time rows side by side.
 
@@ -67,6 +68,7 @@ class Evaluation(Frozen):
     gated_differences: list[GatedDifference] = []
     gated_cases: list[GatedCases] = []
     samples: dict[str, SampleResult] | None = omitted_when_none()
+    previous: Previous | None = omitted_when_none()
 
     @property
     def is_binary(self) -> bool:

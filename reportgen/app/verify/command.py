@@ -45,6 +45,8 @@ def _comparable_settings(config: Config, job: Job) -> Json:
     for section, key in PATH_SETTINGS:
         if content[section] and content[section][key]:
             content[section][key] = shown_path(content[section][key], job.folder)
+    if content["previous"]:
+        content["previous"] = shown_path(content["previous"], job.folder)
     return content
 
 

@@ -115,6 +115,8 @@ def _take_paths(content: Json, job: Job, *, moved: bool) -> None:
             continue
         if moved or list(recorded["file"]) == [shown_path(p, job.folder) for p in current.file]:
             recorded["file"] = current.file
+    if config.previous and content["previous"] == shown_path(config.previous, job.folder):
+        content["previous"] = config.previous
     if content["monitor"] and config.monitor and (history := config.monitor.history):
         recorded_history = content["monitor"]["history"]
         is_lost = moved and not (recorded_history and (job.folder / recorded_history).is_file())

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from reportgen.app import pipeline
+from reportgen.app.previous import EarlierReport, as_recorded
 from reportgen.app.verify.claims import Differences, Json, Location, matches, objects_in
 from reportgen.app.verify.inputs import (
     PairedInputs,
@@ -26,6 +27,7 @@ from reportgen.result.model import ModelResult
 from reportgen.result.report import Result
 
 FILE_GONE = "the file is gone, and the history stands in for it"
+PREVIOUS_GONE = "the report that `previous` names is gone or has changed"
 NAME_ONLY = (
     "a file that was given by an absolute path outside the config's folder is recorded by its "
     "name only"
@@ -67,7 +69,8 @@ def verify(stored: Json, saved: Result, report: Path, config: Path | None) -> Ve
     revision, sign = _revision_shown(stored, saved)
     job = with_live_sources(recorded_job(saved, report, config), saved, config)
     try:
-        fresh = _recomputed(saved, job)
+        earlier = as_recorded(saved, job)
+        fresh = _recomputed(saved, job, earlier)
     except InputError as error:
         if changed := changed_on_disk(saved, job.folder):
             lines = [f"{path}: its SHA-256 is not the recorded one" for path in changed]
@@ -100,6 +103,8 @@ def verify(stored: Json, saved: Result, report: Path, config: Path | None) -> Ve
     unchecked: dict[Location, str] = {
         ("inputs", each.path): FILE_GONE for each in inputs.gone if not input_mismatches
     }
+    if earlier and earlier.result is None:
+        unchecked["previous", "earlier"] = PREVIOUS_GONE
     unchecked |= {location: each.what for location, each in found.corrected.items()}
     unchecked |= dict.fromkeys(rejudged.resting, RESTS_ON_THEM)
     if rows_gone:
@@ -135,10 +140,10 @@ def _judged_rows_are_gone(saved: Result, fresh: Result) -> bool:
     return judged in _now_from_history(saved, fresh)
 
 
-def _recomputed(saved: Result, job: Job) -> Result:
+def _recomputed(saved: Result, job: Job, earlier: EarlierReport | None) -> Result:
     if saved.monitor:
         return pipeline.monitor(job, saved.monitor.as_of, repeating=saved.monitor)
-    return pipeline.review(job)
+    return pipeline.review(job, earlier)
 
 
 def _unreadable(error: InputError, revision: int) -> InputError:

@@ -72,6 +72,10 @@ reasons:
   too-few-rows: nothing but the size is shown of under five rows
   no-labels: no row has a label
   undefined-for-a-model: one of the two models has no such value
+  not-in-previous: the last report has no such value
+  defined-otherwise: the last report defined the metric otherwise
+  function-not-recorded: a report does not record a function, which may have changed
+  total-of-other-rows: it is a total, and the rows differ
   rows-gone: the period’s rows are no longer in the files
   nothing-answered: the model abstains on every row
   no-finite-value: its definition gives no number on these rows, as after a division by zero

@@ -28,6 +28,8 @@ demand:
   min: at least {limit}
   max: at most {limit}
   max_drop: at most {limit} worse than {baseline:name}
+  previous: at most {limit} worse than in the last release
+  sample: at most {limit} worse than in {sample:name}
 whole_interval: "{demand}, over the whole interval"
 worse_end: interval reaches {tested}
 undefined: "{subject} is undefined, because {cause}, and an undefined value never passes."
@@ -35,6 +37,9 @@ outcome:
   metric:
     value: "{subject} is {value}; the gate asks for {demand}."
     interval: "{subject} is {value} and its interval reaches {tested}; the gate asks for {demand}."
+  fall:
+    value: "{subject} changed by {value}; the gate allows {demand}."
+    interval: "{subject} changed by {value} and the interval reaches {tested}; the gate allows {demand}."
   difference:
     value: "{subject} differs from the baseline’s by {value}; the gate allows {demand}."
     interval: "{subject} differs from the baseline’s by {value} and the interval reaches {tested}; the gate allows {demand}."
@@ -76,4 +81,5 @@ cases:
   flagged_of_any: "{rows} predicted as a class that is averaged"
   answered_of_any: "{rows} with an answer"
   errors_of_any: "{rows} with a wrong answer"
+  previous: "{cases} in the last report"
   among: "{cases} in the reference, {name:name}"

@@ -72,6 +72,10 @@ reasons:
   too-few-rows: 样本不足 5 条时只列出样本数
   no-labels: 没有带标签的样本
   undefined-for-a-model: 其中一个模型没有该指标
+  not-in-previous: 上一份报告中没有对应的数值
+  defined-otherwise: 上一份报告对该指标的定义不同
+  function-not-recorded: 报告不记录函数内容，无法确认其未被改动
+  total-of-other-rows: 该指标是总量，而两次的样本不同
   rows-gone: 文件中已没有该周期的样本
   nothing-answered: 模型对全部样本都拒答
   no-finite-value: 按其定义在这些样本上算不出数值（例如除数为零）

@@ -28,6 +28,8 @@ demand:
   min: 不低于 {limit}
   max: 不高于 {limit}
   max_drop: 比{baseline:name}至多差 {limit}
+  previous: 比上一版本至多差 {limit}
+  sample: 比样本集{sample:name}至多差 {limit}
 whole_interval: "{demand}（整个置信区间均须满足）"
 worse_end: 区间最差端 {tested}
 undefined: 因{cause}，{subject}无定义，门禁不通过。
@@ -35,6 +37,9 @@ outcome:
   metric:
     value: "{subject}为 {value}，门禁要求{demand}。"
     interval: "{subject}为 {value}，区间最差端为 {tested}，门禁要求{demand}。"
+  fall:
+    value: "{subject}的变化为 {value}，门禁要求{demand}。"
+    interval: "{subject}的变化为 {value}，区间最差端为 {tested}，门禁要求{demand}。"
   difference:
     value: "{subject}与基线之差为 {value}，门禁要求{demand}。"
     interval: "{subject}与基线之差为 {value}，区间最差端为 {tested}，门禁要求{demand}。"
@@ -76,4 +81,5 @@ cases:
   flagged_of_any: "预测类别参与平均的{rows}"
   answered_of_any: "已作答的{rows}"
   errors_of_any: "判错的{rows}"
+  previous: "上一份报告中{cases}"
   among: "参照{name:name}中{cases}"

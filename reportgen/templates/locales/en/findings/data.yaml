@@ -108,3 +108,10 @@ disparate-impact:
   several: "{count:amount} groups of this column are under four fifths."
   why: A ratio under four fifths is the usual sign of adverse impact, whether or not the base rates explain it.
   fix: Compare the groups’ base rates and error rates under Fairness. Then change the model or its threshold, or give the reason under `acknowledge`.
+
+gates-loosened:
+  title: A gate of the last release is gone or looser
+  when: A gate of the report that `previous` names was dropped or made amber, or has a looser limit, a lower floor of evidence or a weaker bound, or tests other rows, other models or a metric that is defined otherwise.
+  evidence: "{count:# gate of the last release was|# gates of the last release were} dropped or loosened, on {gates:names}."
+  why: A pass no longer means what it meant last time, and this model might not have passed then.
+  fix: Read “Since the last release”. Restore the gates, or give the reason under `acknowledge`.

@@ -108,3 +108,10 @@ disparate-impact:
   several: 该列共有 {count:amount} 个群体不足五分之四。
   why: 比值低于五分之四通常被视为存在不利影响，无论基础率能否解释这一差距。
   fix: 在「公平性」一节对比各群体的基础率和错误率，再调整模型或阈值，或在 `acknowledge` 中说明理由。
+
+gates-loosened:
+  title: 上一版本的门禁被删除或放宽
+  when: "`previous` 所指报告中的某项门禁被删除或降为仅警告，限值、所需样本数或区间要求被放宽，或者所检验的样本、模型或指标定义有所改变。"
+  evidence: "上一版本有 {count:amount} 项门禁被删除或放宽，涉及{gates:names}。"
+  why: 本次的「通过」与上次含义不同，按上次的标准该模型未必能通过。
+  fix: 请查看「与上一版本相比」一节。恢复这些门禁，或在 `acknowledge` 中说明理由。
