@@ -1,21 +1,23 @@
-"""Monitoring's output folder: the latest report, the archive, and the indexes over them."""
+"""Monitoring's output folder with its archive and index, and the index over many reports."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from reportgen.app import output
-from reportgen.app.output import INDEX, MODELS_MARK, stale_files
+from reportgen.app.output import INDEX, stale_files
 from reportgen.app.owner import Owner
 from reportgen.app.saved import open_result
 from reportgen.core.errors import InputError
 from reportgen.document.archive_index import ledger_of
 from reportgen.result.ledger import LatestRun, Ledger
 from reportgen.result.report import Result
-from reportgen.writers.archive_index import index_page, ledger_in, models_page
+from reportgen.writers.archive_index import FolderPage, index_page, ledger_in
 from reportgen.writers.formats import CAPTIONS, FIGURES, render
 
 ARCHIVED = ("report.*", f"{FIGURES}/{CAPTIONS}")  # what the index links to
+LINKED = (".html", ".pdf", ".json")
 
 
 def write_with_archive(
@@ -75,30 +77,46 @@ def _ledger_in(folder: Path) -> Ledger | None:
     return rebuilt
 
 
-def write_models_index(folder: Path) -> dict[str, LatestRun]:
-    """Writes one index over the monitoring folders below `folder`, and gives their last runs."""
-    index = folder / INDEX
-    if index.is_file() and MODELS_MARK not in index.read_bytes():
+@dataclass(frozen=True)
+class FolderReports:
+    """The reports in and below a folder, each by its path from there."""
+
+    runs: dict[str, LatestRun] = field(default_factory=dict)  # each monitor's last
+    reviews: dict[str, Result] = field(default_factory=dict)
+    files: dict[str, list[str]] = field(default_factory=dict)  # to link to
+    unread: list[str] = field(default_factory=list)  # reports kept in no format that can be opened
+
+
+def write_folder_index(folder: Path) -> tuple[Path, list[str], bool]:
+    """Writes one index over the monitors and the reviews below `folder`.
+
+    Gives its path, a line for each report, and whether a monitor fails.
+    """
+    index, found = folder / INDEX, FolderReports()
+    if index.is_file() and not output.is_folder_index(index.read_bytes()):
         raise InputError(
             f"{index} was not written by `reportgen index`, and is left as it is. "
-            "Give the folder that holds the models' folders, or move that file."
+            "Give the folder that holds the reports' folders, or move that file."
         )
     with output.writing_in(folder):
-        runs = {path.relative_to(folder).as_posix(): run for path, run in _monitored(folder)}
-        if not runs:
+        _gather(folder, folder, found)
+        if not (found.runs or found.reviews):
             raise InputError(
-                f"No subfolder of {folder} holds a monitoring report. "
-                f"Write each with `reportgen monitor CONFIG --out {folder / 'NAME'}`."
+                f"No subfolder of {folder} holds a report.json or report.pdf. Write each with "
+                f"`reportgen build CONFIG --out {folder / 'NAME'}`, or with `reportgen monitor`."
             )
-        files = {name: _newest_files(folder / name, run) for name, run in runs.items()}
-        output.replace_files(folder, {index: models_page(runs, files)})
-    return runs
+        page = FolderPage(found.runs, found.reviews, found.unread)
+        output.replace_files(folder, {index: page.html(found.files)})
+    return index, page.lines(), any(run.verdict == "fail" for run in found.runs.values())
 
 
-def _monitored(folder: Path) -> Iterator[tuple[Path, LatestRun]]:
-    for child in sorted(path for path in folder.iterdir() if path.is_dir()):
+def _gather(place: Path, top: Path, found: FolderReports) -> None:
+    _gather_reviews(place, top, found)
+    for child in sorted(path for path in place.iterdir() if path.is_dir()):
+        name = child.relative_to(top).as_posix()
         if ledger := _ledger_in(child):
-            yield child, ledger.latest
+            found.runs[name] = ledger.latest
+            found.files[name] = _newest_files(child, ledger.latest)
         elif any(child.glob("archive/*/report.*")):
             # Leaving it out could hide a failing model.
             raise InputError(
@@ -106,7 +124,37 @@ def _monitored(folder: Path) -> Iterator[tuple[Path, LatestRun]]:
                 "for it again, or move it away."
             )
         elif not child.is_symlink():
-            yield from _monitored(child)
+            _gather(child, top, found)
+
+
+def _gather_reviews(place: Path, top: Path, found: FolderReports) -> None:
+    """Adds the review that the folder holds as report.*, and any that were kept by other names."""
+    files = sorted(path for path in place.iterdir() if path.is_file())
+    saved = [path for path in files if path.suffix.lower() in (".json", ".pdf")]
+    for path in sorted(saved, key=lambda each: each.stem != "report"):
+        is_usual = path.stem == "report"
+        name = (place if is_usual and place != top else path.with_suffix("")).relative_to(top)
+        if name.as_posix() in found.files or not (is_usual or _may_be_a_report(path)):
+            continue
+        try:
+            result = open_result(path)
+        except InputError:
+            if is_usual:  # leaving it out could hide a release that failed
+                raise
+            continue
+        if not (result.monitor or result in found.reviews.values()):  # a copy is no release
+            formats = (each for each in files if each.stem == path.stem and each.suffix in LINKED)
+            found.reviews[name.as_posix()] = result
+            found.files[name.as_posix()] = [each.relative_to(top).as_posix() for each in formats]
+    if (place / "report.html").is_file() and not any(path.stem == "report" for path in saved):
+        found.unread.append(place.relative_to(top).as_posix())
+
+
+def _may_be_a_report(path: Path) -> bool:
+    """By its first bytes, so that a large file of predictions is not parsed."""
+    with path.open("rb") as file:
+        start = file.read(100)
+    return start.startswith(b"%PDF") or b'"schema_version"' in start
 
 
 def _newest_files(folder: Path, run: LatestRun) -> list[str]:

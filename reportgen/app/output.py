@@ -16,7 +16,7 @@ from reportgen.writers.formats import CAPTIONS, FIGURES, FORMAT_NAMES, figure_ma
 
 
 INDEX = "index.html"
-MODELS_MARK = b'<table id="models">'  # the index of many monitors, and not of one
+FOLDER_MARKS = (b'<table id="models">', b'<table id="releases-1">')
 
 
 def stale_files(folder: Path, formats: Iterable[str]) -> list[Path]:
@@ -33,6 +33,11 @@ def dropped_figures(new_files: Collection[Path]) -> list[Path]:
     return [path for each in folders for path in _our_figures(each) if path not in new_files]
 
 
+def is_folder_index(page: bytes) -> bool:
+    """Whether `reportgen index` wrote the page, as against a monitor or someone else."""
+    return any(mark in page for mark in FOLDER_MARKS)
+
+
 def refuse_to_overwrite_work(new_files: Mapping[Path, bytes]) -> None:
     """Raises an InputError if a path holds a file that is not reportgen's, or no longer is."""
     formats = {output_format(name).file_name: name for name in FORMAT_NAMES} | {INDEX: "html"}
@@ -41,7 +46,11 @@ def refuse_to_overwrite_work(new_files: Mapping[Path, bytes]) -> None:
         if not (name and path.is_file() and path.stat().st_size):
             continue
         problem = None if _is_ours(path, name) else "was edited, or was not written by reportgen"
-        if path.name == INDEX and MODELS_MARK in path.read_bytes() and MODELS_MARK not in content:
+        if (
+            path.name == INDEX
+            and is_folder_index(path.read_bytes())
+            and not is_folder_index(content)
+        ):
             problem = "is the page of `reportgen index`"
         if problem:
             raise InputError(

@@ -81,16 +81,13 @@ def index(
     folder: Annotated[
         Path,
         typer.Argument(
-            metavar="FOLDER", exists=True, file_okay=False, help="Holds a folder for each model."
+            metavar="FOLDER", exists=True, file_okay=False, help="Holds a folder for each report."
         ),
     ],
 ) -> None:
-    """Put many monitored models on one page, worst first."""
-    from reportgen.app.archive import write_models_index
-    from reportgen.app.output import INDEX
-    from reportgen.document.archive_index import indexed_models
+    """Put many releases, or many monitored models, on one page."""
+    from reportgen.app.archive import write_folder_index
 
-    lines = indexed_models(write_models_index(folder))
-    say(*(f"{line.status.marked} · {line.folder} · {line.run.period}" for line in lines))
-    say("", f"Wrote {folder / INDEX}")
-    raise typer.Exit(FAILED if any(line.run.verdict == "fail" for line in lines) else 0)
+    page, lines, is_failing = write_folder_index(folder)
+    say(*lines, "", f"Wrote {page}")
+    raise typer.Exit(FAILED if is_failing else 0)

@@ -1,8 +1,9 @@
-"""Monitoring's index.html, for one model's periods or for many models."""
+"""An index.html: of one monitor's periods, or of a folder of monitors and releases."""
 
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import PurePosixPath
 from urllib.parse import quote
 
@@ -12,8 +13,10 @@ from reportgen.document.archive_index import indexed_models, indexed_periods, mo
 from reportgen.document.blocks import Callout
 from reportgen.document.document import Document
 from reportgen.document.locale import Locale
+from reportgen.document.releases_index import release_series
 from reportgen.result.ledger import LatestRun, Ledger
 from reportgen.result.report import Result
+from reportgen.writers.page import drawn_figure
 from reportgen.writers.templating import common_variables, filler, variables_without_result
 
 LEDGER = re.compile(rb'<script type="application/json" id="ledger">(.*?)</script>')
@@ -53,27 +56,52 @@ def ledger_in(page: bytes) -> Ledger | None:
         return None
 
 
-def models_page(runs: Mapping[str, LatestRun], files: Mapping[str, Sequence[str]]) -> bytes:
-    """The index.html over several monitors, with a row for each.
+class FolderPage:
+    """The index.html over several monitors and reviews, each by its path from the folder."""
 
-    Each mapping is by subfolder. `files` are those to link to, relative to it.
-    """
-    say = Locale(Counter(run.language for run in runs.values()).most_common(1)[0][0])
-    lines = indexed_models(runs)
-    rows = []
-    for line in lines:
-        reports = [name for name in files[line.folder] if name != "index.html"]
-        links = _links(reports, f"{line.folder}/")
-        if "index.html" in files[line.folder]:
-            links.append((say("monitor.index.all"), quote(f"{line.folder}/index.html")))
-        rows.append(vars(line) | {"links": links})
-    newest = max(run.as_of for run in runs.values())
-    variables = variables_without_result(say, say("monitor.models.title"), newest) | {
-        "medium": "screen",
-        "status": models_box(lines, say),
-        "rows": rows,
-    }
-    return filler(None)("models.html.j2", variables).encode()
+    def __init__(
+        self, runs: Mapping[str, LatestRun], reviews: Mapping[str, Result], unread: Sequence[str]
+    ) -> None:
+        languages = [run.language for run in runs.values()]
+        languages += [result.config.language for result in reviews.values()]
+        self.say = say = Locale(Counter(languages).most_common(1)[0][0])
+        self.models = indexed_models(runs) if runs else []
+        self.series = release_series(reviews, say)
+        self.unread = say("previous.index.unread", folders=unread) if unread else ""
+        days = [result.provenance.created.date() for result in reviews.values()]
+        self.day = max([run.as_of for run in runs.values()] or days)
+
+    def lines(self) -> list[str]:
+        """A line for each report, for the terminal."""
+        releases = (release for series in self.series for release in series.releases)
+        return [
+            *(f"{line.status.marked} · {line.folder} · {line.run.period}" for line in self.models),
+            *(f"{each.verdict.marked} · {each.name} · {each.date}" for each in releases),
+            *filter(None, [self.unread]),
+        ]
+
+    def html(self, files: Mapping[str, Sequence[str]]) -> bytes:
+        """`files` are those to link to: a monitor's from its folder, a review's from the page."""
+        say, rows = self.say, []
+        for line in self.models:
+            reports = [name for name in files[line.folder] if name != "index.html"]
+            links = _links(reports, f"{line.folder}/")
+            if "index.html" in files[line.folder]:
+                links.append((say("monitor.index.all"), quote(f"{line.folder}/index.html")))
+            rows.append(vars(line) | {"links": links})
+        title = f"previous.index.{'both' if rows else 'title'}"
+        title = title if self.series else "monitor.models.title"
+        variables = variables_without_result(say, say(title), self.day) | {
+            "medium": "screen",
+            "status": models_box(self.models, say),
+            "rows": rows,
+            "series": [
+                replace(each, trend=each.trend and drawn_figure(each.trend)) for each in self.series
+            ],
+            "links": {name: _links(own, "") for name, own in files.items()},
+            "unread": self.unread,
+        }
+        return filler(None)("models.html.j2", variables).encode()
 
 
 def _without_tags(json_text: str) -> str:

@@ -243,9 +243,9 @@ def _drawn(blocks: Sequence[Block]) -> list[Block]:
     drawn: list[Block] = []
     for block in blocks:
         if isinstance(block, Figure):
-            block = _drawn_figure(block)
+            block = drawn_figure(block)
         elif isinstance(block, FigureRow):
-            block = replace(block, figures=[_drawn_figure(figure) for figure in block.figures])
+            block = replace(block, figures=[drawn_figure(figure) for figure in block.figures])
         elif isinstance(block, SideBySide):
             block = replace(block, sides=[_drawn(side) for side in block.sides])
         elif isinstance(block, Group):
@@ -254,7 +254,8 @@ def _drawn(blocks: Sequence[Block]) -> list[Block]:
     return drawn
 
 
-def _drawn_figure(figure: Figure) -> Figure:
+def drawn_figure(figure: Figure) -> Figure:
+    """The figure, with the SVG of each of its charts."""
     panels = []
     for index, panel in enumerate(figure.panels):
         description = printable(f"{figure.title} – {panel.heading or figure.caption}")
