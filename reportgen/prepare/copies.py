@@ -1,7 +1,7 @@
 """Rows that count more than once: a file that is there twice, and copies of whole lines."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
@@ -57,11 +57,12 @@ class LineColumns:
     label: str  # its alias
 
 
-def plan_line_columns(plan: ColumnPlan, most_lines: int, first_lines: int) -> LineColumns | None:
-    """None if no column besides the outputs is continuous, so that equal lines prove nothing.
+# Whether these columns of a table may repeat between them, so that it is worth a search.
+MayRepeat = Callable[[Sequence[tuple[TablePlan, str]]], bool]
 
-    A table of over `most_lines` is looked at only if its `first_lines` hold copies.
-    """
+
+def plan_line_columns(plan: ColumnPlan, may_repeat: MayRepeat) -> LineColumns | None:
+    """None if no column besides the outputs is continuous, so that equal lines prove nothing."""
     if plan.tables[0].ids:  # these are refused if they repeat
         return None
     outputs = [
@@ -88,8 +89,7 @@ def plan_line_columns(plan: ColumnPlan, most_lines: int, first_lines: int) -> Li
         return None
     others = [column for column in by_variety if column != continuous][:MAX_OTHER_COLUMNS]
     scores = [(m.score.table_plan, m.score.column.name) for m in plan.models.values() if m.score]
-    is_long = continuous[0].table.is_longer_than(most_lines)
-    if is_long and not _start_with_copies([continuous, *scores[:1], *others], first_lines):
+    if not may_repeat([continuous, *scores[:1], *others]):
         return None
     taken = [each.take(name, "id", ("labels", "hint")) for each, name in (continuous, *others)]
     answers = [m.prediction.alias for m in plan.models.values() if m.prediction]
@@ -119,7 +119,14 @@ def is_continuous(head: pl.Series) -> bool:
     return bool(steps >= MIN_STEPS_PER_VALUE * len(values)) and not is_code
 
 
-def _start_with_copies(columns: Sequence[tuple[TablePlan, str]], lines: int) -> bool:
+def sample_has_copies(columns: Sequence[tuple[TablePlan, str]], lines: int) -> bool:
+    """Whether some lines agree in the first two of these columns, in a sample of all the table."""
+    table_plan = columns[0][0]
+    names = [n for each, n in columns if each is table_plan and each.table.is_in_every_part(n)]
+    return bool(table_plan.table.lowest_hashes(names[:2], lines).is_duplicated().any())
+
+
+def start_with_copies(columns: Sequence[tuple[TablePlan, str]], lines: int) -> bool:
     """Whether some of the first lines agree in all these columns. It reads as few as it can."""
     first: dict[str, pl.Series] = {}
     for at, (table_plan, name) in enumerate(columns):

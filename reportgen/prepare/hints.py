@@ -12,7 +12,12 @@ import polars as pl
 from reportgen.config.schema import Config
 from reportgen.core.privacy import FEWEST_ROWS
 from reportgen.engines.engine import ID, LABEL, ROWS, Engine, Frame, one_per_row, reduce
-from reportgen.prepare.copies import LineColumns, plan_line_columns
+from reportgen.prepare.copies import (
+    LineColumns,
+    plan_line_columns,
+    sample_has_copies,
+    start_with_copies,
+)
 from reportgen.prepare.plan import MISTAKES_KEY, ColumnPlan, PlannedColumn, TablePlan
 from reportgen.result.data import ColumnHints, PooledModels, RepeatedUnits, TrainingRows
 from reportgen.sources.spelling import MISSING, PADDING, class_key, folded, sort_key, tidy
@@ -60,23 +65,33 @@ def plan_hint_columns(config: Config, plan: ColumnPlan) -> HintColumns:
         if column.key[-1] not in ("id", "tune_on") or _is_whole_id(table_plan, column.name)
     }
 
+    def may_repeat(columns: Sequence[tuple[TablePlan, str]]) -> bool:
+        """Searching a long table would be felt, so a sample of it must give a reason."""
+        if not columns[0][0].table.is_longer_than(MAX_LINES_FOR_IDS):
+            return True
+        # Only a gate is worth a pass over all of it.
+        return (sample_has_copies if config.gates else start_with_copies)(columns, IDS_SEEN)
+
+    def may_repeat_units(table_plan: TablePlan, name: str) -> bool:
+        return _may_name_units(table_plan.table, name) and may_repeat([(table_plan, name)])
+
     def taken(
-        test: Callable[[SourceTable, str], bool], kind: ColumnKind, passed_over: set[str]
+        test: Callable[[TablePlan, str], bool], kind: ColumnKind, passed_over: set[str]
     ) -> list[PlannedColumn]:
         found = (
             table_plan.take(name, kind, ("labels", "hint"))
             for table_plan, name in _columns(plan, passed_over)
-            if test(table_plan.table, name) and table_plan.table.is_in_every_part(name)
+            if test(table_plan, name) and table_plan.table.is_in_every_part(name)
         )
         return list(islice(found, MAX_COLUMNS_READ))
 
     return HintColumns(
-        splits=taken(may_be_split, "text", _settled_splits(plan)),
+        splits=taken(
+            lambda each, name: may_be_split(each.table, name), "text", _settled_splits(plan)
+        ),
         models=taken(_may_name_models, "text", named),
-        units=[] if config.labels.cluster else taken(_may_name_units, "id", named),
-        lines=None
-        if config.labels.cluster
-        else plan_line_columns(plan, MAX_LINES_FOR_IDS, IDS_SEEN),
+        units=[] if config.labels.cluster else taken(may_repeat_units, "id", named),
+        lines=None if config.labels.cluster else plan_line_columns(plan, may_repeat),
     )
 
 
@@ -112,7 +127,7 @@ def may_be_split(table: SourceTable, name: str) -> bool:
     return fits(SPLIT, name) or (bool(values) and are_splits)
 
 
-def _may_name_models(_: SourceTable, name: str) -> bool:
+def _may_name_models(_: TablePlan, name: str) -> bool:
     return fits(MODEL_ID, name) or fits(MODEL, name)
 
 
@@ -120,14 +135,7 @@ def _may_name_units(table: SourceTable, name: str) -> bool:
     is_id = fits(ROW_ID, name) or fits(PERSON_ID, name)
     if not ((is_id or fits(PERSON, name)) and table.is_in_every_part(name)):
         return False
-    head = table.head(name).cast(pl.String).drop_nulls()
-    if not (is_id or head.str.contains("[0-9]").all()):
-        return False
-    if head.n_unique() < len(head) or not table.is_longer_than(MAX_LINES_FOR_IDS):
-        return True
-    # Reading every id of a long file would be felt, so its first rows must give a reason.
-    first = table.first_values(name, IDS_SEEN).drop_nulls()
-    return first.n_unique() < len(first)
+    return is_id or table.head(name).cast(pl.String).drop_nulls().str.contains("[0-9]").all()
 
 
 MAX_POOLED_MODELS = 50

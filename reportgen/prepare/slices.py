@@ -98,6 +98,17 @@ def encode_slices(context: PrepareContext, frame: Frame) -> tuple[Frame, SliceCo
     stated: dict[bool | None, set[str]] = {True: set(), False: set(), None: set()}
     for gate in config.gates:
         stated[gate.each].update(config.groupings[gate.slice] if gate.slice else ())
+    for at, gate in enumerate(config.gates):
+        if (
+            gate.slice
+            and gate.each is False
+            and (both := stated[True] & {*config.groupings[gate.slice]})
+        ):
+            raise context.job.refusal(
+                ("gates", at, "each"),
+                f"another gate tests every value of {quoted(min(both))}, and a column is sliced in "
+                "one way only. Give both gates the same `each`.",
+            )
     unranged = {config.grade_column, *stated[True]}
     of_people = {column for name in config.fairness_columns for column in config.groupings[name]}
     of_people -= stated[False]

@@ -237,6 +237,20 @@ class LocalTable:
             return concat_parts(columns).head(rows).collect().to_series()
         return self.head(name)
 
+    def lowest_hashes(self, names: Sequence[str], rows: int) -> pl.Series:
+        parts = [
+            self._with_paths(stack.scan(), stack.first).select(
+                pl.col(str(at)).alias(str(place)) for place, (at, *_) in enumerate(found)
+            )
+            for stack in self._stacks(self._filled)
+            if all(found := [self._headers[stack.first].matching(name) for name in names])
+        ]
+        with suppress(*UNREADABLE):  # loading says what is wrong
+            if parts:
+                lines = concat_parts(parts).drop_nulls("0").select(line=pl.struct(pl.all()).hash())
+                return lines.bottom_k(rows, by="line").collect(engine="streaming").to_series()
+        return pl.Series(dtype=pl.UInt64)
+
     @cached_property
     def _head(self) -> tuple[int, pl.DataFrame]:
         for number in self._filled:

@@ -305,6 +305,16 @@ class SparkTable:
     def first_values(self, name: str, rows: int) -> pl.Series:
         return self.head(name)
 
+    def lowest_hashes(self, names: Sequence[str], rows: int) -> pl.Series:
+        def hashes(header: NestedHeader, part: Any) -> Any:
+            columns = [sql.col(f"c{header.matching(name)[0]}") for name in names]
+            filled = _with_paths(header, part).where(columns[0].isNotNull())
+            return filled.select(sql.xxhash64(*columns).alias("line"))
+
+        lines = reduce(lambda a, b: a.union(b), (hashes(*part) for part in self._parts))
+        with self._explained():
+            return pl.DataFrame(lines.orderBy("line").limit(rows).toArrow()).to_series()
+
     def is_in_every_part(self, name: str) -> bool:
         kinds = (
             [dict(_with_paths(header, rows).dtypes)[f"c{at}"] for at in header.matching(name)]

@@ -64,6 +64,12 @@ class SourceTable(Protocol):
     def first_values(self, name: str, rows: int) -> pl.Series:
         """Up to `rows` values of a column, or its head where more would be costly to read."""
 
+    def lowest_hashes(self, names: Sequence[str], rows: int) -> pl.Series:
+        """Hashes these columns in each row where the first has a value, and keeps the lowest.
+
+        That samples the whole table in one pass, and a line's copies come along with it.
+        """
+
     def is_in_every_part(self, name: str) -> bool:
         """Whether each file has exactly one column of this name, and it holds plain values."""
 

@@ -1,6 +1,7 @@
 """What the columns that the config does not name give away."""
 
 import numpy as np
+import polars as pl
 import pytest
 
 from reportgen.prepare import hints
@@ -87,6 +88,20 @@ def test_a_long_files_ids_are_read_only_if_its_first_rows_repeat(monkeypatch):
     assert found(FRESH | {"patient": ROW % 1000})
     monkeypatch.setattr(hints, "IDS_SEEN", 1000)
     assert not found(FRESH | {"patient": ROW % 1000})
+
+
+@pytest.mark.parametrize("name", ["patient", "amount"])
+@pytest.mark.parametrize("suffix", ["csv", "parquet"])
+def test_under_a_gate_a_long_file_appended_to_itself_is_found(name, suffix, monkeypatch, tmp_path):
+    monkeypatch.setattr(hints, "MAX_LINES_FOR_IDS", 300)
+    monkeypatch.setattr(hints, "IDS_SEEN", 50)
+    path, gates = tmp_path / f"rows.{suffix}", [{"metric": "recall", "min": 0.5}]
+    for rows, codes in (
+        (TWICE | {name: ROW % 600 * 37}, ["rows-repeated"]),
+        (FRESH | {name: ROW * 37}, []),
+    ):
+        getattr(pl.DataFrame(rows), f"write_{suffix}")(path)
+        assert list(found({}, labels={"file": str(path)}, gates=gates)) == codes
 
 
 @pytest.mark.usefixtures("engine")
