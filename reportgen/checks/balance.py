@@ -120,7 +120,11 @@ def average_hides_class(context: CheckContext) -> Found:
 
 def _unless_on_purpose(model: ModelResult) -> Severity | None:
     threshold = model.threshold
-    return "info" if threshold.reason or threshold.rule in ("cost", *CONSTRAINT_RULES) else None
+    return (
+        "info"
+        if threshold.reason or threshold.rule in ("cost", "payoff", *CONSTRAINT_RULES)
+        else None
+    )
 
 
 @check(

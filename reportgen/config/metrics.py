@@ -1,5 +1,7 @@
 """One entry under `metrics`, and the Metric that it adds to the run's set."""
 
+import hashlib
+import json
 import math
 import re
 from collections.abc import Callable, Iterator
@@ -136,6 +138,12 @@ class OwnMetric(ConfigSection):
             function = self.function if callable(self.function) else None
             return FunctionMetric(function=function, higher_is_better=is_gain, **unbounded)
         raise ValueError("`metric` cannot be measured with these settings.")
+
+    @property
+    def definition(self) -> str:
+        """A digest of all that its values depend on, by which a history knows them again."""
+        settings = self.model_dump(mode="json", exclude={"name"}, exclude_defaults=True)
+        return hashlib.sha256(json.dumps(settings, sort_keys=True).encode()).hexdigest()[:16]
 
     @property
     def stated(self) -> str:

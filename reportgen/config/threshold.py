@@ -11,14 +11,18 @@ Rule = Literal[
     "f_beta",
     "break_even",
     "cost",
+    "payoff",
     "min_recall",
     "min_precision",
     "min_specificity",
     "max_fpr",
     "capacity",
 ]
-# Those that a report always sets side by side: `min_specificity` would repeat `max_fpr`.
-RULES: tuple[Rule, ...] = tuple(rule for rule in get_args(Rule) if rule != "min_specificity")
+# Those that a report always sets side by side: `min_specificity` would repeat `max_fpr`, and
+# `payoff` needs one to be named.
+RULES: tuple[Rule, ...] = tuple(
+    rule for rule in get_args(Rule) if rule not in ("min_specificity", "payoff")
+)
 CONSTRAINT_RULES: tuple[Rule, ...] = (
     "min_recall",
     "min_precision",
@@ -36,6 +40,10 @@ class ThresholdSettings(ConfigSection):
     per_class: dict[Text, float] | None = about(
         "Multilabel: each class's threshold. `value` serves those not listed.", min_length=1
     )
+    metric: Text | None = about(
+        "The payoff that the rule `payoff` maximises, if there are several.",
+        exclude_if=lambda name: name is None,  # histories hold the other keys as text
+    )
     reason: Text | None = about("Why this threshold; printed in the report.")
     tune_on: dict[Text, Texts] | None = about(
         "Column and value of the rows that pick the threshold. No metric uses them.", min_length=1
@@ -44,6 +52,8 @@ class ThresholdSettings(ConfigSection):
     @model_validator(mode="after")
     def _value_suits_rule(self) -> "ThresholdSettings":
         rule, value = self.rule, self.value
+        if self.metric and rule != "payoff":
+            raise ValueError("metric goes only with `rule: payoff`. Add that, or remove it.")
         if rule == "fixed" and self.tune_on:
             raise ValueError("a fixed threshold is not tuned. Remove tune_on, or name a rule.")
         if self.per_class:

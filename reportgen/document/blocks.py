@@ -236,6 +236,7 @@ class ExplorerModel(TypedDict):
     cuts: list[float]
     tp: list[float]
     fp: list[float]
+    payoffs: list[list[float]]  # the totals of each, by position
     positives: float
     negatives: float
     flags: str
@@ -261,6 +262,7 @@ class Explorer(Identified):
     labels: Sequence[str]
     metrics: Sequence[tuple[str, str]]  # name and display name
     config_label: str
+    payoffs: Sequence[str] = ()  # their display names
 
 
 @dataclass(frozen=True)

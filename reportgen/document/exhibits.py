@@ -19,14 +19,18 @@ def estimate_cell(
     *,
     strong: bool = False,
     signed: bool = False,
+    with_total: bool = False,
 ) -> Cell:
-    """A value over its interval."""
+    """A value over its interval. `with_total` puts a payoff's total beside its mean."""
     if estimate is None:
         return dash_cell(context)
     if estimate.value is None:
         return Cell(context.say("common.undefined"), muted=True)
     text = context.format.number(metric, estimate.value, signed=signed)
-    return Cell(text, context.format.interval(metric, estimate, signed=signed), strong=strong)
+    total = ""
+    if with_total and estimate.total is not None:
+        total = context.say("own_metrics.payoff.total", total=numbers.amount(estimate.total))
+    return Cell(text, context.format.interval(metric, estimate, signed=signed), total, strong)
 
 
 def dash_cell(context: Context) -> Cell:

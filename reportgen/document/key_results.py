@@ -59,7 +59,7 @@ def of_one_model(context: Context, metrics: list[str], *, id: str) -> Table:
                 estimate.high,
                 context.conclusions.no_skill.get(metric),
             )
-        value = estimate_cell(context, metric, estimate, strong=True)
+        value = estimate_cell(context, metric, estimate, strong=True, with_total=True)
         rows.append(
             [metric_cell(context, metric), value, no_skill_cell(context, metric), Cell(gauge=gauge)]
         )
@@ -82,7 +82,13 @@ def _pair(context: Context) -> Table:
             [
                 metric_cell(context, metric),
                 *(
-                    estimate_cell(context, metric, context.result.estimate(n, metric), strong=True)
+                    estimate_cell(
+                        context,
+                        metric,
+                        context.result.estimate(n, metric),
+                        strong=True,
+                        with_total=True,
+                    )
                     for n in (baseline, other)
                 ),
                 estimate_cell(context, metric, difference, strong=True, signed=True),
@@ -112,7 +118,13 @@ def ranking(context: Context, most: int, *, id: str) -> Table:
             [
                 model_cell(context, name, with_role=False),
                 *(
-                    estimate_cell(context, m, context.result.estimate(name, m), strong=m == lead)
+                    estimate_cell(
+                        context,
+                        m,
+                        context.result.estimate(name, m),
+                        strong=m == lead,
+                        with_total=True,
+                    )
                     for m in metrics
                 ),
                 Cell(say("common.baseline"), muted=True)

@@ -183,7 +183,8 @@ class MetricFormat:
             if gate.metric == metric and not (gate.slice or gate.class_)
         ]
         if metric != "cost":
-            needed += [_interval_digits(result.estimate(name, metric)) for name in result.models]
+            estimates = (result.estimate(name, metric) for name in result.models)
+            needed += [_interval_digits(each, usual) for each in estimates]
         for name, compared in result.comparisons.items():
             if metric in compared and compared[metric].outcome in ("better", "worse"):
                 pair = (result.estimate(each, metric).value for each in (name, result.baseline))
@@ -191,13 +192,20 @@ class MetricFormat:
         return max([usual, *needed])
 
     def _usual_digits(self, metric: str) -> int:
-        if metric != "cost":
+        if not ((entry := self._metrics.get(metric)) and entry.has_own_scale):
             return numbers.DECIMALS
-        costs = [self._result.estimate(name, metric).value or 0 for name in self._result.models]
-        return 0 if all(cost >= 1000 or cost % 1 == 0 for cost in costs) else 2
+        sizes = [
+            abs(self._result.estimate(name, metric).value or 0) for name in self._result.models
+        ]
+        if metric == "cost":
+            return 0 if all(size >= 1000 or size % 1 == 0 for size in sizes) else 2
+        least = min(sizes, default=0)
+        return 0 if least >= 1000 else 2 if least >= 2 else numbers.DECIMALS
 
 
-def _interval_digits(estimate: Estimate) -> int:
+def _interval_digits(estimate: Estimate, least: int) -> int:
     """The decimals that tell an interval's ends apart. More are allowed next to 0 and 1."""
     is_extreme = estimate.value is not None and abs(estimate.value - round(estimate.value)) < 0.001
-    return min(numbers.digits_apart(estimate.low, estimate.high), 5 if is_extreme else 4)
+    return min(
+        numbers.digits_apart(estimate.low, estimate.high, least=least), 5 if is_extreme else 4
+    )

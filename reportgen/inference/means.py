@@ -13,7 +13,7 @@ import numpy as np
 
 from reportgen.core.weights import Floats, Ints, WeightedCounts, ratio
 from reportgen.inference.design import SamplingDesign, rows_per_cluster
-from reportgen.inference.distributions import Confidence, normal_quantile, student_tail
+from reportgen.inference.distributions import Confidence, normal_quantile, normal_tail, student_tail
 from reportgen.inference.paired import RaoTest
 
 BINS_IN_A_FACTOR_OF_E = 10
@@ -30,7 +30,7 @@ class MeanOfAmounts:
     >>> amounts, rows = np.array([1.0, 0.0]), WeightedCounts.unweighted([80, 20])
     >>> mean = MeanOfAmounts.of(amounts, rows, np.arange(2), (0, 1), IndependentRows())
     >>> [round(end, 2) for end in mean.interval(Confidence())]
-    [0.71, 0.87]
+    [0.71, 0.88]
     """
 
     value: float
@@ -47,10 +47,14 @@ class MeanOfAmounts:
         outcomes: Ints,
         unseen: tuple[float, float],
         design: SamplingDesign,
+        *,
+        is_difference: bool = False,
     ) -> "MeanOfAmounts":
         """Of grouped rows, each with its amount and a number for its kind of outcome.
 
-        `unseen` are the lowest and the highest amount that a row might well have had.
+        `unseen` are the lowest and the highest amount that a row might well have had. A
+        difference has large amounts on both sides, and which of them a sample shows is mostly
+        luck, so its skew is taken from the outcomes alone.
         """
         weight, total = float(counts.weight.sum()), counts.weighted_sum(amounts)
         mean, rounding = total / weight, NEGLIGIBLE * max(abs(amounts).max(), *map(abs, unseen))
@@ -58,6 +62,8 @@ class MeanOfAmounts:
         def influence_of(values: Floats) -> Floats:
             return np.where(abs(values - mean) > rounding, (values - mean) / weight, 0.0)
 
+        if outcomes.max() > 4 * len(outcomes):
+            outcomes = np.unique(outcomes, return_inverse=True)[1]
         influence = influence_of(amounts)
         variance = design.variance([(counts, influence)])
         inflation = max(variance.design_effect, 1.0)
@@ -65,7 +71,9 @@ class MeanOfAmounts:
             inflation = max(rows_per_cluster(design, counts.effective_rows), 1.0)
         typical = np.nan_to_num(ratio(counts.squares, counts.weight))
         rows, effects = np.nan_to_num(ratio(counts.weight, typical)), influence * typical
-        sizes, levels = _binned(rows, effects)
+        sizes, levels = _binned(
+            rows, _evened(rows, effects, outcomes) if is_difference else effects
+        )
         levels = np.append(levels, influence_of(np.array(unseen)) * counts.typical_weight)
         test = RaoTest([*(sizes / inflation).tolist(), 0, 0], (levels * inflation).tolist())
         return cls(
@@ -77,7 +85,12 @@ class MeanOfAmounts:
         )
 
     def interval(self, confidence: Confidence) -> tuple[float, float] | None:
-        return self.test.interval(self.value, confidence.t(self.degrees)) if self.test else None
+        """The score interval, and on neither side shorter than value ± z·se."""
+        if not self.test:
+            return None
+        low, high = self.test.interval(self.value, confidence.t(self.degrees))
+        margin = confidence.z * self.se
+        return min(low, self.value - margin), max(high, self.value + margin)
 
     @property
     def p_value(self) -> float:
@@ -85,7 +98,15 @@ class MeanOfAmounts:
         if not (self.test and self.value):
             return 1.0
         deviates = -normal_quantile(max(self.test.p_value(self.value) / 2, 1e-300))
-        return min(2 * student_tail(abs(deviates), self.degrees), 1.0)
+        plain = normal_tail(abs(self.value) / self.se) if self.se else 0.0
+        return min(2 * max(student_tail(abs(deviates), self.degrees), plain), 1.0)
+
+
+def _evened(rows: Floats, effects: Floats, outcomes: Ints) -> Floats:
+    """The root mean square of the effects that share a row's outcome and sign."""
+    kinds = 3 * outcomes + 1 + np.sign(effects).astype(np.intp)
+    squares = ratio(np.bincount(kinds, rows * effects**2), np.bincount(kinds, rows))
+    return np.asarray(np.sign(effects) * np.sqrt(np.nan_to_num(squares))[kinds])
 
 
 def _binned(rows: Floats, effects: Floats) -> tuple[Floats, Floats]:
@@ -103,8 +124,6 @@ def _degrees(rows: Floats, effects: Floats, outcomes: Ints) -> float:
     if not (variance := float(rows @ effects**2)):
         return math.inf
     shares = effects**2 / variance
-    if outcomes.max() > 4 * len(outcomes):
-        outcomes = np.unique(outcomes, return_inverse=True)[1]
     if_even = np.nansum(
         ratio(np.bincount(outcomes, rows * shares) ** 2, np.bincount(outcomes, rows))
     )

@@ -1,7 +1,7 @@
 """The rules that pick a threshold."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import ROUND_FLOOR, Decimal
 
 import numpy as np
@@ -11,6 +11,7 @@ from reportgen.inference.design import IndependentRows, SamplingDesign, TableSta
 from reportgen.inference.distributions import Confidence
 from reportgen.metrics import count_formulas as formulas
 from reportgen.metrics.count_formulas import FP, TP, ConfusionCounts, MetricParameters
+from reportgen.metrics.gains import Gains
 from reportgen.metrics.tally import ScoreCounts, Tally
 
 TOLERANCE = 1e-12  # merits this close are equal, whatever rounding did to them
@@ -50,10 +51,21 @@ class TuningGoal:
     rule: str
     target: float | None
     parameters: MetricParameters
+    # The rule `payoff` needs these too: the rows' gains, and which thresholds the candidates are.
+    gains: Gains | None = None
+    seed: int = 0
+    thresholds: Floats | None = None
+
+    def among(self, thresholds: Floats) -> "TuningGoal":
+        """The goal for candidates that are at these falling thresholds."""
+        return replace(self, thresholds=thresholds) if self.gains else self
 
     def best(self, candidates: ConfusionCounts, rows: Floats) -> Ints:
         """The strictest of the best thresholds along the last axis, whose entry 0 flags nothing."""
-        merit = MERITS[self.rule](candidates, rows, self.target or 0.0)
+        if self.gains and self.thresholds is not None:
+            merit = self.gains.merit(self.thresholds, candidates, self.seed)
+        else:
+            merit = MERITS[self.rule](candidates, rows, self.target or 0.0)
         merit = np.where(np.isnan(merit), -np.inf, merit)
         index: Ints = np.argmax(merit >= merit.max(axis=-1, keepdims=True) - TOLERANCE, axis=-1)
         return index
@@ -73,11 +85,13 @@ def tune(tally: Tally, goal: TuningGoal) -> float:
     positives, negatives = (side.total.weight for side in tally.sides)
     candidates = ConfusionCounts(tp, positives - tp, fp, negatives - fp, goal.parameters)
     rows = tally.flagged(thresholds, "rows") if goal.rule == "capacity" else thresholds
-    return float(thresholds[goal.best(candidates, rows)])
+    return float(thresholds[goal.among(thresholds).best(candidates, rows)])
 
 
 def _inside_steps(tally: Tally, goal: TuningGoal) -> Floats:
-    """Falling. Two rules can stop inside a run of negatives, which the steps have merged."""
+    """Falling. Some rules can stop inside a run of negatives, which the steps have merged."""
+    if goal.gains:
+        return goal.gains.scores
     if goal.rule not in ("capacity", "break_even"):
         return np.empty(0)
     by_rows = goal.rule == "capacity"
@@ -107,6 +121,7 @@ def threshold_interval(
         rows = rows + np.cumsum(draws * rows_per_weight, axis=1)
     tp, fp = weights
     candidates = ConfusionCounts(tp, tp[:, -1:] - tp, fp, fp[:, -1:] - fp, goal.parameters)
+    goal = goal.among(np.append(FLAG_NOTHING, bins.thresholds))
     picks = np.append(tally.extremes[1], bins.thresholds)[goal.best(candidates, rows)]
     low, high = confidence.percentiles(picks)
     return min(float(low), threshold), max(float(high), threshold)
@@ -186,7 +201,9 @@ class Retuning:
         bins = (running[:, 1:] - running[:, :-1]).deflated(self.inflation[:, None])
         weights, rows = _resampled(bins, IndependentRows(), self.confidence, draws)
         observed = self.tally.counts(self.threshold).weight
-        return _retuned(bins.weight, weights, observed, _picks(self.goal, weights, rows))
+        return _retuned(
+            bins.weight, weights, observed, _picks(self.goal.among(edges[:-1]), weights, rows)
+        )
 
 
 def retune_both(

@@ -152,6 +152,8 @@ def record_of(
     for model, threshold in thresholds.items():
         decisions, sets = task.decisions(part, model, threshold, numbers)
         models[model] = ModelRecord(
+            definitions={key: each.definition for key, each in task.settings.config.metrics.items()}
+            or None,
             threshold=threshold,
             scores=part.facts.outputs[model].scores,
             metrics=labelled_metrics(part, model, threshold, task.settings),

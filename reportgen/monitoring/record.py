@@ -94,6 +94,8 @@ class ModelRecord(Frozen):
     binned: StoredCounts
     # Multilabel: sets of classes. Both keys of `decisions` are then positions in this list.
     label_sets: list[list[int]] | None = omitted_when_none()
+    # How the config defined each of its own metrics, when `metrics` were measured.
+    definitions: dict[str, str] | None = omitted_when_none()
 
     @property
     def can_rank(self) -> bool:

@@ -28,7 +28,7 @@ from reportgen.tasks.binary.thresholds import given_threshold, tuned_threshold
 from reportgen.tasks.multilabel.task import MultilabelTask
 from reportgen.tasks.task import Settings
 
-SETTINGS_OF_RULES = {"f_beta": {"beta"}, "cost": {"costs"}}
+SETTINGS_OF_RULES = {"f_beta": {"beta"}, "cost": {"costs"}, "payoff": {"metrics"}}
 
 
 @dataclass(frozen=True)
@@ -146,6 +146,7 @@ class ReferenceRows:
     ) -> ReferenceRecord:
         """The model on the reference. `from_records` serves if its rows are gone."""
         basis = self.job.config.model_dump_json(include={"beta", "costs", "intervals"})
+        basis += "".join(key + each.definition for key, each in self.job.config.metrics.items())
         if (kept := self._kept(model)) and kept.basis == basis:
             metrics = kept.metrics
         elif whole := self.whole:

@@ -15,6 +15,7 @@ from reportgen.evaluation.review import evaluate_models
 from reportgen.evaluation.suitability import require_suitable
 from reportgen.evaluation.summary import summarise
 from reportgen.evaluation.unlabelled import with_unlabelled_rows
+from reportgen.metrics.registry import split_name
 from reportgen.monitoring import periods
 from reportgen.monitoring.blind_spots import BlindSpots, alert_in
 from reportgen.monitoring.details import PeriodDetails, record_of
@@ -405,8 +406,31 @@ def _brought_up_to_date(
     # A backfill from inside the reference must not replace the whole reference with a part.
     if starts == periods.reference_periods(sorted(records), monitor):
         updated = replace(updated, references={**history.references, **references})
-    ended = {start: records[start] for start in sorted(sizes)}
+    ended = {start: _as_now_defined(records[start], task) for start in sorted(sizes)}
     return Timeline(ended, starts, references, task, monitor, files.as_of), updated
+
+
+def _as_now_defined(record: PeriodRecord, task: MonitoredTask) -> PeriodRecord:
+    """The record with the config's own metrics as they are defined today.
+
+    One that was added or changed since is worked out from the stored counts, if they can give it.
+    """
+    now = {key: each.definition for key, each in task.settings.config.metrics.items()}
+
+    def renewed(model: ModelRecord) -> ModelRecord:
+        then = model.definitions or {}
+        changed = {key for key in then | now if then.get(key) != now.get(key)}
+        if not (changed and model.metrics):
+            return model
+        kept = {n: each for n, each in model.metrics.items() if split_name(n)[0] not in changed}
+        counted = task.stored_sample([model]).measure(task.settings).count_estimates
+        names = TASKS[task.schema.task].metric_names(task.settings.metrics)
+        added = {
+            n: counted.get(n, undefined("rows-gone")) for n in names if split_name(n)[0] in changed
+        }
+        return model.replacing(metrics=kept | added)
+
+    return record.replacing(models={name: renewed(each) for name, each in record.models.items()})
 
 
 def _with_retired_models(record: PeriodRecord, stored: PeriodRecord | None) -> PeriodRecord:

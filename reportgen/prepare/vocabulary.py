@@ -12,6 +12,7 @@ import polars as pl
 from reportgen.config.job import Job, KeyPath
 from reportgen.core.errors import InputError, listing, quoted
 from reportgen.engines.engine import ROWS, Engine, Frame, reduce
+from reportgen.metrics.own import PayoffMetric
 from reportgen.prepare.plan import ColumnPlan, PlannedColumn
 from reportgen.sources import limits
 from reportgen.sources.spelling import MISSING, class_key, commonest, folded, slice_key, tidy
@@ -37,6 +38,9 @@ def class_names(job: Job) -> Iterator[tuple[KeyPath, str]]:
         if (threshold := config.threshold_of(name)) and threshold.per_class:
             owner = ("models", name) if model.threshold else ()
             yield from (((*owner, "threshold", "per_class"), key) for key in threshold.per_class)
+    for name, payoff in config.metric_set.of_kind(PayoffMetric).items():
+        for cell in payoff.terms if payoff.is_by_class else ():
+            yield from ((("metrics", name, "payoff", cell[0]), each) for each in cell)
     for index, gate in enumerate(config.gates):
         if gate.class_:
             yield ("gates", index, "class"), gate.class_

@@ -108,6 +108,8 @@ class Sweep(Frozen):
     recall: list[float | None]
     f_beta: list[float | None]
     cost: list[float] | None
+    # Each payoff's total with nothing flagged, and then at each cut.
+    payoffs: dict[str, list[float]] | None = omitted_when_none()
 
 
 class Histogram(Frozen):

@@ -125,7 +125,9 @@ def _mean(
         usual = np.append(usual, worths.constants)
     unseen = float(usual.min()), float(usual.max())
     design = design_of_rows(sample, settings, rows)
-    return MeanOfAmounts.of(amounts, counts, outcomes, unseen, design)
+    return MeanOfAmounts.of(
+        amounts, counts, outcomes, unseen, design, is_difference=len(rules) == 2
+    )
 
 
 def _usual_range(values: Floats, label: Ints, counts: WeightedCounts) -> Floats:

@@ -65,8 +65,8 @@
 
   function amount(value) {
     if (Number.isNaN(value)) return "–";
-    const precision = value >= 1000 ? { maximumFractionDigits: 0 } : { maximumSignificantDigits: 4 };
-    return value.toLocaleString("en", precision);
+    const precision = Math.abs(value) >= 1000 ? { maximumFractionDigits: 0 } : { maximumSignificantDigits: 4 };
+    return value.toLocaleString("en", precision).replace("-", "−");
   }
 
   function percent(share) {
@@ -135,6 +135,10 @@
     for (const reading of document.querySelectorAll("#explorer [data-metric]")) {
       const { metric } = reading.dataset;
       reading.textContent = (metric === "cost" ? amount : decimal)(metrics[metric]);
+    }
+    for (const reading of document.querySelectorAll("#explorer [data-payoff]")) {
+      const total = model().payoffs[reading.dataset.payoff][position];
+      reading.textContent = `${amount(total / (positives + negatives))} (${words.total.replace("#", amount(total))})`;
     }
     for (const [name, axes] of Object.entries(CURVES)) {
       const [x, y] = placed(metrics, axes);

@@ -58,7 +58,9 @@ def section(context: Context) -> Section | None:
     known = [
         (line.metric, line.difference) for plot in plots for line in plot.lines if line.difference
     ]
-    reach = farthest_from_zero(each for metric, each in known if metric != "cost" and each.outcome)
+    reach = farthest_from_zero(
+        each for metric, each in known if each.outcome and not context.metrics[metric].has_own_scale
+    )
     unsettled = any(each.rows_within_reach(context.data.rows) for _, each in known)
     intro = say.joined(
         say("comparison.intro"),
@@ -107,10 +109,12 @@ def _figure(context: Context, plot: ForestPlot, reach: float, *, with_rows_neede
     if not with_rows_needed:
         columns, rows = columns[:-1], [row[:-1] for row in rows]
     notes = context.caveats.undefined((line.metric, line.difference) for line in plot.lines)
-    has_cost = any(line.metric == "cost" for line in plot.lines)
+    apart = dict.fromkeys(
+        line.metric for line in plot.lines if context.metrics[line.metric].has_own_scale
+    )
     caption = say.joined(
         context.format.about_intervals("comparison.caption"),
-        say("comparison.cost_scale") if has_cost else None,
+        *(say("comparison.own_scale", metric=context.names.metric(each)) for each in apart),
     )
     return Figure(plot.title, caption, table=Table(columns, rows, notes=notes), id=plot.id)
 
@@ -121,7 +125,7 @@ def _row(context: Context, line: PlotLine, reach: float) -> list[Cell]:
         return [head, estimate_cell(context, metric, difference), *[Cell()] * 4]
     gauge = difference_gauge(
         difference,
-        farthest_from_zero([difference]) if metric == "cost" else reach,  # it has its own scale
+        farthest_from_zero([difference]) if context.metrics[metric].has_own_scale else reach,
         context.lineup.pens[name].colour,
         higher_is_better=context.metrics[metric].higher_is_better,
     )

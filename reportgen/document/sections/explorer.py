@@ -24,6 +24,7 @@ def section(context: Context) -> Section | None:
             "cuts": sweep.cuts,
             "tp": sweep.true_positives,
             "fp": sweep.false_positives,
+            "payoffs": list((sweep.payoffs or {}).values()),
             "positives": sweep.positives,
             "negatives": sweep.negatives,
             "flags": FLAGS[model.threshold.flags],
@@ -44,6 +45,7 @@ def section(context: Context) -> Section | None:
     words["flagged"] = say(
         f"threshold.explorer.flagged{'_weight' if context.config.labels.weight else ''}"
     )
+    words["total"] = say("own_metrics.payoff.total", total="#")
     metrics = ("precision", "recall", "fpr", f_metric(context), "accuracy", "cost")
     explorer = Explorer(
         data={
@@ -55,6 +57,9 @@ def section(context: Context) -> Section | None:
         labels=[shortened(context.names.positive, 28), shortened(context.names.negative, 28)],
         metrics=[(metric, context.names.metric(metric)) for metric in metrics],
         config_label=say(f"threshold.explorer.{'model_config' if has_own else 'config'}"),
+        payoffs=[
+            context.names.metric(key) for key, own in context.config.metrics.items() if own.payoff
+        ],
         id="explorer-controls",
     )
     return Section("explorer", None, [explorer])

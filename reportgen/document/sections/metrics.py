@@ -58,7 +58,13 @@ def _side_by_side(context: Context, names: list[str], metrics: list[str]) -> Tab
         [
             metric_cell(context, metric),
             *(
-                estimate_cell(context, metric, context.result.estimate(name, metric), strong=True)
+                estimate_cell(
+                    context,
+                    metric,
+                    context.result.estimate(name, metric),
+                    strong=True,
+                    with_total=True,
+                )
                 for name in names
             ),
             no_skill_cell(context, metric),

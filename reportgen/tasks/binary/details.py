@@ -36,6 +36,7 @@ from reportgen.sample.rows import Sample
 from reportgen.tasks.binary.bands import bands_of, bands_total_of
 from reportgen.tasks.binary.decision_rule import oriented
 from reportgen.tasks.binary.estimates import BinaryEstimates
+from reportgen.tasks.binary.payoff_tuning import payoff_totals
 from reportgen.tasks.binary.prevalence import (
     RestatedForecast,
     prevalence_curve_of,
@@ -281,6 +282,7 @@ def sweep_of(measured: BinaryEstimates, picked: list[float | None]) -> Sweep:
         recall=defined(formulas.recall(at)),
         f_beta=defined(formulas.f_beta(at)),
         cost=formulas.cost(at).tolist() if parameters.has_costs else None,
+        payoffs=payoff_totals(measured, thresholds),
     )
 
 

@@ -28,6 +28,7 @@ from reportgen.tasks.binary.estimates import (
     Selections,
     flagged_rows,
 )
+from reportgen.tasks.binary.payoff_tuning import Allowance
 from reportgen.tasks.binary.thresholds import (
     OwnTuning,
     allowing_for_tuning,
@@ -200,7 +201,17 @@ class BinaryMeasurement(BinaryEstimates):
         plain = super().count_estimates
         if not self.own_tuning:
             return plain
-        return allowing_for_tuning(plain, self.own_tuning.on(self.tally), self.settings)
+        widened = allowing_for_tuning(plain, self.own_tuning.on(self.tally), self.settings)
+        for name, allowance in self._payoff_allowances.items():
+            value, low, high = plain[name].value, plain[name].low, plain[name].high
+            if value is not None and low is not None and high is not None:
+                low, high = allowance.error(value, low, high).widened(value, low, high)
+                widened[name] = plain[name].replacing(low=low, high=high, method="bootstrap-tuned")
+        return widened
+
+    @cached_property
+    def _payoff_allowances(self) -> dict[str, Allowance]:
+        return self.own_tuning.for_payoffs(self) if self.own_tuning else {}
 
     def of_negatives(self) -> Metrics:
         plain = super().of_negatives()
@@ -266,6 +277,11 @@ class BinaryMeasurement(BinaryEstimates):
             (second, second.own_tuning),
             of_negatives=self.sample.facts.positive != first.sample.facts.positive,
         )
+        for name in (self._payoff_allowances | other._payoff_allowances).keys() & tests.keys():
+            old, new = (each._payoff_allowances.get(name, Allowance()) for each in (self, other))
+            before, after = (each.count_estimates[name].value or 0.0 for each in (self, other))
+            if interval := tests[name].interval:
+                errors[name] = new.less(old).error(after - before, *interval)
         return {
             name: replace(test, tuning_error=errors[name]) if name in errors else test
             for name, test in tests.items()

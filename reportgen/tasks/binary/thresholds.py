@@ -37,6 +37,7 @@ from reportgen.sample.fields import Score
 from reportgen.sample.rows import GroupedRows, Sample
 from reportgen.tasks.binary.decision_rule import BY_PREDICTION, oriented
 from reportgen.tasks.binary.estimates import BinaryEstimates, ScoreDesigns, flagged_rows
+from reportgen.tasks.binary.payoff_tuning import Allowance, allowances, goal_on_rows
 from reportgen.tasks.counts import estimate_counts
 from reportgen.tasks.designs import design_of_table
 from reportgen.tasks.task import Settings
@@ -60,6 +61,7 @@ class OwnTuning:
     def of(cls, tuned: BinaryEstimates, goal: TuningGoal) -> "OwnTuning":
         threshold, confidence = tuned.rule.threshold, tuned.settings.confidence
         assert threshold is not None
+        goal = goal_on_rows(goal, tuned.sample, tuned.rule.model, tuned.tally, tuned.settings)
         return cls(tuned.tally, goal, threshold, tuned.counts_design, confidence)
 
     def on(self, tally: Tally) -> Retuned:
@@ -69,6 +71,12 @@ class OwnTuning:
             return whole
         tables = tally.counts(np.append(FLAG_NOTHING, thresholds)).weight.T
         return Retuned(tally.counts(self.threshold).weight, whole.picks, tables[whole.picks])
+
+    def for_payoffs(self, measured: BinaryEstimates) -> dict[str, Allowance]:
+        """What the tuning adds to each payoff, on these rows or on a slice of them."""
+        thresholds, whole = self._retuned
+        candidates = np.append(FLAG_NOTHING, thresholds)
+        return allowances(measured, self.retuning, candidates, candidates[whole.picks])
 
     @cached_property
     def retuning(self) -> Retuning:
@@ -170,7 +178,10 @@ def _retuned_together(*models: TunedModel) -> list[Retuned]:
 
     rows, shape = sample.grouped_rows(*fields), (2, *(len(grid) + 1 for grid in grids))
     joint = rows.weights.by(cells(rows), math.prod(shape)).reshape(*shape)
-    goals = [tuning.goal if tuning else None for _, tuning in models]
+    goals = [
+        tuning.goal.among(np.append(FLAG_NOTHING, grid)) if tuning else None
+        for grid, (_, tuning) in zip(grids, models, strict=True)
+    ]
     design = design_of_table(sample, settings, fields, cells)
     return retune_both(joint, goals, in_use, design, settings.confidence)
 
@@ -216,6 +227,7 @@ def tuned_threshold(
     tuned_on: str,
 ) -> Threshold:
     """The threshold that meets the goal on the sample's tally, with its interval."""
+    goal = goal_on_rows(goal, sample, model, tally, settings)
     chosen, stated = tune(tally, goal), settings.config.threshold_of(model)
     ends: list[float] = []
     if chosen != FLAG_NOTHING and settings.shows_intervals:
@@ -241,7 +253,7 @@ def tuned_threshold(
 def _why_none(chosen: float, goal: TuningGoal, tally: Tally) -> NoThresholdReason | None:
     if chosen != FLAG_NOTHING:
         return None
-    if goal.rule not in ("cost", "capacity") and not tally.has_both_classes:
+    if goal.rule not in ("cost", "payoff", "capacity") and not tally.has_both_classes:
         return "one-class"
     return "constraint-unmet" if goal.rule in CONSTRAINT_RULES else "flagging-nothing-is-best"
 

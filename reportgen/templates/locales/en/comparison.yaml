@@ -9,7 +9,7 @@ outcome: Outcome
 scale: ← worse · better →
 rows_needed: Rows to settle
 caption: Bars are {level} intervals, and the vertical line marks no difference.
-cost_scale: Cost has a scale of its own.
+own_scale: "{metric} has its own scale."
 changes:
   title: Rows fixed and broken
   fixed: Fixed

@@ -9,7 +9,7 @@ outcome: 结论
 scale: ← 更差 · 更好 →
 rows_needed: 所需样本
 caption: 横线为 {level} 置信区间，竖线表示没有差异。
-cost_scale: 代价使用单独的刻度。
+own_scale: "{metric}使用单独的刻度。"
 changes:
   title: 改对与改错的样本
   fixed: 改对

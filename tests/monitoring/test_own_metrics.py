@@ -1,0 +1,52 @@
+"""The config's own metrics in a monitor, and what its history can say of them."""
+
+import polars as pl
+import pytest
+
+from tests.helpers import cli
+from tests.monitoring.helpers import WITH_HISTORY, arguments, monitor, name, save, weeks
+
+pytestmark = pytest.mark.usefixtures("folder")
+SAVED = "metrics.saved.payoff={tp: amount, fp: -5}"
+
+
+def with_amounts(*span):
+    return [week.with_columns(amount=pl.int_range(pl.len()) % 50) for week in weeks(*span)]
+
+
+def of_week(report, number):
+    return report["monitor"]["periods"][name(number)]["models"]["m"]["metrics"]
+
+
+def total(week, caught):
+    worth = pl.when(pl.col("y") == 1).then(caught).otherwise(-5)
+    return week.filter(pl.col("s") >= 0.3).select(worth.sum()).item()
+
+
+def test_the_history_keeps_a_payoff_only_while_its_definition_stands():
+    save(first := with_amounts(5))
+    monitor(5, WITH_HISTORY, SAVED)
+    save(with_amounts(5, 6))
+    kept = monitor(6, WITH_HISTORY, SAVED, "headline=saved")
+    assert of_week(kept, 0)["saved"]["total"] == total(first[0], pl.col("amount"))
+    assert cli("verify", "out/report.json").exit_code == 0
+    shown = cli(*arguments(6, WITH_HISTORY, SAVED, "headline=saved", formats="html,md,xlsx"))
+    assert shown.exit_code in (0, 1), shown.stderr
+
+    changed = monitor(6, WITH_HISTORY, SAVED.replace("amount", "2 * amount"))
+    assert of_week(changed, 0)["saved"] == {"value": None, "reason": "rows-gone"}
+    counted = monitor(6, WITH_HISTORY, SAVED.replace("amount", "7"), "metrics.n.formula=tp + fn")
+    assert of_week(counted, 0)["saved"]["total"] == total(first[0], 7)
+    assert of_week(counted, 0)["n"]["value"] == first[0]["y"].sum()
+    assert "saved" not in of_week(monitor(6, WITH_HISTORY), 0)
+    assert of_week(monitor(6, WITH_HISTORY, SAVED), 0)["saved"] == of_week(kept, 0)["saved"]
+
+
+def test_a_gate_and_the_rule_payoff_outlast_the_rows():
+    settings = (WITH_HISTORY, SAVED, "threshold=payoff", "gates=[{metric: saved, min: 1}]")
+    save(with_amounts(5))
+    before = monitor(5, *settings)
+    save([with_amounts(5)[-1].head(10)])
+    after = monitor(5, *settings)
+    assert after["models"]["m"]["threshold"]["value"] == before["models"]["m"]["threshold"]["value"]
+    assert [gate["value"] for gate in after["gates"]] == [before["gates"][0]["value"]]
