@@ -123,8 +123,9 @@ def closest_gate(result: Result) -> int | None:
 def comparable_margin(gate: GateResult, metrics: MetricSet) -> float:
     """What the gate has to spare, on a scale that all metrics share."""
     margin = gate.margin_of(gate.tested or 0.0, metrics)
-    # Cost is not on the others' scale of 0 to 1, so its margin is taken as a share of its limit.
-    return margin / (abs(gate.limit) or 1) if gate.metric == "cost" else margin
+    # An amount is not on the others' scale of 0 to 1, so its margin is a share of its limit.
+    metric = metrics.get(gate.metric)
+    return margin / (abs(gate.limit) or 1) if metric and metric.has_own_scale else margin
 
 
 def step_after_failure(result: Result, gate: GateResult) -> NextStep:

@@ -178,6 +178,9 @@ def _metric_conflicts(config: Config) -> Problems:
                 "a config never runs code. Pass the function itself to reportgen.evaluate, or use "
                 "`formula` or `payoff`.",
             )
+        if own.threshold and own.threshold.rule == "payoff":
+            problem = "the rule payoff is for a model's threshold. Choose another rule."
+            yield ("metrics", key, "threshold"), problem
         names = names_in(parse(own.formula)) if own.formula else []
         if "cost" in map(str.lower, names) and not config.costs:
             problem = "cost needs costs: {false_positive: …, false_negative: …}."
@@ -191,5 +194,14 @@ def _threshold_conflicts(config: Config) -> Problems:
     for key, threshold in [(("threshold",), config.threshold), *stated.items()]:
         if threshold and threshold.per_class and config.task != "multilabel":
             yield key, "per_class is for `task: multilabel`. State that, or give one threshold."
+        if threshold and threshold.rule == "payoff":
+            payoffs = [name for name, each in config.metrics.items() if each.payoff]
+            if not payoffs:
+                yield (
+                    key,
+                    "the rule payoff needs one in `metrics`, as in saved: {payoff: {tp: 90}}.",
+                )
+            elif threshold.metric not in payoffs and (threshold.metric or payoffs[1:]):
+                yield key, f"say with `metric` which payoff to maximise: {listing(payoffs)}."
         if threshold and threshold.rule == "cost" and not config.costs:
             yield key, "the rule cost needs costs: {false_positive: …, false_negative: …}."

@@ -39,7 +39,7 @@ def difference(
     value, se, method = after.value - before.value, test.se, test.method
     confidence = confidence.with_degrees(test.degrees)
     too_few = test.has_few_rows or "wilson-conservative" in (before.method, after.method)
-    if se < ROUNDING and None in (before.low, after.low):
+    if (se < ROUNDING or metric.has_own_scale) and None in (before.low, after.low):
         return Comparison(value=value)  # an unbounded metric that shows no spread has no interval
     if se < ROUNDING and (too_few or abs(value) > ROUNDING):
         # The rows show no spread, which on little data proves nothing: use each model's own.

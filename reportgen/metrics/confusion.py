@@ -167,6 +167,8 @@ def resampled_class_metrics(
     batches: list[list[dict[str, Floats]]] = [[] for _ in in_average]
     for start in range(0, RESAMPLES, at_once):
         weights = resample(padded.counts, generator, min(at_once, RESAMPLES - start))
+        # A config's formula may grow with the number of rows, which is no matter of chance.
+        weights *= table.counts.weight.sum() / weights.sum(axis=1, keepdims=True)
         for model, classes in enumerate(in_average):
             counts = padded.per_class(weights, model, parameters)
             batches[model].append(class_metrics(metrics, counts, classes))

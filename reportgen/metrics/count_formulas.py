@@ -284,7 +284,7 @@ class CountMetric(Metric):
         if exact := self._exact_interval(table, confidence):
             return exact
         draws = statistic(resample_table(table, confidence))
-        if np.isnan(draws).all():  # a config's formula may have a value at only a few tables
+        if np.isnan(draws).mean() > (1 - confidence.level) / 2:  # as a config's formula may be
             return Estimate(value=value)
         return intervals.percentile_interval(value, draws, confidence)
 
@@ -303,7 +303,8 @@ class CountMetric(Metric):
             return after - before
 
         joint = design.effective_counts(joint, change)
-        se = float(np.nanstd(change(resample_table(joint, confidence))))
+        draws = change(resample_table(joint, confidence))
+        se = 0.0 if np.isnan(draws).all() else float(np.nanstd(draws))
         return self._exact_test(joint, se, confidence) or PairedTest(
             se=se, method="bootstrap-score", rao_test=RaoTest.of(joint, change)
         )

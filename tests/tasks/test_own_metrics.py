@@ -62,10 +62,11 @@ def test_a_payoff_is_a_weighted_mean_with_its_total_in_slices_and_differences():
     report = review(columns, labels={"weight": "w"}, metrics=SAVED, slices=["g"], **TWO)
     old, new = (worth(columns, columns[name] >= 0.4) for name in ("old", "s"))
     weight, found = columns["w"], metrics_of(report)["saved"]
-    assert found["value"] == pytest.approx(mean := np.average(new, weights=weight))
+    mean = np.average(new, weights=weight)
+    assert found["value"] == pytest.approx(mean)
     assert found["total"] == pytest.approx(new @ weight)
     se = np.linalg.norm(weight * (new - mean)) / weight.sum()
-    assert found["se"] == pytest.approx(se, rel=2e-3)
+    assert found["se"] == pytest.approx(se, rel=5e-3)
     assert ends(found) == pytest.approx((mean - 1.96 * se, mean + 1.96 * se), abs=0.7 * se)
     change = report["comparisons"]["m"]["saved"]
     assert change["value"] == pytest.approx(np.average(new - old, weights=weight))

@@ -15,6 +15,7 @@ from reportgen.app.verify.inputs import (
 )
 from reportgen.app.verify.judgement import JUDGEMENT, Rejudged, check_judgement
 from reportgen.config.job import Job
+from reportgen.config.schema import Config
 from reportgen.core.errors import InputError, listing
 from reportgen.result.corrections import (
     CORRECTIONS,
@@ -82,6 +83,8 @@ def verify(stored: Json, saved: Result, report: Path, config: Path | None) -> Ve
 
     rows_gone = _judged_rows_are_gone(saved, fresh)
     corrections = [ROWS_GONE] if rows_gone else []
+    of_functions = _of_functions(saved.config)
+    corrections += [of_functions] if of_functions else []
     corrections += [c for c in CORRECTIONS if revision <= c.after and c.when(saved, fresh)]
     found = Differences(corrections, inputs.renamed, saved.config.intervals != "off")
     today = fresh.model_dump(mode="json")
@@ -98,7 +101,9 @@ def verify(stored: Json, saved: Result, report: Path, config: Path | None) -> Ve
         notes += rejudged.reworded_messages
     elif saved.monitor and saved.config.monitor and saved.config.monitor.history:
         notes.append("a later run may have restated periods in the history")
-    notes += _version_notes(saved, fresh, rejudged, found.additions)
+    excused = of_functions.claims if of_functions else ()
+    additions = [each for each in found.additions if not matches(each, excused)]
+    notes += _version_notes(saved, fresh, rejudged, additions)
 
     unchecked: dict[Location, str] = {
         ("inputs", each.path): FILE_GONE for each in inputs.gone if not input_mismatches
@@ -107,12 +112,34 @@ def verify(stored: Json, saved: Result, report: Path, config: Path | None) -> Ve
         unchecked["previous", "earlier"] = PREVIOUS_GONE
     unchecked |= {location: each.what for location, each in found.corrected.items()}
     unchecked |= dict.fromkeys(rejudged.resting, RESTS_ON_THEM)
-    if rows_gone:
+    is_open = rows_gone or _gates_a_function(saved.config)
+    if is_open:
         unchecked[("verdict",)] = RESTS_ON_THEM
-    other_verdict = None if rows_gone else _other_verdict(saved, fresh, rejudged)
-    is_outdated = bool(found.corrected or rejudged.resting) and not rows_gone
+    other_verdict = None if is_open else _other_verdict(saved, fresh, rejudged)
+    is_corrected = any(each is not of_functions for each in found.corrected.values())
+    is_outdated = (is_corrected or bool(rejudged.resting and not of_functions)) and not rows_gone
     advice = _advice(saved) if is_outdated else None
     return Verification(input_mismatches, values, notes, unchecked, other_verdict, advice)
+
+
+def _of_functions(config: Config) -> Correction | None:
+    """What the config's Python functions gave, which is treated as ROWS_GONE is."""
+    if not (names := [key for key, each in config.metrics.items() if each.function]):
+        return None
+    either = "|".join(names)
+    claims = [f"**/metrics|change/{either}/**", f"comparisons/*/{either}/**"]
+    claims += [f"previous/models/*/{either}/**"]
+    claims += [f"**/gated_differences/{name}, */**" for name in names]
+    if set(names) & set(config.headline_metrics):
+        claims += ["summary/**", "samples/*/models/*/change/**"]
+    if _gates_a_function(config):
+        claims.append("gated_cases/*/estimate|difference/**")
+    why = "they come from a Python function, of which a report keeps only the name"
+    return Correction(METHODS_REVISION, why, tuple(claims))
+
+
+def _gates_a_function(config: Config) -> bool:
+    return any((own := config.metrics.get(gate.metric)) and own.function for gate in config.gates)
 
 
 def _measurements(report: Json) -> Json:

@@ -364,6 +364,8 @@ class MulticlassEstimates:
         if np.isnan(value):
             is_empty = metric.averaged and not self.in_average.in_macro.any()
             return undefined("no-positives" if is_empty else metric.undefined)
+        if np.isnan(draws).all():
+            return Estimate(value=float(value))
         centred = np.clip(draws + (value - np.nanmean(draws)), metric.lowest, metric.highest)
         estimate = intervals.percentile_interval(float(value), centred, self.settings.confidence)
         return intervals.widened(
