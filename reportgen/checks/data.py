@@ -214,7 +214,7 @@ def rows_repeated(context: CheckContext) -> Found:
 
     With no column, whole lines are copies of one another.
     """
-    if repeated := context.data.hints.repeated:
+    if (repeated := context.data.hints.repeated) and not repeated.are_few:
         column = None if repeated.are_copies else repeated.column
         yield Evidence(facts={"column": column, "lines": repeated.lines, "units": repeated.units})
 

@@ -22,10 +22,10 @@ GROWTH_FOR_POWER = 2
 
 @dataclass(frozen=True)
 class Unseen:
-    """Rows that a gate is about and that its estimate leaves out."""
+    """Rows that a gate is about and that its estimate leaves out, or counts twice."""
 
     reason: GateReason  # what the gate says if they could decide it
-    missing: MissingEvidence  # which rows they are
+    missing: MissingEvidence | None  # which rows they are, unless the reason says it
     # The estimate if they all fell in the worst way for this limit. None: there is no bound.
     worst: Estimate | None = None
 
@@ -36,7 +36,7 @@ class GateRows:
 
     cases: Sequence[Cases]  # those that the estimate rests on; with none, nothing is shown
     min_cases: int | None = None  # the author's floor of evidence
-    unseen: Sequence[Unseen] = ()  # without an output, or without a label and unlike the others
+    unseen: Sequence[Unseen] = ()  # without an output, a slice or a label; or a few copies
     is_only_slice: bool = False  # the gate's column does not really divide the rows
     are_repeated: bool = False  # copies make the interval too narrow
     are_unevenly_copied: bool = False  # which moves the value too

@@ -1,7 +1,8 @@
 """Each gate's models, slices and samples, with the estimate and the rows that the rule is given."""
 
+import math
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import get_args
 
@@ -10,7 +11,6 @@ from reportgen.checks.gate_rule import GateRows, Unseen, decide
 from reportgen.checks.registry import CheckContext
 from reportgen.checks.unlabelled import missing_labels
 from reportgen.config.gate import Gate, same_sample
-from reportgen.config.inputs import CROSS
 from reportgen.config.names import PSI
 from reportgen.core.estimate import Estimate, undefined
 from reportgen.evaluation.cases import (
@@ -26,10 +26,8 @@ from reportgen.result.data import RepeatedUnits
 from reportgen.result.judgement import GateKind, GateResult, MissingEvidence, SkippedSlice
 from reportgen.result.model import ModelResult, Slice
 from reportgen.result.report import ModelInSample
-from reportgen.sources.spelling import MISSING, folded
+from reportgen.tasks.missing_slices import unnamed_slices
 from reportgen.tasks.registry import gated_metric
-
-NO_VALUE = set(MISSING) - {"none"}  # "None" may well name a slice: no plan, no discount
 
 
 @dataclass(frozen=True)
@@ -43,6 +41,7 @@ class GatedRows:
     pooled: list[str] | None = None  # the small slices, which are tested together
     is_only_slice: bool = False
     counted: GatedCases | None = None
+    named: Sequence["GatedRows"] = ()  # if this slice has no name: those that have one
 
 
 Selection = tuple[list[GatedRows], dict[str, int]]  # to test; and the rows of each slice too small
@@ -79,9 +78,12 @@ def apply_gates(context: CheckContext) -> tuple[list[GateResult], list[SkippedSl
                     if each.estimate and not each.period and each.slice_value not in tested
                 ]
             # With no slice left to test, the gate has shown nothing.
-            for place in places or [GatedRows(None)]:
-                own = place.counted or counted.get((number, name, place.slice_value))
-                results += _results(context, gate, metric, name, replace(place, counted=own))
+            places = [
+                replace(each, counted=each.counted or counted.get((number, name, each.slice_value)))
+                for each in places or [GatedRows(None)]
+            ]
+            for place in _beside_named(places):
+                results += _results(context, gate, metric, name, place)
     return with_skips_marked(results, skipped), skipped
 
 
@@ -166,18 +168,38 @@ def _in_slices(
 
 def _divide_the_rows(places: list[GatedRows], sizes: Mapping[str, int]) -> bool:
     """Whether two of the tested slices have a value, and most rows do."""
-    named = [
-        place
-        for place in places
-        if not all(map(_is_no_value, place.pooled or [place.slice_value or ""]))
-    ]
-    unnamed = sum(rows for value, rows in sizes.items() if _is_no_value(value))
-    return len(named) > 1 and 2 * unnamed <= sum(sizes.values())
+    values = [place.pooled or [place.slice_value or ""] for place in places]
+    unnamed = unnamed_slices({*sizes, *(value for own in values for value in own)})
+    named = sum(any(value not in unnamed for value in own) for own in values)
+    return named > 1 and 2 * sum(sizes.get(value, 0) for value in unnamed) <= sum(sizes.values())
 
 
-def _is_no_value(value: str) -> bool:
-    """True of an empty cell or a word such as NA, also as a part of a crossing."""
-    return any(folded(part) in NO_VALUE for part in value.split(CROSS))
+def _beside_named(places: list[GatedRows]) -> list[GatedRows]:
+    """Tells each slice that has no name of those that have one."""
+    slices = {place.slice_value: place for place in places if place.slice_value is not None}
+    unnamed = unnamed_slices(slices)
+    named = [place for value, place in slices.items() if value not in unnamed]
+    return [replace(each, named=named) if each.slice_value in unnamed else each for each in places]
+
+
+def _could_hide_a_slice(context: CheckContext, limit: GateResult, place: GatedRows) -> bool:
+    """Whether the rows with no value are as many as some slice has, or clearly worse than all."""
+
+    def size(rows: GatedRows) -> int:
+        return rows.counted.cases[0].rows if rows.counted and rows.counted.cases else 0
+
+    if not place.named:
+        return False
+    if size(place) >= min(filter(None, map(size, place.named)), default=math.inf):
+        return True
+    own, *others = (
+        _estimate(context, limit.replacing(slice_value=each.slice_value), each)
+        for each in (place, *place.named)
+    )
+    values = [each.value for each in others if each.value is not None]
+    if not values or own.low is None or own.high is None:
+        return False
+    return own.high < min(values) if limit.is_floor(context.metrics) else own.low > max(values)
 
 
 def _in_sample(context: CheckContext, gate: Gate, model: str) -> Iterator[GatedRows]:
@@ -203,6 +225,7 @@ def _results(
                 "pooled_slices": place.pooled,
                 "sample": place.sample or gate.sample,
                 "period": place.counted.period if place.counted else None,
+                "prevalence": place.counted.prevalence if place.counted else None,
                 "kind": kind,
                 "bound": gate.bound,
                 "value": None,
@@ -229,11 +252,14 @@ def _results(
             else _repeats_in(context, None if gate.compares_groups else each.among, place)
             for each in cases
         ]
+        if few := next((each for each in repeats if each and each.are_few), None):
+            unseen += _few_copies(context, untested, estimate, few)
+        repeats = [None if each and each.are_few else each for each in repeats]
         rows = GateRows(
             cases=list(map(_distinct, cases, repeats)),
             min_cases=gate.min_cases,
             unseen=unseen,
-            is_only_slice=place.is_only_slice,
+            is_only_slice=place.is_only_slice or _could_hide_a_slice(context, untested, place),
             are_repeated=any(repeats),
             are_unevenly_copied=any(each.are_uneven for each in repeats if each),
         )
@@ -257,6 +283,26 @@ def _repeats_in(
     if name is None or samples[name].role == "judged":
         return hints.repeated
     return hints.repeated_in_samples.get(name)
+
+
+def _few_copies(
+    context: CheckContext, limit: GateResult, estimate: Estimate, copies: RepeatedUnits
+) -> list[Unseen]:
+    """The estimate without the copies, if they all suit the limit as well as a row can."""
+    metric = context.metrics.get(limit.metric)
+    if metric is None or not metric.has_direction:
+        return []
+    lowest, highest = metric.lowest, metric.highest
+    if limit.kind == "max_drop":
+        lowest, highest = -metric.span, metric.span
+    best = highest if limit.is_floor(context.metrics) else lowest
+    # Squared, since a ranking rests on pairs of rows.
+    distinct = min([copies.units / copies.lines, *copies.distinct_shares.values()]) ** 2
+    ends = estimate.model_dump(include={"value", "low", "high", "cautious_low"}, exclude_none=True)
+    if not (ends and math.isfinite(best)):
+        return []
+    worst = Estimate(**{name: best + (end - best) / distinct for name, end in ends.items()})
+    return [Unseen("rows-repeated", None, worst)]
 
 
 def _distinct(cases: Cases, repeated: RepeatedUnits | None) -> Cases:
@@ -292,6 +338,8 @@ def _unseen(context: CheckContext, gate: Gate, limit: GateResult, place: GatedRo
     unseen = []
     if gaps := (place.counted.unscored or {}).get(limit.kind):
         unseen.append(Unseen("rows-missing", MissingEvidence(unscored=gaps.rows), gaps.worst))
+    if strays := (place.counted.unsliced or {}).get(limit.kind):
+        unseen.append(Unseen("one-slice", MissingEvidence(unsliced=strays.rows), strays.worst))
     if gate.compares_groups and place.counted.estimate and not place.pooled:  # the reference group
         return unseen
     worst = (place.counted.unlabelled or {}).get(limit.kind)

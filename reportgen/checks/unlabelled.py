@@ -57,9 +57,9 @@ def missing_labels(
 ) -> list[Unseen]:
     """The unlabelled rows that the limit must hold on, whatever their labels are.
 
-    There are none if they look like the others, or if the author has answered for the finding.
+    There are none if they look like the others.
     """
-    if CODE in context.config.acknowledge or gate.metric in (PSI, "selection_rate"):
+    if gate.metric in (PSI, "selection_rate"):
         return []
     doubtful = next(iter(_doubtful(context, limit).values()), None)
     if doubtful is None:

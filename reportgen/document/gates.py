@@ -22,6 +22,8 @@ def _subject(context: Context, gate: GateResult) -> str:
     text = context.say("gates.psi") if gate.metric == PSI else context.names.metric(gate.metric)
     if gate.class_:
         text = context.say("gates.of_class", metric=text, label=gate.class_)
+    if gate.prevalence:
+        text = context.say("gates.restated", metric=text, rate=gate.prevalence)
     if gate.period:
         text = context.say("common.aside", text=text, aside=gate.period)
     if gate.sample:
@@ -169,10 +171,11 @@ def blind_spots(context: Context, gate: GateResult) -> str:
 
 
 def why_undefined(context: Context, gate: GateResult) -> str:
-    if (missing := gate.missing) and (rows := missing.unlabelled or missing.unscored):
-        cause = context.say(
-            f"gates.missing.{'labels' if missing.unlabelled else 'outputs'}", rows=rows
-        )
+    if (missing := gate.missing) and (
+        rows := missing.unlabelled or missing.unscored or missing.unsliced
+    ):
+        key = "labels" if missing.unlabelled else "outputs" if missing.unscored else "slices"
+        cause = context.say(f"gates.missing.{key}", rows=rows, column=gate.slice)
         if gate.worst is None:
             return cause
         worst = gate_value(context, gate, gate.worst)

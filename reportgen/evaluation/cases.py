@@ -32,6 +32,7 @@ from reportgen.sample.rows import (
 )
 from reportgen.tasks.designs import WithClusters
 from reportgen.tasks.missing_outputs import gap_fields
+from reportgen.tasks.missing_slices import unnamed_slices
 from reportgen.tasks.registry import TASKS
 from reportgen.tasks.task import Measurement
 
@@ -182,11 +183,16 @@ def are_tested_together(gate: Gate, small: Mapping[str, int], account: RowAccoun
 
 
 def with_gated_cases(
-    review: Evaluation, everything: Sample, measured: Mapping[str, Measurement], job: Job
+    review: Evaluation,
+    everything: Sample,
+    measured: Mapping[str, Measurement],
+    job: Job,
+    expected_prevalence: float | None = None,
 ) -> Evaluation:
     """Adds the cases of every gate. `everything` holds the rows of all samples, whatever they lack.
 
-    `measured` has each model on its own rows.
+    `measured` has each model on its own rows. A monitor's rows are production's, so it gives no
+    `expected_prevalence`.
     """
     facts, judged, found = everything.facts, judged_rows(everything), []
 
@@ -202,7 +208,9 @@ def with_gated_cases(
 
     for number, gate in enumerate(job.config.gates):
         for name in job.config.models_under(gate):
-            counter = _Counter(gate, name, measured, review, job, number)
+            counter = _Counter(
+                gate, name, measured, review, job, number, expected_prevalence=expected_prevalence
+            )
             rows = rows_of(index := sample_of(gate))
             if gate.metric == PSI:
                 both = (index or 0, facts.reference_sample or 0)
@@ -210,7 +218,7 @@ def with_gated_cases(
             elif gate.compares_groups:
                 found += _in_groups(counter, rows)
             elif gate.slice:
-                found += _in_slices(counter, rows)
+                found += _in_slices(counter, counter.restated(rows))
             else:
                 counted = counter.on_whole(rows, is_judged=rows is judged)
                 if gate.against_sample:
@@ -264,14 +272,16 @@ class _Counter(GatedModel):
             gate=self.number,
             model=self.model,
             cases=own.cases(metric),
+            prevalence=self.prevalence,
             counts=own.counts(metric),
             baseline_counts=baseline.counts(metric) if self.gate.is_paired else None,
         )
-        is_tabled = not (is_pooled or rows.facts.unscored_models)
+        is_tabled = not (is_pooled or rows.facts.unscored_models or self.prevalence)
         return counted if is_tabled else self.with_estimates(counted, rows, is_whole=is_whole)
 
     def on_whole(self, rows: Sample, *, is_judged: bool, is_tabled: bool = True) -> GatedCases:
         """The cases of a whole sample, with the worst cases if it lacks anything."""
+        rows = self.restated(rows)
         counted = self.on(rows, is_whole=is_judged, is_pooled=not is_tabled)
         return self.with_bounds(counted, rows, rows) if _lacks(rows) else counted
 
@@ -307,17 +317,20 @@ def _in_slices(counter: _Counter, sample: Sample) -> Iterator[GatedCases]:
 
     present = [code for code, _ in partition.subsets()]
     codes = [code for code in present if not _lacks(sample) or has_rows([code])]
-    # A row that one file lacks has no value in that file's columns, and could be in other slices.
-    unplaced = [code for code in present if "" in names[code].split(CROSS)]
+    unnamed = unnamed_slices(names)
+    unplaced = {code: unnamed[names[code]] for code in present if names[code] in unnamed}
 
     def cases_of(own: list[int], *, is_pooled: bool = False) -> GatedCases:
         counted = counter.on(partition.subset(own), is_pooled=is_pooled)
+        named = [names[code] for code in own if code not in unplaced]
+        fitting = {code for code, name in unplaced.items() if _could_be_among(name, named)}
+        with_fitting = partition.subset(sorted({*own, *fitting}))
+        if fitting & set(codes):
+            counted = counter.with_strays(counted, with_fitting, own)
         if not _lacks(sample):
             return counted
-        fitting = {at for at in unplaced if _could_be_among(names[at], (names[c] for c in own))}
-        unscored, unlabelled = fitting - set(codes), fitting if sample.facts.has_unmatched else ()
-        rows = (partition.subset(sorted({*own, *more})) for more in (unscored, unlabelled))
-        return counter.with_bounds(counted, *rows)
+        with_unscored = partition.subset(sorted({*own, *fitting - set(codes)}))
+        return counter.with_bounds(counted, with_unscored, with_fitting)
 
     for code in codes:
         if names[code] not in small:

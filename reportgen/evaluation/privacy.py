@@ -172,6 +172,7 @@ def _cases(gated: GatedCases, evaluation: Evaluation, config: Config, sizes: Siz
         cases=[],
         counts=None,
         baseline_counts=None,
+        unsliced=None,
         estimate=gated.estimate and WITHHELD,
         difference=gated.difference and WITHHELD,
         against=gated.against

@@ -144,7 +144,7 @@ def evaluate_sample(everything: Sample, job: Job) -> Evaluation:
     if everything.facts.samples:
         review = review.replacing(samples=results_by_sample(everything, measured, review, job))
     review = with_unlabelled_rows(review, everything, measured)
-    return with_gated_cases(review, everything, own, job)
+    return with_gated_cases(review, everything, own, job, job.config.expected_prevalence)
 
 
 def evaluate_models(

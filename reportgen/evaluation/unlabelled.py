@@ -33,6 +33,8 @@ from reportgen.tasks.registry import TASKS
 from reportgen.tasks.task import Measurement, Settings
 
 FALSE_ALARM_RATE = 0.01  # for one model, when labels are missing at random
+UNSURE_ALARM_RATE = 0.005  # the same, for the test of the answers that it is least sure of
+UNSURE_FROM = 0.7  # the rank, from the surest answer, at which a finding starts to count those
 WORTH_TESTING = 2.0  # standard errors; the few kinds of row past this get the slower, exacter test
 MOST_TESTED = 20
 SELECTION_RATE = "selection_rate"
@@ -221,7 +223,8 @@ def unlabelled_rows(
         outside_commonest_decile=_outside_commonest_decile(scores[0][0]) if scores else None,
         unlike_mistakes=bool(scores) and _are_unlike_mistakes(own, model, threshold, settings),
         # The answers come first, since they are the plainest to read.
-        unlikeness=next(filter(None, found), None),
+        unlikeness=next(filter(None, found), None)
+        or (_unsure_answers(own, model, threshold, settings) if scores else None),
     )
 
 
@@ -235,6 +238,75 @@ def _unlikeness(
         return None
     share, labelled_share = own.shares[:, at].round(12).tolist()
     return Unlikeness(kind=kinds[at], share=share, labelled_share=labelled_share)
+
+
+def _unsure_answers(
+    sample: Sample, model: str, threshold: Threshold, settings: Settings
+) -> Unlikeness | None:
+    """The scores where mistakes lie, if the unlabelled rows crowd there.
+
+    That is next to the threshold, on either side, or among many classes at the lowest top scores.
+    One test in that direction sees mistakes that a search through all kinds of row would not.
+    """
+    facts = sample.facts
+    if TASKS[facts.task].classes_overlap:
+        return None
+    if facts.positive is None:
+        rows, written = scores_as_written(WithClusters(sample), model)
+        sides = [(np.ones(len(written), bool), -written)]
+    else:
+        with_scores = WithClusters(sample, (score := Score(model),))
+        rows, answers = OutputBins(model, threshold, None).locate(with_scores)
+        written = 0.0 - rows[score] if facts.outputs[model].reversed else rows[score]
+        sides = [
+            (answers != facts.positive, rows[score]),
+            (answers == facts.positive, -rows[score]),
+        ]
+    weight = rows.weights.counts(len(written)).weight
+    for inside, doubt in (side for side in sides if weight[side[0]].any()):
+        _, place = np.unique(doubt[inside], return_inverse=True)
+        tied, ranks = np.bincount(place, weight[inside]), np.zeros(len(written))
+        ranks[inside] = ((np.cumsum(tied) - tied / 2) / tied.sum())[place]
+        # Mistakes thin out about as the cube of the rank does.
+        if _excess_p_value(rows, ranks**3, sample, settings) * len(sides) >= UNSURE_ALARM_RATE:
+            continue
+        unsure = written[ranks >= min(UNSURE_FROM, ranks.max())]
+        start, higher = float(unsure.min()), written[written > unsure.max()]
+        kind = KindOfRow(
+            from_score=start if start > written.min() else None,
+            to_score=float(higher.min()) if len(higher) else None,
+        )
+        own = _each_code(rows, (written >= start) & (written <= unsure.max()), [1])
+        share, labelled_share = own.shares[:, 0].round(12).tolist()
+        if share > labelled_share:
+            return Unlikeness(kind=kind, share=share, labelled_share=labelled_share)
+    return None
+
+
+def _excess_p_value(rows: GroupedRows, values: Floats, sample: Sample, settings: Settings) -> float:
+    """One-sided, of the unlabelled rows' mean less the others', allowing for the values' skew."""
+    counts, is_unlabelled = rows.weights.counts(len(values)), rows.label == UNLABELLED
+    centred = values - np.average(values, weights=counts.weight)
+    spread, third = (np.average(centred**power, weights=counts.squares) for power in (2, 3))
+    sides = (is_unlabelled, ~is_unlabelled)
+    totals = [counts.weight[side].sum() for side in sides]
+    gap = counts.weight[is_unlabelled] @ centred[is_unlabelled] * (1 / totals[0] + 1 / totals[1])
+    # One over the number of independent rows that each side is worth.
+    own, others = (counts.squares[s].sum() / t**2 for s, t in zip(sides, totals, strict=True))
+    if gap <= 0 or spread < 1e-12:
+        return 1.0
+    design = design_of_rows(sample, settings, *map(rows.take, sides))
+    inflation = design.inflation(
+        lambda: np.append(centred[sides[0]] / totals[0], -centred[sides[1]] / totals[1])
+    )
+    variance = spread * (own + others) * inflation
+    z, skew = (
+        gap / variance**0.5,
+        max(third * (own**2 - others**2) * inflation**2, 0) / variance**1.5,
+    )
+    # Cornish and Fisher's z = x + skew × (x² − 1) / 6, solved for the normal deviate x.
+    reach = z + skew / 6
+    return normal_tail(2 * reach / (1 + (1 + 2 * skew * reach / 3) ** 0.5))
 
 
 def _are_unlike_mistakes(

@@ -5,7 +5,7 @@ must not depend on what another model left out. Nothing here runs unless some ro
 """
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
 
 import numpy as np
@@ -19,6 +19,7 @@ from reportgen.evaluation.comparisons import compare
 from reportgen.evaluation.fairness import GroupDecisions, compared, fairness_of, favourable_class
 from reportgen.evaluation.slices import has_weight
 from reportgen.evaluation.unlabelled import SELECTION_RATE, look_alike
+from reportgen.metrics.forecast import ProbabilityMetric
 from reportgen.metrics.psi import highest_psi
 from reportgen.result.breakdowns import reference_of
 from reportgen.result.cases import Bound, GatedCases
@@ -26,7 +27,9 @@ from reportgen.result.model import Threshold
 from reportgen.result.report import Evaluation
 from reportgen.sample.facts import Facts
 from reportgen.sample.fields import IsLabelled, IsScored, SliceValue
-from reportgen.sample.rows import Sample, labelled_rows, scored_rows
+from reportgen.sample.rows import Sample, labelled_rows, scored_rows, total_size
+from reportgen.tasks.binary.estimates import BinaryEstimates
+from reportgen.tasks.binary.prevalence import RestatedForecast, Reweighted
 from reportgen.tasks.designs import AllLabelled
 from reportgen.tasks.missing_labels import drop_whatever_the_labels, whatever_the_labels
 from reportgen.tasks.missing_outputs import (
@@ -39,6 +42,7 @@ from reportgen.tasks.missing_outputs import (
     moved,
     size_of_gaps,
 )
+from reportgen.tasks.missing_slices import WithStrays
 from reportgen.tasks.registry import gated_metric
 from reportgen.tasks.task import Measurement, Settings
 
@@ -59,6 +63,8 @@ class GatedModel:
     measured: Mapping[str, Measurement]  # each model on all its own reported rows
     review: Evaluation
     job: Job
+    _: KW_ONLY
+    expected_prevalence: float | None = None
 
     @property
     def settings(self) -> Settings:
@@ -88,6 +94,20 @@ class GatedModel:
             if getattr(gate, kind) is not None
         }
 
+    @property
+    def prevalence(self) -> float | None:
+        """The share of positives at which a gate on calibration is tested, if not as sampled."""
+        is_of_calibration = isinstance(
+            self.settings.metrics.get(self.gate.metric), ProbabilityMetric
+        )
+        has_positive = self.measured[self.model].sample.facts.positive is not None
+        is_restated = is_of_calibration and has_positive and self.gate.against != "previous"
+        return self.expected_prevalence if is_restated else None
+
+    def restated(self, rows: Sample) -> Sample:
+        """A whole sample, with the weights that the gate gives its classes."""
+        return Reweighted.to(self.prevalence, rows) if self.prevalence else rows
+
     def tested_rows(self, rows: Sample) -> Sample:
         """Those that have a label or, for a rate that needs none, all of them."""
         is_of_outputs = self.gate.metric == SELECTION_RATE and rows.facts.has_unlabelled
@@ -107,13 +127,23 @@ class GatedModel:
                 continue
             # On the very rows that tuned a threshold, the interval allows for that.
             lacking = set(models) & set(rows.facts.unscored_models)
-            is_own = is_whole and self.gate.metric != SELECTION_RATE
+            is_own = is_whole and self.gate.metric != SELECTION_RATE and not self.prevalence
+            if is_whole and key == "estimate" and (restated := self._restated_forecast()):
+                found[key] = restated.score_estimates[limit.name]
+                continue
             on_rows = [
                 self.measured[name] if is_own and lacking <= {name} else self.measured[name].on(own)
                 for name in models
             ]
             found[key] = _difference(limit, *on_rows) if on_rows[1:] else limit.estimate(on_rows[0])
         return counted.replacing(**found)
+
+    def _restated_forecast(self) -> RestatedForecast | None:
+        """As in the section on calibration, whose intervals take the prevalence as given."""
+        whole = self.measured[self.model]
+        if self.prevalence and isinstance(whole, BinaryEstimates):
+            return RestatedForecast.of(whole)
+        return None
 
     # The bounds.
 
@@ -143,6 +173,30 @@ class GatedModel:
             unscored=self._over_gaps(tested, whatever_outputs),
             unlabelled=self._over_labels(whatever_labels),
         )
+
+    def with_strays(self, counted: GatedCases, rows: Sample, slices: list[int]) -> GatedCases:
+        """Adds the estimate if the others of `rows` were in these slices wherever that harms."""
+        tested, column = self.tested_rows(rows), SliceValue(self.gate.slice or "")
+        others = sorted(set(range(len(rows.facts.slices[column.column]))) - set(slices))
+        if not (strays := round(float(total_size(tested.subset(column, others)).rows))):
+            return counted
+
+        def with_fill(kind: str, limit: Limit, fill: Fill) -> Estimate:
+            fills = {self.review.baseline: OPPOSITE[fill]} if self._is_paired(kind) else {}
+            fills[self.model] = fill
+            sample: Sample = limit.filled(tested, fills)
+            for name, kept in fills.items():
+                threshold = self.review.models[name].threshold
+                sample = WithStrays(sample, column, slices, name, threshold, kept, limit.of_class)
+            own, *baseline = (self.measured[name].on(sample) for name in reversed(fills))
+            return _difference(limit, own, *baseline) if baseline else limit.estimate(own)
+
+        def worst(kind: str, limit: Limit) -> Estimate | None:
+            fills = limit.fills or ("wrong",)
+            return _plain(limit.worst_of([with_fill(kind, limit, fill) for fill in fills]))
+
+        bounds = {k: Bound(rows=strays, worst=worst(k, limit)) for k, limit in self.limits.items()}
+        return counted.replacing(unsliced=bounds)
 
     def _drop(self, rows: Sample, limit: Limit, fill: Fill) -> Estimate | None:
         """The baseline's gaps count against the gate too: a broken baseline proves nothing."""

@@ -264,7 +264,7 @@ def _repeated(
 def _copied(
     engine: Engine, frame: Frame, columns: LineColumns, classes: Sequence[str]
 ) -> RepeatedUnits | None:
-    """Finds copies of whole lines, if they are many in all or in one class."""
+    """Finds copies of whole lines, if there are more than chance explains."""
     value = nw.col(columns.continuous.alias).str.strip_chars(PADDING).alias(ID)
     seen = frame.select(LABEL, value, *columns.aliases, columns.label, lines=one_per_row())
     seen = seen.filter(~nw.col(ID).str.to_lowercase().fill_null("").is_in(MISSING))
@@ -284,8 +284,6 @@ def _copied(
     if copied < MIN_COPIED_LINES or copied < _copies_by_chance(engine, distinct, columns, count):
         return None
     shares = _distinct_shares(engine, distinct, classes)
-    if min([count / lines, *shares.values()]) * MIN_LINES_PER_UNIT > 1:
-        return None
     name = columns.continuous.column.name
     return RepeatedUnits(
         column=name,
@@ -294,6 +292,7 @@ def _copied(
         distinct_shares=shares,
         are_copies=True,
         are_uneven=lines < most * count,
+        are_few=min([count / lines, *shares.values()]) * MIN_LINES_PER_UNIT > 1,
     )
 
 

@@ -35,7 +35,7 @@ class Counts(Frozen):
 
 
 class Bound(Frozen):
-    """The rows that lack an output, and a limit's estimate if they all went against it."""
+    """The rows that lack something, and a limit's estimate if they went against it."""
 
     rows: int
     worst: Estimate | None  # None: there is no bound
@@ -61,3 +61,5 @@ class GatedCases(Frozen):
     # By the kind of limit. `unlabelled` is the worst whatever the missing labels and outputs are.
     unscored: dict[str, Bound] | None = omitted_when_none()
     unlabelled: dict[str, Estimate | None] | None = omitted_when_none()
+    unsliced: dict[str, Bound] | None = omitted_when_none()  # the rows with no value in the column
+    prevalence: float | None = omitted_when_none()  # the classes were reweighted to this

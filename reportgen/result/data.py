@@ -32,6 +32,7 @@ class RepeatedUnits(Frozen):
     distinct_shares: dict[str, float] = {}  # by class: its units over its lines
     are_copies: bool = False  # whole lines repeat, and `column` is a continuous one among them
     are_uneven: bool = False  # some lines have more copies than others
+    are_few: bool = False  # too few to narrow an interval, though they may move a value
 
 
 class ColumnHints(Frozen):

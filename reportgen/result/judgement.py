@@ -46,6 +46,7 @@ class MissingEvidence(Frozen):
     """The rows that a gate is about and could not test."""
 
     unlabelled: int | None = omitted_when_none()  # with the reason `labels-not-random`
+    unsliced: int | None = omitted_when_none()  # the rows with no value in the slice column
     rows: int | None = None  # set if the slice has no row left
     unscored: int | None = omitted_when_none()  # the rows without an output, if others are left
     share: float | None = None  # in place of that, in reports up to 0.2.0
@@ -83,6 +84,7 @@ class GateResult(Frozen):
     every_slice_skipped: bool = False  # all were too small, so the gate has shown nothing
     sample: str | None = omitted_when_none()  # None: the judged rows
     period: str | None = omitted_when_none()  # monitoring: the newest, in place of the judged one
+    prevalence: float | None = omitted_when_none()  # the expected one, if it is tested at that
     missing: MissingEvidence | None = omitted_when_none()  # the rows that could decide it
     worst: float | None = omitted_when_none()  # `tested`, if those rows fell in the worst way
     interval_end: float | None = omitted_when_none()  # set if `tested` is a more cautious bound

@@ -19,8 +19,8 @@ from reportgen.metrics.forecast import ForecastStatistic, ProbabilityMetric
 from reportgen.metrics.ranking import RankingMetric, RankStatistic
 from reportgen.metrics.tally import SortedScores, Tally
 from reportgen.result.model import Metrics, PrevalenceCurve
-from reportgen.sample.fields import Field
-from reportgen.sample.rows import GroupedRows
+from reportgen.sample.fields import UNLABELLED, Field
+from reportgen.sample.rows import GroupedRows, Sample, class_sizes, labelled_rows
 from reportgen.tasks.binary.estimates import BinaryEstimates
 from reportgen.tasks.counts import undefined_for
 from reportgen.tasks.designs import SampleView
@@ -33,12 +33,24 @@ def class_factors(tally: Tally, prevalence: float) -> tuple[float, float]:
 
 
 @dataclass(frozen=True)
-class _Reweighted(SampleView):
+class Reweighted(SampleView):
+    """A Sample whose positives' and negatives' weights are multiplied by `factors`."""
+
     factors: tuple[float, float]
+
+    @classmethod
+    def to(cls, prevalence: float, sample: Sample) -> Sample:
+        """At this share of positives, if it has both classes. Its subsets keep the factors."""
+        sizes, positive = class_sizes(labelled_rows(sample)).weight, sample.facts.positive or 0
+        if not sizes.all():
+            return sample
+        share = sizes[positive] / sizes.sum()
+        return cls(sample, (prevalence / share, (1 - prevalence) / (1 - share)))
 
     def grouped_rows(self, *fields: Field) -> GroupedRows:
         rows = self.whole.grouped_rows(*fields)
         factor = np.where(rows.label == self.facts.positive, *self.factors)
+        factor[rows.label == UNLABELLED] = max(self.factors)  # as much as it could weigh
         own = rows.weights.counts(len(factor))
         weights = SampleWeights(own.rows, own.weight * factor, own.squares * factor**2)
         return replace(rows, weights=weights)
@@ -86,7 +98,7 @@ class RestatedForecast(BinaryEstimates):
             return None
         factors = class_factors(measured.tally, prevalence)
         tally = Tally(*map(_ScaledScores.of, measured.tally.sides, factors))
-        sample = _Reweighted(measured.sample, factors)
+        sample = Reweighted(measured.sample, factors)
         return cls(sample, measured.rule, measured.settings, tally, prevalence=prevalence)
 
     @cached_property

@@ -17,6 +17,7 @@ missing:
   outputs: "it could turn on the {rows:# row|# rows} with no usable output"
   at_worst: "{cause}, and at worst it is {worst}"
   labels: "it could turn on the {rows:# row|# rows} with no label, which may be unlike the others"
+  slices: "it could turn on the {rows:# row|# rows} with no value in {column:name}"
   slice_emptied: "{rows:the slice’s only row has|all # rows of the slice have} no label or no model output"
   slice: "{share:percent} of the slice has no model output"
   class: "{share:percent} of the class {label:name} has no model output"
@@ -50,6 +51,7 @@ skipped: Slices too small to test alone
 skipped_count: "{count:# check was|# checks were} skipped, on slices with too few rows."
 rows_needed: Rows needed
 too_few: The slice has {rows:# row|# rows}; the gate needs {needed:amount}.
+restated: "{metric} at {rate:percent} positives"
 in_small_slices: "{metric} in the {count:small slice|# small slices together} of {column:name}"
 status:
   not_shown: not shown
@@ -57,7 +59,7 @@ status:
   amber: not met
 not_shown: That does not settle it, because {cause}.
 reasons:
-  one-slice: "{column:name} does not divide the rows: it has only one slice to test, or no value in most rows"
+  one-slice: "{column:name} does not divide the rows: it has only one slice to test, or its rows with no value could hide another"
   rows-repeated: repeated rows were counted as fresh evidence
 needs: The gate needs {cases}, and has {found:amount}.
 would_settle: About {cases} would settle it; it has {found:amount}.

@@ -17,6 +17,7 @@ missing:
   outputs: "{rows:amount} 条样本没有可用的模型输出，且足以改变结果"
   at_worst: "{cause}，最不利时为 {worst}"
   labels: "{rows:amount} 条无标签样本可能与其余样本不同，且足以改变结果"
+  slices: "{rows:amount} 条样本的{column:name}没有取值，且足以改变结果"
   slice_emptied: 该分组的 {rows:amount} 条样本全都缺少标签或模型输出
   slice: 该分组有 {share:percent} 的样本缺少模型输出
   class: 类别{label:name}有 {share:percent} 的样本缺少模型输出
@@ -50,6 +51,7 @@ skipped: 样本过少而未单独检验的分组
 skipped_count: 有 {count:amount} 项检查因分组样本过少而跳过。
 rows_needed: 所需样本数
 too_few: 该分组有 {rows:amount} 条样本，门禁要求至少 {needed:amount} 条。
+restated: "正类占 {rate:percent} 时的{metric}"
 in_small_slices: "{column:name}的 {count:amount} 个小分组合并后的{metric}"
 status:
   not_shown: 证据不足
@@ -57,7 +59,7 @@ status:
   amber: 未达标
 not_shown: 但因{cause}，尚不能下结论。
 reasons:
-  one-slice: "{column:name}未能真正划分样本（只有一个可检验的分组，或多数样本没有取值）"
+  one-slice: "{column:name}未能真正划分样本（只有一个可检验的分组，或没有取值的样本中可能藏有其他分组）"
   rows-repeated: 重复的样本被当作了独立的证据
 needs: 该门禁需要{cases}，现有 {found:amount}。
 would_settle: 约需{cases}才能下结论，现有 {found:amount}。
