@@ -31,9 +31,10 @@ test-spark: .venv/.spark
 	@$(SYSTEM) java
 	SPARK_LOCAL_IP=127.0.0.1 $(BIN)/python -m pytest -q -m spark
 
-test-servers: .venv/.servers
-	@$(SYSTEM) pango fonts postgresql
+test-servers: .venv/.servers .venv/lowest
+	@$(SYSTEM) pango fonts postgresql mariadb
 	$(BIN)/python -m pytest -q -m servers
+	PYTHONPATH="$(CURDIR)/.venv/lowest" $(BIN)/python -m pytest -q -m servers tests/servers/test_object_stores.py
 
 validate: .venv/.dev .venv-tools/bin/verapdf demo
 	PATH="$(CURDIR)/.venv-tools/bin:$$PATH" $(BIN)/python -m validation $(PARTS)
@@ -69,6 +70,11 @@ pins:
 .venv/.servers: requirements/servers.txt .venv/.dev
 	$(BIN)/python $(INSTALL) -r $<
 	@touch $@
+
+# The lowest versions that the extra `cloud` allows, to be put before the pinned ones.
+.venv/lowest: requirements/lowest.txt .venv/.dev
+	rm -rf $@
+	$(BIN)/python $(INSTALL) --no-deps --target $@ -r $<
 
 .venv/.spark: requirements/spark.txt .venv/.dev
 	$(BIN)/python $(INSTALL) -r $<

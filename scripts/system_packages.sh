@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs the named system requirements that are missing, through apt or Homebrew.
-# usage: system_packages.sh [venv] [pango] [fonts] [chromium] [java] [postgresql]
+# usage: system_packages.sh [venv] [pango] [fonts] [chromium] [java] [postgresql] [mariadb]
 set -euo pipefail
 
 has_library() { { ldconfig -p || /sbin/ldconfig -p; } 2>/dev/null | grep "$1" >/dev/null; }
@@ -35,6 +35,8 @@ for need in "$@"; do
     postgresql)
       has_command initdb || compgen -G '/usr/lib/postgresql/*/bin/initdb' >/dev/null ||
         { apt+=(postgresql); brew+=(postgresql); } ;;
+    mariadb)
+      has_command mariadb-install-db || { apt+=(mariadb-server); brew+=(mariadb); } ;;
     *) echo "unknown requirement: $need" >&2; exit 2 ;;
   esac
 done

@@ -1,7 +1,7 @@
 """Runs a query through SQLAlchemy, in a transaction that is never committed."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from datetime import UTC, date, datetime
 from operator import itemgetter
 from pathlib import Path
@@ -12,6 +12,8 @@ import polars as pl
 
 from reportgen.core.errors import InputError, MachineError, require_extra
 from reportgen.core.secrets import expand, redacted_cause
+from reportgen.sources import dialects
+from reportgen.sources.dialects import QUOTED_OR_COMMENT, Decoder
 from reportgen.sources.formats.part import SourceRequest, TempFiles
 from reportgen.sources.limits import dotted
 from reportgen.sources.table_formats import Snapshot
@@ -41,8 +43,17 @@ class RowSpool:
         self.names: list[str] = []
         self.rows = 0
 
-    def add(self, names: list[str], rows: Sequence[Sequence[Any]]) -> None:
-        columns = {str(at): _column(list(map(itemgetter(at), rows))) for at in range(len(names))}
+    def add(
+        self,
+        names: list[str],
+        rows: Sequence[Sequence[Any]],
+        decoders: Mapping[int, Decoder] | None = None,
+    ) -> None:
+        columns = {}
+        for at in range(len(names)):
+            given = list(map(itemgetter(at), rows))
+            values = decoders[at](given) if decoders and at in decoders else given
+            columns[str(at)] = values if isinstance(values, pl.Series) else _column(values)
         batch, path = pl.DataFrame(columns), self._temp_files.new_file()
         batch.write_parquet(path, compression="lz4", statistics=False)
         self._batches.append((path, batch.schema))
@@ -110,17 +121,16 @@ def _typed(values: list[Any], of_class: type) -> pl.Series:
 
 
 def _texts(values: list[Any]) -> list[str | None]:
-    return [None if value is None else str(value) for value in values]
+    return [None if value is None else _text(value) for value in values]
+
+
+def _text(value: Any) -> str:
+    return dialects.as_json(value) if isinstance(value, dict | list) else str(value)
 
 
 BATCH_CELLS = 500_000
 FEWEST_BATCH_ROWS = 1_000
-READ_ONLY = {
-    "sqlite": "PRAGMA query_only = ON",
-    **dict.fromkeys(("postgresql", "mysql", "mariadb", "oracle"), "SET TRANSACTION READ ONLY"),
-}
-QUOTED_OR_COMMENT = r"""'[^']*'|"[^"]*"|--[^\n]*|/\*.*?\*/"""
-DIALECT_QUOTED_OR_COMMENT = r"`[^`]*`|\[[^\]]*\]|(\$\w*\$).*?\1|#\s[^\n]*"
+IN_A_FILE = {"sqlite": "SQLite", "duckdb": "DuckDB"}
 AS_OF = re.compile(rf"{QUOTED_OR_COMMENT}|(?<![:\w])(:as_of)\b", re.DOTALL)
 # A colon that SQLAlchemy would take for the start of a parameter, even inside quotes.
 PARAMETER_COLON = re.compile(r"(?<![:\w$\\]):(?=[\w$]+(?![:\w$]))")
@@ -129,7 +139,7 @@ PARAMETER_COLON = re.compile(r"(?<![:\w$\\]):(?=[\w$]+(?![:\w$]))")
 def engine_for(setting: str, folder: Path) -> "sqlalchemy.Engine":
     """The SQLAlchemy engine for a URL that may hold `${NAME}`. It has not connected yet.
 
-    The path of an SQLite file starts at `folder`, and the file must exist.
+    The path of an SQLite or DuckDB file starts at `folder`, and the file must exist.
     """
     require_extra("sql", "A database")
     import sqlalchemy
@@ -145,12 +155,18 @@ def engine_for(setting: str, folder: Path) -> "sqlalchemy.Engine":
         )
     if url.drivername in ("postgres", "postgresql"):
         url = url.set(drivername="postgresql+psycopg")
-    if url.get_backend_name() == "sqlite" and url.database and "uri" not in url.query:
+    backend, options = url.get_backend_name(), {}
+    # DuckDB's `:memory:` and `md:` name no file.
+    is_file = "uri" not in url.query and not re.match(r":memory:|\w\w+:", url.database or "")
+    if backend in IN_A_FILE and url.database and is_file:
         if not (folder / url.database).is_file():  # connecting would create it
-            raise InputError("there is no such SQLite file. Its path starts at the config.")
+            kind = IN_A_FILE[backend]
+            raise InputError(f"there is no such {kind} file. Its path starts at the config.")
         url = url.set(database=str(folder / url.database))
+        if backend == "duckdb":  # or else it would lock out every other reader
+            options["read_only"] = True
     try:
-        return sqlalchemy.create_engine(url, poolclass=sqlalchemy.NullPool)
+        return sqlalchemy.create_engine(url, poolclass=sqlalchemy.NullPool, connect_args=options)
     except (ImportError, sqlalchemy.exc.NoSuchModuleError) as error:
         failure: Exception = MachineError(
             f"No driver for this database is installed: {cause_of(error)}. Install its "
@@ -179,23 +195,14 @@ def read_query(request: SourceRequest) -> Snapshot:
     as_of = (job.as_of or datetime.now(UTC).date()) if binds_as_of else None
     spool = RowSpool(request.temp_files)
     job.progress(f"Running {name}")
-    for names, rows in _batches(engine, statement, as_of, request):
-        spool.add(names, rows)
+    for names, rows, decoders in _batches(engine, statement, as_of, request):
+        spool.add(names, rows, decoders)
         job.progress(f"Reading {name}: {spool.rows:,} rows")
     if not spool.rows:
         when = f", with :as_of as {as_of}" if as_of else ""
         raise job.refusal((*request.key, "query"), f"the query gave no rows{when}.")
-    is_ordered = _orders_its_rows(source.query)
+    is_ordered = dialects.has_clause(source.query, "order +by")
     return Snapshot(name, spool.names, spool.frame(), is_ordered=is_ordered, as_of=as_of)
-
-
-def _orders_its_rows(query: str) -> bool:
-    """Whether the query has an ORDER BY of its own: not a window's, a subquery's or a comment's."""
-    text = re.sub(rf"(?s){QUOTED_OR_COMMENT}|{DIALECT_QUOTED_OR_COMMENT}", " ", query)
-    removed = 1
-    while removed:
-        text, removed = re.subn(r"\([^()]*\)", " ", text)
-    return re.search(r"\border\s+by\b", text, re.IGNORECASE) is not None
 
 
 def _with_one_parameter(query: str) -> tuple[str, bool]:
@@ -209,36 +216,53 @@ def _with_one_parameter(query: str) -> tuple[str, bool]:
 
 def _batches(
     engine: "sqlalchemy.Engine", statement: str, as_of: date | None, request: SourceRequest
-) -> Iterator[tuple[list[str], Sequence[Any]]]:
+) -> Iterator[tuple[list[str], Sequence[Any], dict[int, Decoder]]]:
+    """The names of the columns, some rows, and the decoders that their values need."""
     import sqlalchemy
 
-    query, rows_read, is_connected = sqlalchemy.text(statement), 0, False
-    if as_of:
-        query = query.bindparams(sqlalchemy.bindparam("as_of", as_of, sqlalchemy.Date))
+    def execute(text: str) -> "sqlalchemy.CursorResult[Any]":
+        query = sqlalchemy.text(text)
+        if as_of:
+            query = query.bindparams(sqlalchemy.bindparam("as_of", as_of, sqlalchemy.Date))
+        return connection.execute(query, execution_options={"stream_results": True})
+
+    dialect, rows_read, is_connected = engine.dialect.name, 0, False
+    names: list[str] = []
+    decoders: dict[int, Decoder] = {}
     try:
         with engine.connect() as connection:  # leaving it rolls back
             is_connected = True
-            if read_only := READ_ONLY.get(engine.dialect.name):
+            if read_only := dialects.READ_ONLY.get(dialect):
                 connection.exec_driver_sql(read_only)
-            if as_of and engine.dialect.name == "postgresql":
+            if as_of and dialect == "postgresql":
                 # A date then starts when the monitor's day does, not when the server's does.
                 monitor = request.job.config.monitor
                 zone = monitor.timezone if monitor else "UTC"
                 connection.scalar(sqlalchemy.func.set_config("TimeZone", zone, True))
-            with connection.execution_options(stream_results=True).execute(query) as result:
-                names = list(result.keys())
+            if dialect in dialects.MYSQL:
+                statement, names, decoders = dialects.exact_on_mysql(connection, statement, execute)
+            with execute(statement) as result:
+                names = names or list(result.keys())
+                if dialect == "duckdb":
+                    decoders = dialects.duckdb_decoders(result.cursor.description)
                 while rows := result.fetchmany(max(FEWEST_BATCH_ROWS, BATCH_CELLS // len(names))):
                     rows_read += len(rows)
-                    yield names, rows
+                    yield names, rows, decoders
         return
+    except MachineError:
+        raise
     except Exception as error:  # not every driver keeps to the DB-API's classes
         cause, is_lost = cause_of(error), getattr(error, "connection_invalidated", False)
+        will_pass = dialects.will_pass(error, dialect)
     # Raised out here, so that the driver's error, which may hold a secret, is not attached.
     describe = request.job.origin.describe
     if not is_connected:
         raise MachineError(describe((*request.key, "database"), f"cannot connect: {cause}."))
     if is_lost:
         problem = f"the connection was lost after {rows_read:,} rows: {cause}. Run it again."
+        raise MachineError(describe((*request.key, "database"), problem))
+    if will_pass:
+        problem = f"the database could not answer now: {cause}. Run it again."
         raise MachineError(describe((*request.key, "database"), problem))
     problem = f"the database refused the query: {cause}. It must be one SELECT that you may run."
     raise request.job.refusal((*request.key, "query"), problem)

@@ -3,20 +3,20 @@
 import glob
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from datetime import timedelta
-from fnmatch import fnmatchcase
 from pathlib import Path, PurePath, PurePosixPath
 from typing import Any
 
 from reportgen.core.errors import InputError, MachineError, quoted, require_extra
 from reportgen.core.secrets import redacted_cause
 from reportgen.sources import paths
+from reportgen.sources.folders import STREAM_LOG, below_match, logged_files, table_files
 from reportgen.sources.formats.part import SourceRequest
 from reportgen.sources.paths import SourceFile, names_in_config, partition_of
-from reportgen.sources.table_formats import DELTA_LOG, refuse_loose_files
+from reportgen.sources.table_formats import DELTA_LOG
 
 SCHEMES = ("s3", "s3a", "gs", "az", "abfs", "abfss")
 S3_CREDENTIALS = ("AWS_ACCESS_KEY_ID", "AWS_WEB_IDENTITY", "AWS_CONTAINER", "AWS_SKIP_SIGNATURE")
@@ -54,14 +54,18 @@ class StorePath:
         allow_http = os.environ.get("AWS_ALLOW_HTTP", "").lower() in ("1", "true")
         client = {**TIMEOUTS, "allow_http": allow_http}
         options: Any = {"client_options": client, "retry_config": {"max_retries": RETRIES}}
+        self._listed: dict[PurePath, list[str]] = {}  # all that lies below the path, once listed
+        self._listed_below: PurePath | None = None
         with self._explained(self.name):
             self._store = from_url(self._root, **options)
 
     def is_delta_table(self) -> bool:
-        with self._explained(self.name):
-            return not glob.has_magic(self._key) and any(
-                self._names_in(PurePosixPath(self._key, DELTA_LOG))
-            )
+        if glob.has_magic(self._key):
+            return False
+        with self._explained(self.name), _unless_denied():
+            log = PurePosixPath(self._key, DELTA_LOG).as_posix()
+            return bool(next(iter(self._store.list(log, chunk_size=1)), None))
+        return False
 
     def download(self) -> list[SourceFile]:
         """Copies of the data files, in natural order."""
@@ -88,53 +92,50 @@ class StorePath:
 
     def _find(self) -> dict[str, PurePath]:
         """Each file's key, and its path inside the folder that was named or matched."""
-        with suppress(FileNotFoundError):
-            # A file that exists is not a glob. Some tools make an empty file for each folder.
-            if self._key and self._store.head(self._key)["size"]:
-                refuse_loose_files(self.name, [PurePosixPath(self._key)], self._names_in)
-                return {self._key: PurePath()}
+        # A file that exists is not a glob. Some tools make an empty file for each folder. Under a
+        # policy for `t/*`, asking for the file `t` is denied, and listing `t/` is not.
+        is_file = False
+        with suppress(FileNotFoundError), _unless_denied() as denials:
+            is_file = bool(self._key and self._store.head(self._key)["size"])
+        found = {PurePath(self._key): PurePath()} if is_file else self._matches()
+        if denials and not found:
+            raise self._refusal(
+                "names no data file, or access to it is denied. Check the path and the rights."
+            )
+        return {file.as_posix(): found[file] for file in table_files(self.name, found, self)}
+
+    def _matches(self) -> dict[PurePath, PurePath]:
         pattern = PurePosixPath(self._key).parts
         fixed = next((at for at, part in enumerate(pattern) if glob.has_magic(part)), len(pattern))
         pages = self._store.list("/".join(pattern[:fixed]) or None)
-        keys = [PurePosixPath(each["path"]) for page in pages for each in page]
+        keys = [PurePath(each["path"]) for page in pages for each in page]
+        self._listed_below = PurePath(*pattern[:fixed])
+        for key in keys:
+            self._listed.setdefault(key.parent, []).append(key.name)
         folders = {folder for key in keys for folder in key.parents}
-        matched = {
+        return {
             key: PurePath(*inside)
             for key in keys
-            if key not in folders and (inside := _below_match(key.parts, pattern)) is not None
-        }
-        listed: dict[PurePath, list[str]] = {}
-        for key in keys:
-            listed.setdefault(key.parent, []).append(key.name)
-
-        def names_in(folder: PurePath) -> list[str]:
-            is_listed = len(folder.parts) > fixed
-            return listed.get(folder, []) if is_listed else self._names_in(folder)
-
-        refuse_loose_files(self.name, matched, names_in)
-        return {
-            str(key): inside
-            for key, inside in matched.items()
-            if not inside.parts or paths.is_data_file(inside)
+            if key not in folders and (inside := below_match(key.parts, pattern)) is not None
         }
 
-    def _names_in(self, folder: PurePath) -> list[str]:
+    def names_in(self, folder: PurePath) -> list[str]:
+        if self._listed_below is not None and folder.is_relative_to(self._listed_below):
+            return self._listed.get(folder, [])
         url = f"{self._root}/{folder}"
         if url not in self._listings:
-            self._listings[url] = self._first_page(folder)
+            self._listings[url] = []
+            with _unless_denied():  # a reader's rights may not reach above the named folder
+                files = self._store.list_with_delimiter(folder.as_posix())["objects"]
+                self._listings[url] = [PurePosixPath(each["path"]).name for each in files]
         return self._listings[url]
 
-    def _first_page(self, folder: PurePath) -> list[str]:
-        """The names on the first page of a folder's listing; none if access is denied."""
-        from obstore.exceptions import BaseError
+    def committed_in(self, folder: PurePath) -> list[PurePath] | None:
+        def read(file: PurePath) -> bytes:
+            return bytes(self._store.get(file.as_posix()).bytes())
 
-        try:
-            page = next(iter(self._store.list(folder.as_posix(), chunk_size=1000)), [])
-        except BaseError as error:
-            if not _is_denial(error):
-                raise
-            return []
-        return [PurePosixPath(each["path"]).name for each in page]
+        names = self.names_in(folder / STREAM_LOG)
+        return logged_files(folder / STREAM_LOG, names, read) if names else None
 
     def _copy(self, key: str, target: Path) -> None:
         with self._explained(f"{self._root}/{key}"), target.open("wb") as file:
@@ -174,16 +175,15 @@ def _is_denial(error: BaseException) -> bool:
     return re.search(r"\b(401 Unauthorized|403 Forbidden)", str(error)) is not None
 
 
-def _below_match(parts: Sequence[str], pattern: Sequence[str]) -> Sequence[str] | None:
-    """What is left of a path below the file or folder that a glob matches, or else None."""
-    if not pattern or not parts:
-        return None if pattern else parts
-    if pattern[0] == "**":
-        below = _below_match(parts, pattern[1:] or ["*"])
-        if below is not None and not below:
-            return below
-        return None if paths.is_marker(parts[0]) else _below_match(parts[1:], pattern)
-    is_hidden = paths.is_marker(parts[0]) and not paths.is_marker(pattern[0])
-    if is_hidden or not fnmatchcase(parts[0], pattern[0]):
-        return None
-    return _below_match(parts[1:], pattern[1:])
+@contextmanager
+def _unless_denied() -> Iterator[list[BaseException]]:
+    """Suppresses a denial of access, and adds it to the list that it gives."""
+    from obstore.exceptions import BaseError
+
+    denials: list[BaseException] = []
+    try:
+        yield denials
+    except BaseError as error:
+        if not _is_denial(error):
+            raise
+        denials.append(error)

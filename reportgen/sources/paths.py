@@ -11,10 +11,16 @@ from pathlib import Path, PurePath
 from urllib.parse import unquote, urlsplit
 
 from reportgen.config.job import Job, KeyPath
-from reportgen.core.errors import quoted, suggestion
+from reportgen.core.errors import InputError, quoted, suggestion
 from reportgen.sources import limits
+from reportgen.sources.folders import (
+    STREAM_LOG,
+    has_stray_marker,
+    is_marker,
+    logged_files,
+    table_files,
+)
 from reportgen.sources.spelling import folded
-from reportgen.sources.table_formats import refuse_loose_files
 
 # The columns that a partitioned folder spells in its paths, as in `day=2026-01-05/`.
 
@@ -29,9 +35,9 @@ def partition_of(path: PurePath, inside: PurePath, named: Collection[str]) -> di
     """
     pairs = (part.split("=", 1) for part in path.parent.parts if "=" in part)
     return {
-        column: None if value == NULL_PARTITION else unquote(value)
+        unquote(column): None if value == NULL_PARTITION else unquote(value)
         for column, value in pairs
-        if f"{column}={value}" in inside.parts or folded(column) in named
+        if f"{column}={value}" in inside.parts or folded(unquote(column)) in named
     }
 
 
@@ -48,10 +54,6 @@ def _texts(node: object, key: object = None) -> Iterator[str]:
         yield from (text for name, value in node.items() for text in _texts(value, name))
     elif isinstance(node, list | tuple):
         yield from (text for item in node for text in _texts(item, key))
-
-
-DATA_SUFFIXES = {"", ".csv", ".tsv", ".txt", ".dat", ".out", ".gz", ".xlsx", ".npy"}
-DATA_SUFFIXES |= {".parquet", ".pq", ".json", ".jsonl", ".ndjson"}
 
 
 @dataclass(frozen=True)
@@ -105,23 +107,46 @@ def find_files(job: Job, typed: str, key: KeyPath) -> list[SourceFile]:
 
     Raises an InputError that points at the setting `key` if there are none, or too many.
     """
-    pattern = os.path.expanduser(typed)  # noqa: PTH111
+    pattern, name = os.path.expanduser(typed), shown_path(typed, job.folder)  # noqa: PTH111
     try:
-        # A file that exists is not a glob, whatever brackets its name holds.
-        matches = [pattern] if (job.folder / pattern).exists() else _globbed(pattern, job.folder)
-        named = names_in_config(job)
-        files = [file for match in matches for file in _files_at(match, job.folder, named)]
+        matches = matches_of(pattern, job.folder)
+        found = [(m, inside) for m in matches for inside in files_below(job.folder / m)]
+        if not matches:
+            raise job.refusal(key, f"there is no file {quoted(typed, 300)}. {_hint(job, pattern)}")
+        found = _of_the_table(name, job.folder, found)
     except (OSError, ValueError) as error:
         raise job.refusal(key, f"cannot read {quoted(typed)}: {error}.") from None
-    if not matches:
-        raise job.refusal(key, f"there is no file {quoted(typed, 300)}. {_hint(job, pattern)}")
-    if not files:
+    if not found:
         raise job.refusal(key, f"the folder {quoted(typed, 300)} holds no data file.")
-    real = cache(os.path.realpath)  # a link may lead into a table
-    places = (PurePath(real(file.path.parent), file.path.name) for file in files)
-    refuse_loose_files(shown_path(typed, job.folder), places, names_in)
-    refuse_too_many(job, key, len(files))
-    return files
+    refuse_too_many(job, key, len(found))
+    named = names_in_config(job)
+    shown = {match: shown_path(match, job.folder) for match in matches}
+    return [
+        SourceFile(
+            job.folder / match / inside,
+            (shown[match] / inside).as_posix() if inside.parts else shown[match],
+            partition_of(match / inside, inside, named),
+        )
+        for match, inside in found
+    ]
+
+
+def _of_the_table(
+    name: str, folder: Path, found: list[tuple[str, PurePath]]
+) -> list[tuple[str, PurePath]]:
+    """Those of the files, each a match and a path inside it, that hold the table's rows."""
+    places = [PurePath(os.path.abspath(folder / match / inside)) for match, inside in found]  # noqa: PTH100 (keeps links)
+    insides = {place: inside for place, (_, inside) in zip(places, found, strict=True)}
+    # A link may lead into another table, so a file is asked about under its real path too.
+    real_folder = cache(os.path.realpath)
+    real = {
+        place: PurePath(real_folder(place.parent), place.name)
+        for place in table_files(name, insides, Disk())
+    }
+    linked = {target: PurePath() for place, target in real.items() if target != place}
+    left_out = linked.keys() - table_files(name, linked, Disk())
+    kept = {place for place, target in real.items() if target not in left_out}
+    return [each for each, place in zip(found, places, strict=True) if place in kept]
 
 
 def refuse_too_many(job: Job, key: KeyPath, files: int) -> None:
@@ -129,9 +154,17 @@ def refuse_too_many(job: Job, key: KeyPath, files: int) -> None:
         raise job.refusal(key, f"{files:,} files pass the limit of {limits.MAX_FILES:,}.")
 
 
-def names_in(folder: PurePath) -> list[str]:
-    """What a folder holds; nothing if it is absent, or may not be read."""
-    return os.listdir(folder) if os.access(f"{folder}/", os.R_OK) else []  # noqa: PTH208
+class Disk:
+    """The Storage of this machine."""
+
+    def names_in(self, folder: PurePath) -> list[str]:
+        return os.listdir(folder) if os.access(f"{folder}/", os.R_OK) else []  # noqa: PTH208
+
+    def committed_in(self, folder: PurePath) -> list[PurePath] | None:
+        log = folder / STREAM_LOG
+        if not os.path.isdir(log):  # noqa: PTH112 (never raises)
+            return None
+        return logged_files(log, os.listdir(log), lambda file: Path(file).read_bytes())  # noqa: PTH208
 
 
 def _hint(job: Job, pattern: str) -> str:
@@ -141,35 +174,57 @@ def _hint(job: Job, pattern: str) -> str:
     return hint if hint.startswith("Did") else f"It was looked for from {job.folder.resolve()}."
 
 
-def _globbed(pattern: str, folder: Path) -> list[str]:
-    found = glob.glob(pattern, root_dir=folder, recursive=True)  # noqa: PTH207 (absolute patterns)
+def matches_of(pattern: str, folder: Path) -> list[str]:
+    """The files and folders that a path or a glob names, in natural order."""
+    if (folder / pattern).exists():  # then it is no glob, whatever brackets its name holds
+        return [pattern]
+    parts = PurePath(pattern).parts
+
+    def globbed(pattern: str) -> list[str]:
+        found = glob.glob(pattern, root_dir=folder, recursive=True)  # noqa: PTH207 (absolute ones)
+        return [match for match in found if not has_stray_marker(PurePath(match).parts, parts)]
+
+    # glob passes over a folder that it cannot enter, which would leave out a partition.
+    for above in PurePath(pattern).parents:
+        if glob.has_magic(str(above)):
+            for match in globbed(str(above)):
+                _refuse_unreachable(folder / match)
+    found = globbed(pattern)
     if "**" in pattern:  # the files of each folder are matches already
         found = [match for match in found if not (folder / match).is_dir()]
-    asked_for = Path(pattern).name.startswith("_")
-    return sorted((m for m in found if asked_for or not is_marker(Path(m).name)), key=natural_order)
+    return sorted(found, key=natural_order)
 
 
-def _files_at(match: str, folder: Path, named: Collection[str]) -> Iterator[SourceFile]:
-    path, name = folder / match, shown_path(match, folder)
-    if not path.is_dir():
-        yield SourceFile(path, name, partition_of(Path(match), Path(), named))
-        return
-    inside = (file.relative_to(path) for file in path.rglob("*") if file.is_file())
-    for file in sorted(
-        filter(is_data_file, inside), key=lambda file: natural_order(file.as_posix())
-    ):
-        partition = partition_of(match / file, file, named)
-        yield SourceFile(path / file, (name / file).as_posix(), partition)
+def files_below(top: Path) -> list[PurePath]:
+    """The paths inside a folder of its files, linked or not, in natural order.
+
+    Hidden names are left out. A file gives the empty path.
+    """
+    _refuse_unreachable(top)
+    if not top.is_dir():
+        return [PurePath()]
+    files, entered, waiting = [], {top.resolve(): top}, [top]
+    while waiting:
+        for path in waiting.pop().iterdir():
+            if is_marker(path.name):
+                continue
+            _refuse_unreachable(path)
+            if not path.is_dir():
+                files.append(path.relative_to(top))
+            elif (first := entered.setdefault(path.resolve(), path)) != path:
+                raise InputError(
+                    f"{path} and {first} are one folder, and would count twice. Remove the link."
+                )
+            else:
+                waiting.append(path)
+    return sorted(files, key=lambda file: natural_order(file.as_posix()))
 
 
-def is_data_file(inside: PurePath) -> bool:
-    """Whether a file at this path inside a folder is one of the table's."""
-    return inside.suffix.lower() in DATA_SUFFIXES and not any(map(is_marker, inside.parts))
-
-
-def is_marker(name: str) -> bool:
-    """Whether a name is hidden or a tool's own, as `_SUCCESS`, `.crc` and `~$book.xlsx` are."""
-    return name.startswith(("_", ".", "~$"))
+def _refuse_unreachable(path: Path) -> None:
+    if not path.exists():
+        raise InputError(f"{path} is a link that leads nowhere. Mend it, or remove it.")
+    if path.is_dir() and not os.access(path, os.R_OK | os.X_OK):
+        raise InputError(f"The folder {path} may not be read. Check its permissions.")
 
 
 def natural_order(name: str) -> list[str]:

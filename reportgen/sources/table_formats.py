@@ -1,5 +1,6 @@
 """Delta, Iceberg and Hudi keep dead rows beside live ones, so their files are never read loose."""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from datetime import date
 from hashlib import sha256
@@ -9,11 +10,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 import polars as pl
 
-from reportgen.core.errors import InputError, require_extra
+from reportgen.core.errors import InputError, MachineError, require_extra
 from reportgen.core.secrets import redacted_cause
 from reportgen.engines.engine import UNREADABLE
 from reportgen.result.data import Input
-from reportgen.sources.formats.part import SourceRequest, TablePart
+from reportgen.sources.formats.part import SourceRequest, TablePart, with_bytes_as_hex
 
 if TYPE_CHECKING:
     from deltalake import DeltaTable
@@ -48,7 +49,7 @@ class Snapshot(TablePart):
 
         This is AdHash: Bellare and Micciancio (1997), "A new paradigm for collision-free hashing".
         """
-        frame = self.scan().with_columns(pl.selectors.binary().bin.encode("hex"))
+        frame = with_bytes_as_hex(self.scan())
         total = 0
         for batch in frame.collect_batches(chunk_size=DIGEST_BATCH_ROWS):
             lines = batch.write_ndjson().encode().splitlines()
@@ -61,7 +62,7 @@ class Snapshot(TablePart):
 DELTA_LOG = "_delta_log"
 # No such table keeps its rows in these.
 TEXT_SUFFIXES = (".csv", ".tsv", ".txt", ".gz", ".jsonl", ".ndjson", ".xlsx", ".npy")
-NamesIn = Callable[[PurePath], Iterable[str]]  # some of a folder's entries; none if it is absent
+NamesIn = Callable[[PurePath], Iterable[str]]  # a folder's entries; none if it is absent
 
 
 def refuse_loose_files(name: str, files: Iterable[PurePath], names_in: NamesIn) -> None:
@@ -110,6 +111,13 @@ def read_delta(location: str, name: str, request: SourceRequest) -> Snapshot:
     return Snapshot(name, names, rows, is_ordered=False, version=table.version())
 
 
-def _unreadable(name: str, version: int | None, error: BaseException) -> InputError:
+# As the client of the object stores words a timeout, a lost connection and a busy server.
+NO_ANSWER = re.compile(r"timed out|error sending request|after \d+ retries", re.IGNORECASE)
+
+
+def _unreadable(name: str, version: int | None, error: BaseException) -> Exception:
     at = "" if version is None else f" at version {version}"
-    return InputError(f"The Delta table {name} cannot be read{at}: {redacted_cause(error)}.")
+    problem = f"The Delta table {name} cannot be read{at}: {redacted_cause(error)}."
+    if NO_ANSWER.search(str(error)):
+        return MachineError(f"{problem} The store does not answer. Run it again.")
+    return InputError(problem)

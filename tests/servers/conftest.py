@@ -5,7 +5,9 @@ import shutil
 import socket
 import subprocess
 import tempfile
+import time
 import uuid
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -79,6 +81,33 @@ def postgres(postgres_server):
     server.run(f"CREATE ROLE {database.user} LOGIN PASSWORD '{PASSWORD}'")
     server.run(f"CREATE DATABASE {database.name} OWNER {database.user}")
     return database
+
+
+@pytest.fixture(scope="session")
+def mariadb_server():
+    """The port of a new MariaDB server, whose zone is 8 hours east of UTC."""
+    import pymysql
+
+    port, programs = free_port(), f"{os.environ['PATH']}{os.pathsep}/usr/sbin"
+    with tempfile.TemporaryDirectory(prefix="reportgen-mariadb-") as folder:
+        options = ["--no-defaults", f"--datadir={folder}/data", "--innodb-log-file-size=4M"]
+        options += ["--skip-name-resolve", *(["--user=root"] if os.geteuid() == 0 else [])]
+        install = ["mariadb-install-db", *options, "--auth-root-authentication-method=normal"]
+        subprocess.run(install, check=True, capture_output=True)
+        options += ["--bind-address=127.0.0.1", f"--port={port}", f"--socket={folder}/socket"]
+        options += ["--default-time-zone=+08:00", "--lock-wait-timeout=1"]
+        command = [shutil.which("mariadbd", path=programs), *options]
+        with subprocess.Popen(command, stderr=subprocess.DEVNULL) as server:
+            try:
+                while True:
+                    assert server.poll() is None, "MariaDB did not start."
+                    with suppress(pymysql.OperationalError):
+                        pymysql.connect(host="127.0.0.1", port=port, user="root").close()
+                        break
+                    time.sleep(0.1)
+                yield port
+            finally:
+                server.kill()
 
 
 @pytest.fixture(scope="session")

@@ -2,14 +2,18 @@
 
 import io
 import json
+import string
+import struct
+import subprocess
+import sys
 
 import polars as pl
 import pytest
 
 from reportgen.core.errors import MachineError
 from reportgen.sources import object_store
-from tests.helpers import cli
 from tests.sources.helpers import CLEAN, ROWS, read, refusal, rows_of
+from tests.sources.test_folders import REFUSED, WHOLE
 
 pytestmark = pytest.mark.servers
 
@@ -28,6 +32,19 @@ def at(bucket, key, **settings):
 def parquet():
     FRAME.write_parquet(content := io.BytesIO())
     return content.getvalue()
+
+
+def run(folder, *arguments):
+    """The command in its own process: deltalake 1.4 holds the GIL, which moto needs to answer."""
+    command = [sys.executable, "-m", "reportgen", *arguments]
+    return subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=120)
+
+
+def build(folder, table):
+    labels = {"file": table, "column": "y"}
+    config = {"positive_label": "yes", "labels": labels, "models": {"m": {"score": "s"}}}
+    (folder / "c.yaml").write_text(json.dumps(config))
+    return run(folder, "build", "c.yaml", "--out", "out", "--format", "json")
 
 
 @pytest.fixture
@@ -61,6 +78,96 @@ def test_paths_folders_and_globs(bucket, tmp_path, key, files):
     sample = read(tmp_path, {}, **at(bucket, key, slices=["day"]))
     assert rows_of(sample) == ROWS * files
     assert sample.facts.inputs[0].path.startswith(f"s3://{bucket.name}/t/day=")
+
+
+@pytest.mark.parametrize("case", WHOLE)
+def test_a_folder_is_read_whole(bucket, tmp_path, case):
+    files, key, where, copies = WHOLE[case]
+    put(bucket, files)
+    labels = {"file": f"s3://{bucket.name}/{key}", "where": where}
+    assert rows_of(read(tmp_path, {}, labels=labels)) == ROWS * copies
+
+
+@pytest.mark.parametrize("case", REFUSED)
+def test_or_else_it_is_refused(bucket, tmp_path, case):
+    files, words = REFUSED[case]
+    put(bucket, files)
+    assert words in refusal(tmp_path, {}, **at(bucket, "t"))
+
+
+def test_an_iceberg_table_is_seen_past_a_thousand_manifests(bucket, tmp_path):
+    from moto.s3.models import s3_backends
+
+    store = s3_backends["123456789012"]["aws"]  # far quicker than a request for each
+    for number in range(1_100):
+        store.put_object(bucket.name, f"t/metadata/{number:x}-m0.avro", b"")
+    put(bucket, {"t/data/a.parquet": parquet(), "t/metadata/v1.metadata.json": "{}"})
+    for key in ("t", "t/data", "t/data/*.parquet", "t/data/a.parquet"):
+        assert "Iceberg" in refusal(tmp_path, {}, **at(bucket, key))
+
+
+@pytest.fixture
+def only_prefix(monkeypatch):
+    """Answers as S3 does under a policy for `lake/t/*`. moto itself ignores `s3:prefix`."""
+    from moto.s3.responses import S3Response
+
+    def guard(method, asked):
+        original = getattr(S3Response, method)
+
+        def guarded(self, *arguments, **options):
+            if (path := asked(self)) is None or path.startswith("lake/t/"):
+                return original(self, *arguments, **options)
+            return 403, {}, ""
+
+        monkeypatch.setattr(S3Response, method, guarded)
+
+    guard("_key_response", lambda self: self.path.split("/", 2)[2])
+    guard("_bucket_response", lambda self: self.querystring.get("prefix", [""])[0])
+
+
+def test_a_policy_allows_only_the_folders_prefix(bucket, tmp_path, request):
+    from deltalake import write_deltalake
+
+    put(bucket, {"lake/t/day=1/a.parquet": parquet(), "lake/u/a.csv": CLEAN, "lake/v.csv": CLEAN})
+    write_deltalake(f"s3://{bucket.name}/lake/t/_delta", FRAME)
+    request.getfixturevalue("only_prefix")
+    for key in ("t", "t/", "t/day=*", "t/day=1/a.parquet"):
+        assert rows_of(read(tmp_path, {}, **at(bucket, f"lake/{key}"))) == ROWS
+    build(tmp_path, f"s3://{bucket.name}/lake/t/_delta")
+    assert json.loads((tmp_path / "out/report.json").read_text())["data"]["rows"] == 4
+    for key in ("u", "v.csv"):
+        assert "is denied" in refusal(tmp_path, {}, **at(bucket, f"lake/{key}"))
+
+
+def test_a_delta_table_on_a_busy_server_is_status_3(bucket, tmp_path, request):
+    from deltalake import write_deltalake
+
+    write_deltalake(f"s3://{bucket.name}/t", FRAME)
+    request.getfixturevalue("downloads").answer = lambda real: (503, {}, "Slow down")
+    stopped = build(tmp_path, f"s3://{bucket.name}/t")
+    assert stopped.returncode == 3
+    assert "The store does not answer" in " ".join(stopped.stderr.split())
+
+
+def test_a_deletion_vector_is_applied(tmp_path):
+    """The vector is inline and deletes row 0, in the format of Delta's PROTOCOL.md."""
+    from deltalake import write_deltalake
+
+    table, rows = tmp_path / "t", pl.concat([FRAME.tail(1), FRAME])
+    write_deltalake(table, rows, configuration={"delta.enableDeletionVectors": "true"})
+    log = (table / f"_delta_log/{0:020}.json").read_text().splitlines()
+    [added] = (entry["add"] for entry in map(json.loads, log) if "add" in entry)
+    bitmap = struct.pack("<IQIIIHHIH", 1681511377, 1, 0, 12346, 1, 0, 0, 16, 0)
+    z85 = f"{string.digits}{string.ascii_letters}.-:+=^!/*?&<>()[]{{}}@%$#"
+    words = struct.unpack(">9I", bitmap + bytes(2))
+    text = "".join(z85[word // 85**place % 85] for word in words for place in range(4, -1, -1))
+    vector = {"storageType": "i", "pathOrInlineDv": text, "sizeInBytes": 34, "cardinality": 1}
+    actions = [
+        {"remove": {"path": added["path"], "dataChange": True, "deletionTimestamp": 1}},
+        {"add": added | {"deletionVector": vector}},
+    ]
+    (table / f"_delta_log/{1:020}.json").write_text("\n".join(map(json.dumps, actions)))
+    assert rows_of(read(tmp_path, {}, labels={"file": "t"})) == ROWS
 
 
 def test_a_listing_of_several_pages(bucket, tmp_path, monkeypatch):
@@ -114,7 +221,7 @@ def test_other_table_formats_are_refused(bucket, tmp_path, key, marker, name):
     assert name in refusal(tmp_path, {}, **at(bucket, key))
 
 
-def test_verify_reads_the_recorded_version_and_the_files(bucket, tmp_path, monkeypatch):
+def test_verify_reads_the_recorded_version_and_the_files(bucket, tmp_path):
     from deltalake import write_deltalake
 
     table, scores = (f"s3://{bucket.name}/{key}" for key in ("t", "s.csv"))
@@ -126,15 +233,14 @@ def test_verify_reads_the_recorded_version_and_the_files(bucket, tmp_path, monke
         "labels": {"file": table, "column": "y", "id": "id"},
         "models": {"m": {"file": scores, "score": "s"}},
     }
-    monkeypatch.chdir(tmp_path)
     (tmp_path / "c.yaml").write_text(json.dumps(config))
-    cli("build", "c.yaml", "--out", "out", "--format", "json")
+    run(tmp_path, "build", "c.yaml", "--out", "out", "--format", "json")
     recorded = json.loads((tmp_path / "out/report.json").read_text())["inputs"][0]
     assert (recorded["path"], recorded["rows"], recorded["version"]) == (table, 4, 1)
     write_deltalake(table, FRAME.with_row_index("id", 9).cast({"id": int}), mode="append")
-    assert cli("verify", "out/report.json").exit_code == 0
+    assert run(tmp_path, "verify", "out/report.json").returncode == 0
     put(bucket, {"s.csv": FRAME.reverse().with_row_index("id").drop("y").write_csv()})
-    assert cli("verify", "out/report.json").exit_code == 1
+    assert run(tmp_path, "verify", "out/report.json").returncode == 1
 
 
 def test_a_delta_tables_file_is_not_read_on_its_own(bucket, tmp_path):

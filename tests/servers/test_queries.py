@@ -111,6 +111,23 @@ def test_a_connection_that_is_killed_midway_gives_no_rows(config, postgres, monk
         read_sample(job)
 
 
+@pytest.mark.parametrize("timeout", ["lock_timeout", "statement_timeout"])
+def test_a_lock_or_a_timeout_is_status_3(config, postgres, tmp_path, timeout):
+    postgres.run(f"ALTER ROLE {postgres.user} SET {timeout} = 500", admin=True)
+    with postgres.connect(admin=True) as writer, writer.transaction():
+        writer.execute("LOCK TABLE t")
+        stopped = build(config, tmp_path)
+    assert stopped.exit_code == 3
+    assert "could not answer now" in stopped.output
+
+
+def test_a_path_leads_into_jsonb(config):
+    query = "SELECT y, jsonb_build_object('p', s, 'ok', true, 'note', null) AS out FROM t"
+    config = with_labels(config, query=query) | {"models": {"m": {"score": "out.p"}}}
+    metrics = reportgen.evaluate(config).to_dict()["models"]["m"]["metrics"]
+    assert metrics["roc_auc"]["value"] == 0.75
+
+
 def test_a_revoked_right_gives_no_report(config, postgres, tmp_path):
     postgres.run(f"REVOKE SELECT ON t FROM {postgres.user}")
     refused = build(config, tmp_path)

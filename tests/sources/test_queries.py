@@ -2,13 +2,15 @@ import json
 import sqlite3
 from contextlib import closing
 
+import polars as pl
 import pytest
 
 from reportgen.config.load import job_from_dict
 from reportgen.core.errors import InputError, MachineError
-from reportgen.sources import database
+from reportgen.sources import database, dialects
 from reportgen.sources.database import RowSpool
 from reportgen.sources.formats.part import TempFiles
+from reportgen.sources.formats.typed import read_frame
 from tests.helpers import cli
 from tests.sources.helpers import ROWS, read, refusal, rows_of
 
@@ -79,6 +81,37 @@ def test_refusals(tmp_path, labels, words):
     stored(tmp_path, ROWS)
     assert words in refusal(tmp_path, {}, labels=labels)
     assert [path.name for path in tmp_path.iterdir()] == ["rows.db"]
+
+
+def test_a_lock_is_no_fault_of_the_query(tmp_path):
+    stored(tmp_path, ROWS)
+    with closing(sqlite3.connect(tmp_path / "rows.db")) as writer:
+        writer.execute("BEGIN EXCLUSIVE")
+        with pytest.raises(MachineError, match="could not answer now: database is locked"):
+            read(tmp_path, {}, labels=query(url="sqlite:///rows.db?timeout=0"))
+    assert "no such column" in refusal(tmp_path, {}, labels=query("SELECT [timed out] FROM t"))
+
+
+@pytest.mark.parametrize(
+    ("message", "passes"),
+    [
+        ("[HYT00] Query timeout expired", True),
+        ("HTTPSConnectionPool: Read timed out.", True),
+        ('Binder Error: Referenced column "timed out" not found', False),
+        ("Parser Error: syntax error\nLINE 1: SELECT lock timeout", False),
+    ],
+)
+def test_an_error_with_no_code_is_judged_by_its_own_words(message, passes):
+    assert dialects.will_pass(Exception(message), "other") is passes
+
+
+@pytest.mark.parametrize("shape", [lambda v: v, lambda v: [v], lambda v: {"k": [v], "n": 1}])
+def test_the_digest_of_a_frame_covers_its_bytes(shape):
+    def digest(*labels):
+        frame = pl.DataFrame({"y": list(map(shape, labels)), "s": [0.9, 0.1]})
+        return read_frame(frame, "frame").digest()
+
+    assert digest(b"yes", b"\xff") == digest(b"yes", b"\xff") != digest(b"\xff", b"yes")
 
 
 def test_a_missing_driver_is_named(tmp_path):

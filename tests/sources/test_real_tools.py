@@ -30,8 +30,9 @@ def test_a_delta_table_is_read_by_its_log(tmp_path):
     assert sorted(rows_of(sample)) == [("no", 0.3), ("yes", 0.625), ("yes", 0.9)]
     assert [(each.path, each.version) for each in sample.facts.inputs] == [("t", 2)]
     parts = [str(file) for file in tmp_path.glob("t/*/*.parquet")]
+    assert "Delta table 't'" in refusal(tmp_path, {}, labels={"file": "."})
     (tmp_path / "link").symlink_to(tmp_path / "t/y=no")
-    for loose in ("t/*/*.parquet", "t/y=no", ".", parts, parts[0], "link"):
+    for loose in ("t/*/*.parquet", "t/y=no", parts, parts[0], "link"):
         assert "Delta table 't'" in refusal(tmp_path, {}, labels={"file": loose})
     for file in (tmp_path / "t/y=yes").iterdir():
         file.unlink()

@@ -38,8 +38,9 @@ from reportgen.config.yaml_text import NULLS, apply_override
 from reportgen.core.errors import InputError, listing, quoted
 from reportgen.prepare.load import read_sample
 from reportgen.sample.rows import class_sizes, labelled_rows, scored_rows
+from reportgen.sources.folders import DATA_SUFFIXES
 from reportgen.sources.limits import CommandLine
-from reportgen.sources.paths import DATA_SUFFIXES, is_url
+from reportgen.sources.paths import is_url
 
 # Writes a config with the comments that a first reader needs.
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from os import close
 from pathlib import Path
 from tempfile import TemporaryDirectory, mkstemp
+from typing import Any
 
 import polars as pl
 
@@ -129,8 +130,8 @@ class TablePart:
     def digest(self) -> str:
         """The SHA-256 of the column names and values, whichever library held them."""
         digest = hashlib.sha256(repr(self.names).encode())
-        # Python objects and bytes have no text form, and are never evaluated.
-        frame = self.scan().select(pl.exclude(pl.Object, pl.Binary))
+        # Python objects have no text form, and are never evaluated.
+        frame = with_bytes_as_hex(self.scan().select(pl.exclude(pl.Object)))
         for batch in frame.collect_batches(chunk_size=50_000):
             digest.update(batch.write_ndjson().encode())
         return digest.hexdigest()
@@ -145,6 +146,25 @@ class TablePart:
         Returns whether another try may succeed, or raises an InputError that names the cause.
         """
         return False
+
+
+def with_bytes_as_hex(frame: pl.LazyFrame) -> pl.LazyFrame:
+    """The rows with all bytes as hexadecimal text, in lists and structs too, as JSON needs."""
+    schema = frame.collect_schema()
+    return frame.with_columns(_as_hex(pl.col(name), kind) for name, kind in schema.items())
+
+
+def _as_hex(value: pl.Expr, kind: Any) -> pl.Expr:
+    if isinstance(kind, pl.BaseExtension):
+        return _as_hex(value.ext.storage(), kind.ext_storage())
+    if "Binary" not in repr(kind):
+        return value
+    if isinstance(kind, pl.List | pl.Array):
+        return value.cast(pl.List(kind.inner)).list.eval(_as_hex(pl.element(), kind.inner))
+    if isinstance(kind, pl.Struct):
+        fields = (_as_hex(pl.field(each.name), each.dtype) for each in kind.fields)
+        return value.struct.with_fields(*fields)
+    return value.bin.encode("hex") if kind == pl.Binary else value
 
 
 def numbered(columns: int) -> list[str]:
