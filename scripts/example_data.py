@@ -1,10 +1,13 @@
 """Writes the data in configs/data. Run it from the project's root; it needs scikit-learn."""
 
 import gzip
+import json
+import os
 from pathlib import Path
 
 import numpy as np
 import polars as pl
+import yaml
 from scipy.special import expit, logit
 from sklearn import datasets
 from sklearn.ensemble import RandomForestClassifier
@@ -13,6 +16,8 @@ from sklearn.model_selection import StratifiedKFold, cross_val_predict
 from sklearn.naive_bayes import GaussianNB
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
+
+import reportgen
 
 DATA = Path("configs/data")
 FOLDS = StratifiedKFold(10, shuffle=True, random_state=0)
@@ -84,6 +89,27 @@ def fraud(rng, rows=24_000):
     save("fraud.csv.gz", columns, decimals=5)
 
 
+def last_release(rng, rows=20_000):
+    """The report of the champion's own release, on earlier payments."""
+    is_fraud = rng.random(rows) < 0.02
+    payments = {
+        "label": np.where(is_fraud, "fraud", "ok"),
+        "champion": calibrated(rng.normal(size=rows) + 2.0 * is_fraud, 2.0, 0.02),
+    }
+    today = yaml.safe_load((DATA.parent / "release.yaml").read_text("utf-8"))
+    kept = ("positive_label", "threshold", "metrics", "headline", "acknowledge")
+    config = {key: today[key] for key in kept} | {
+        "title": "Card fraud model 4.1 (simulated data)",
+        "labels": {"file": pl.DataFrame(payments), "column": "label"},
+        "models": {"champion": {"score": "champion"}},
+        "gates": [{"metric": "recall", "min": 0.65}, {"metric": "saved", "min": 0.5}],
+        "document": {"ticket": "REL-987"},
+    }
+    os.environ["SOURCE_DATE_EPOCH"] = "1768435200"  # 2026-01-15
+    report = reportgen.evaluate(config).to_dict()
+    (DATA / "release_4.1.json").write_text(json.dumps(report, separators=(",", ":")), "utf-8")
+
+
 def mistakes(rng, rows=2000):
     sick = rng.random(rows) < 0.012
     risk = calibrated(rng.normal(size=rows) + 1.6 * sick, 1.6, 0.012)
@@ -130,3 +156,4 @@ if __name__ == "__main__":
     digits()
     for seed, simulate in enumerate((churn, fraud, mistakes, loans_in_chinese, half_year)):
         simulate(np.random.default_rng(seed))
+    last_release(np.random.default_rng(5))

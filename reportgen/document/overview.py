@@ -187,6 +187,7 @@ class Overview:
     facts: list[str]  # the line under the title
     verdict: Callout
     in_short: list[tuple[str, str]]  # heading and sentence
+    last_release: list[tuple[str, str]]  # its entry among those, if there is one
     results: Table
     checklist: Table | None
     gates: Table | None
@@ -208,6 +209,7 @@ def overview(
         facts=facts(context),
         verdict=box,
         in_short=in_short,
+        last_release=since_last_release(context),
         results=replace(results, notes=notes),
         checklist=checklist_table(context),
         gates=gates,

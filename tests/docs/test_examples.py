@@ -30,6 +30,12 @@ def test_a_sound_example_has_no_error(name, verdict):
     assert "fail" not in {item["status"] for item in report["checklist"].values()}
 
 
+def test_the_release_saves_more_than_the_last_and_keeps_its_gates():
+    previous = example("release")["previous"]
+    assert previous["models"]["challenger"]["saved"]["value"] > 0
+    assert (previous["test_set"], previous["loosened"]) == ("other", [])
+
+
 def test_the_classic_mistakes_are_all_found():
     assert {finding["code"] for finding in example("mistakes")["findings"]} >= {
         "positive-label-assumed",
