@@ -181,6 +181,10 @@ def _metric_conflicts(config: Config) -> Problems:
         if own.threshold and own.threshold.rule == "payoff":
             problem = "the rule payoff is for a model's threshold. Choose another rule."
             yield ("metrics", key, "threshold"), problem
+        if own.threshold and own.entry().needs_costs and not config.costs:
+            yield ("metrics", key), "cost needs costs: {false_positive: …, false_negative: …}."
+        if own.metric and not config.has_scores:
+            yield ("metrics", key), "no model has a score. Add a score, or remove this metric."
         names = names_in(parse(own.formula)) if own.formula else []
         if "cost" in map(str.lower, names) and not config.costs:
             problem = "cost needs costs: {false_positive: …, false_negative: …}."

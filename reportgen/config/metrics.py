@@ -11,10 +11,11 @@ from pydantic import AfterValidator, PlainSerializer, WithJsonSchema, model_vali
 
 from reportgen.config.base import ConfigSection, Text, about
 from reportgen.config.names import is_reserved, safe_suggestion, usual_name
-from reportgen.config.threshold import AnyThreshold
+from reportgen.config.threshold import AnyMetricThreshold
 from reportgen.core.errors import listing, quoted
 from reportgen.metrics.arithmetic import Term, evaluate, names_in, parse
 from reportgen.metrics.metric import Metric
+from reportgen.metrics.operating import AT_OWN_THRESHOLD, OperatingMetric, partial_auc_metric
 from reportgen.metrics.own import CELLS, IN_FORMULAS, FormulaMetric, FunctionMetric, PayoffMetric
 from reportgen.metrics.registry import split_name
 
@@ -97,7 +98,7 @@ class OwnMetric(ConfigSection):
     formula: Formula | None = about("Arithmetic on tp, fp, fn, tn and their metrics.")
     function: Function | None = about("From Python only: f(labels, outputs) -> float.")
     metric: Text | None = about("A built-in metric, to take at `threshold` or up to `max_fpr`.")
-    threshold: AnyThreshold | None = about("The threshold of this metric alone.")
+    threshold: AnyMetricThreshold | None = about("The threshold of this metric alone.")
     max_fpr: float | None = about("Makes roc_auc partial: up to this FPR.", gt=0, le=1)
 
     @model_validator(mode="after")
@@ -137,7 +138,29 @@ class OwnMetric(ConfigSection):
         if self.function:
             function = self.function if callable(self.function) else None
             return FunctionMetric(function=function, higher_is_better=is_gain, **unbounded)
-        raise ValueError("`metric` cannot be measured with these settings.")
+        return self._part_of_the_curve()
+
+    def _part_of_the_curve(self) -> Metric:
+        name, direction = usual_name(self.metric or ""), self.higher_is_better
+        base: Metric
+        entry: Metric
+        if self.max_fpr:
+            if name != "roc_auc":
+                raise ValueError(
+                    "max_fpr goes with `metric: roc_auc`. For a rate at that FPR, write "
+                    f"threshold: {{rule: max_fpr, value: {self.max_fpr:g}}}."
+                )
+            base = entry = partial_auc_metric(self.max_fpr)
+        elif name in AT_OWN_THRESHOLD and self.threshold:
+            base, rule, target = AT_OWN_THRESHOLD[name], self.threshold.rule, self.threshold.value
+            entry = OperatingMetric.of(name, rule, target, higher_is_better=direction)
+        else:
+            hint = safe_suggestion(name, AT_OWN_THRESHOLD)
+            raise ValueError(f"{quoted(self.metric)} is not a metric of the four counts. {hint}")
+        if base.has_direction and direction not in (None, base.higher_is_better):
+            better = "higher" if base.higher_is_better else "lower"
+            raise ValueError(f"a {better} {name} is better. Remove higher_is_better.")
+        return entry
 
     @property
     def definition(self) -> str:

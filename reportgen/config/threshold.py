@@ -65,13 +65,36 @@ class ThresholdSettings(ConfigSection):
         elif value is None:
             example = 500 if rule == "capacity" else 0.1 if rule == "max_fpr" else 0.9
             raise ValueError(f"{rule} needs a value, as in {{rule: {rule}, value: {example}}}.")
-        elif rule == "capacity" and (value < 1 or value % 1):
-            raise ValueError(f"capacity is a whole number of rows, not {value:g}.")
-        elif rule not in ("fixed", "capacity") and not 0 <= value <= 1:
+        elif rule == "capacity":
+            self._check_capacity(value)
+        elif rule != "fixed" and not 0 <= value <= 1:
             raise ValueError(f"{rule} needs a value from 0 to 1, not {value:g}. Write 90% as 0.9.")
         elif rule == "min_recall" and value == 0:
             raise ValueError("every threshold has a recall of 0 or more. Give a value above 0.")
         return self
+
+    def _check_capacity(self, value: float) -> None:
+        if value < 1 or value % 1:
+            raise ValueError(f"capacity is a whole number of rows, not {value:g}.")
+
+
+class MetricThreshold(ThresholdSettings):
+    """The threshold of one metric, which is found on whichever rows are measured."""
+
+    @model_validator(mode="after")
+    def _needs_only_the_rows(self) -> "MetricThreshold":
+        if self.tune_on or self.per_class:
+            raise ValueError(
+                "a metric's own threshold is one number, or is found on the rows that are "
+                "measured. For tune_on or per_class, use the top-level threshold."
+            )
+        return self
+
+    def _check_capacity(self, value: float) -> None:
+        if value <= 0 or (value > 1 and value % 1):
+            raise ValueError(
+                f"capacity is a whole number of rows or, under 1, a share of them, not {value:g}."
+            )
 
 
 def long_threshold(given: Any) -> Any:
@@ -84,4 +107,8 @@ def long_threshold(given: Any) -> Any:
 AnyThreshold = Annotated[
     ThresholdSettings,
     BeforeValidator(long_threshold, json_schema_input_type=float | Rule | ThresholdSettings),
+]
+AnyMetricThreshold = Annotated[
+    MetricThreshold,
+    BeforeValidator(long_threshold, json_schema_input_type=float | Rule | MetricThreshold),
 ]

@@ -88,6 +88,8 @@ class Estimate(Frozen):
     cautious_low: float | None = omitted_when_none()
     total: float | None = omitted_when_none()  # of a payoff, whose `value` is the mean
     se: float | None = omitted_when_none()
+    # Of a metric whose rule finds a threshold of its own: that threshold, if it flags any row.
+    threshold: float | None = omitted_when_none()
     method: Method | None = omitted_when_none()
     reason: Reason | None = omitted_when_none()
 

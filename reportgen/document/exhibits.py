@@ -21,7 +21,7 @@ def estimate_cell(
     signed: bool = False,
     with_total: bool = False,
 ) -> Cell:
-    """A value over its interval. `with_total` puts a payoff's total beside its mean."""
+    """A value over its interval. `with_total` adds a payoff's total, or its own threshold."""
     if estimate is None:
         return dash_cell(context)
     if estimate.value is None:
@@ -30,6 +30,9 @@ def estimate_cell(
     total = ""
     if with_total and estimate.total is not None:
         total = context.say("own_metrics.payoff.total", total=numbers.amount(estimate.total))
+    elif with_total and estimate.threshold is not None:
+        found = numbers.threshold(estimate.threshold)
+        total = context.say("own_metrics.at_threshold.found", threshold=found)
     return Cell(text, context.format.interval(metric, estimate, signed=signed), total, strong)
 
 

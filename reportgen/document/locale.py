@@ -14,7 +14,7 @@ from typing import Any
 import yaml
 
 from reportgen.config.metrics import OwnMetric
-from reportgen.config.names import DISPARITIES
+from reportgen.config.names import DISPARITIES, usual_name
 from reportgen.config.schema import Language, TaskName
 from reportgen.document import numbers
 from reportgen.metrics.registry import split_name
@@ -136,7 +136,17 @@ class Locale(Formatter):
         if part == "name":
             return shortened(own.name or key)
         stated = shortened(own.stated, LONGEST_NAME if part == "question" else LONGEST_DEFINITION)
-        text = self(f"own_metrics.{own.kind}.{part}", stated=stated)
+        facts: dict[str, object] = {"stated": stated, "share": f"{(own.max_fpr or 0) * 100:g}%"}
+        kind: str = own.kind
+        if own.threshold:
+            rule, target = own.threshold.rule, own.threshold.value or 0.0
+            kind = "at_fixed_threshold" if rule == "fixed" else kind
+            rule_key = "share" if rule == "capacity" and target < 1 else rule
+            facts["metric"] = self.metric(usual_name(own.metric or ""))
+            facts["where"] = self(
+                f"own_metrics.where.{rule_key}", target=target, share=f"{target * 100:g}%"
+            )
+        text = self(f"own_metrics.{kind}.{part}", **facts)
         if part == "question":
             return text
         direction = "higher" if own.entry().higher_is_better else "lower"

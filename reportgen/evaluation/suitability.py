@@ -68,6 +68,7 @@ def require_suitable(job: Job, facts: Facts) -> None:
         *unsuitable_requests(job.config, facts),
         *_unsuitable_fairness(job.config, facts),
         *_nothing_to_average(facts),
+        *_unsuitable_own_thresholds(job.config, facts),
         *_unsuitable_headline(job.config, facts),
         *_unsuitable_class_names(job.config, facts),
         *_unrunnable_gates(job, facts),
@@ -105,6 +106,16 @@ def _nothing_to_average(facts: Facts) -> Problems:
         )
     elif not facts.is_averaged.any():
         yield ("average_without",), "this lists every class. Leave one to average."
+
+
+def _unsuitable_own_thresholds(config: Config, facts: Facts) -> Problems:
+    for key, own in config.metrics.items():
+        if own.threshold and key not in TASKS[facts.task].metric_names(config.metric_set):
+            yield (
+                ("metrics", key),
+                "a metric at a threshold of its own needs two classes. Remove it, or score one "
+                "class against the rest with `task: binary` and positive_label.",
+            )
 
 
 def _unsuitable_headline(config: Config, facts: Facts) -> Problems:

@@ -84,6 +84,7 @@ class Metric:
     # A gate on it needs enough rows of these kinds and, if it is a rate, in its denominator.
     rests_on: tuple[RowKind, ...] = ("positives", "negatives")
     denominator: RowKind | None = None
+    fewest_cases: tuple[tuple[RowKind, int], ...] = ()  # where the usual floor is too low
 
     @property
     def has_overall_value(self) -> bool:

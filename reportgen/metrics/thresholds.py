@@ -7,7 +7,13 @@ from decimal import ROUND_FLOOR, Decimal
 import numpy as np
 
 from reportgen.core.weights import Bools, Floats, Ints, WeightedCounts, ratio
-from reportgen.inference.design import IndependentRows, SamplingDesign, TableStatistic
+from reportgen.inference.design import (
+    JEFFREYS_PRIOR,
+    IndependentRows,
+    SamplingDesign,
+    TableStatistic,
+    pseudo_counts,
+)
 from reportgen.inference.distributions import Confidence
 from reportgen.metrics import count_formulas as formulas
 from reportgen.metrics.count_formulas import FP, TP, ConfusionCounts, MetricParameters
@@ -147,6 +153,7 @@ class Retuned:
     resampled: Floats  # each resample's table at its own pick
     # The reported rows' table at each resample's pick. None if the rows were not resampled.
     original: Floats | None = None
+    unmoved: Floats | None = None  # each resample's table at the reported threshold
 
     def errors(self, statistic: TableStatistic) -> tuple[Floats, Floats | None]:
         """How far each resample moves the statistic, and the optimism of its own pick."""
@@ -169,6 +176,8 @@ class Retuning:
     threshold: float  # the reported one
     inflation: Floats  # how many positives, and how many negatives, are worth one independent row
     confidence: Confidence
+    # Half a row of each class at both ends, so that a draw may hold a kind of row that was not met.
+    has_prior: bool = False
 
     def candidates(self, most: int) -> Floats:
         """About `most` falling scores that span what the rule might pick on another sample."""
@@ -199,11 +208,17 @@ class Retuning:
         edges = np.concatenate([[FLAG_NOTHING], candidates, [-np.inf]])
         running = WeightedCounts.stack(*(side.reaching(edges) for side in self.tally.sides))
         bins = (running[:, 1:] - running[:, :-1]).deflated(self.inflation[:, None])
+        if self.has_prior:
+            ends = np.bincount([0, len(candidates)]) * JEFFREYS_PRIOR
+            row = pseudo_counts(bins.sum(axis=1), 1.0)[:, None]
+            bins += WeightedCounts.combine(lambda part: part * ends, row)
         weights, rows = _resampled(bins, IndependentRows(), self.confidence, draws)
         observed = self.tally.counts(self.threshold).weight
-        return _retuned(
-            bins.weight, weights, observed, _picks(self.goal.among(edges[:-1]), weights, rows)
-        )
+        picks = _picks(self.goal.among(edges[:-1]), weights, rows)
+        retuned = _retuned(bins.weight, weights, observed, picks)
+        above = np.count_nonzero(candidates >= self.threshold)
+        sides = (weights[..., :above].sum(axis=-1), weights[..., above:].sum(axis=-1))
+        return replace(retuned, unmoved=np.stack(sides, axis=-1).reshape(draws, 4))
 
 
 def retune_both(

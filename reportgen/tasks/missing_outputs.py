@@ -21,6 +21,7 @@ from reportgen.metrics.forecast import ProbabilityMetric
 from reportgen.metrics.losses import AnswerMetric
 from reportgen.metrics.metric import Metric
 from reportgen.metrics.on_request import RequestedMetric
+from reportgen.metrics.operating import OperatingMetric
 from reportgen.metrics.own import FormulaMetric, FunctionMetric, PayoffMetric
 from reportgen.metrics.ranking import RankingMetric
 from reportgen.metrics.registry import MetricSet, split_name
@@ -297,6 +298,8 @@ class Limit:
         if isinstance(self.metric, FormulaMetric):
             is_average = split_name(self.name)[1] is not None
             return not is_average and self.metric.is_harmed_by_errors(self.settings.parameters)
+        if isinstance(self.metric, OperatingMetric):
+            return self.metric.has_worst_case
         return not isinstance(self.metric, FunctionMetric)
 
     @property
@@ -336,7 +339,7 @@ class Limit:
             return measured.per_class([self.of_class])[label][self.name]
         if isinstance(self.metric, CountMetric):
             return measured.count_estimates[self.name]
-        if isinstance(self.metric, RankingMetric | ProbabilityMetric):
+        if isinstance(self.metric, RankingMetric | ProbabilityMetric | OperatingMetric):
             return measured.score_estimates.get(self.name) or measured.metrics[self.name]
         return measured.metrics[self.name]
 

@@ -14,6 +14,7 @@ from reportgen.inference.paired import PairedTest
 from reportgen.metrics.count_formulas import ProportionMetric
 from reportgen.metrics.curves import precision_at
 from reportgen.metrics.forecast import ProbabilityMetric
+from reportgen.metrics.operating import OperatingMetric
 from reportgen.metrics.ranking import RankingMetric
 from reportgen.metrics.tally import Tally
 from reportgen.result.model import Metrics, ModelResult, Shortfall, Threshold
@@ -28,6 +29,7 @@ from reportgen.tasks.binary.estimates import (
     Selections,
     flagged_rows,
 )
+from reportgen.tasks.binary.operating_points import OperatingPoint
 from reportgen.tasks.binary.payoff_tuning import Allowance
 from reportgen.tasks.binary.thresholds import (
     OwnTuning,
@@ -213,6 +215,17 @@ class BinaryMeasurement(BinaryEstimates):
     def _payoff_allowances(self) -> dict[str, Allowance]:
         return self.own_tuning.for_payoffs(self) if self.own_tuning else {}
 
+    @cached_property
+    def operating_points(self) -> dict[str, OperatingPoint]:
+        """The model at the threshold of each metric that has its own."""
+        metrics = self.settings.metrics.of_kind(OperatingMetric) if self.output.can_rank else {}
+        return {name: OperatingPoint.of(metric, self) for name, metric in metrics.items()}
+
+    @cached_property
+    def score_estimates(self) -> Metrics:
+        at_own = {name: point.estimate for name, point in self.operating_points.items()}
+        return super().score_estimates | at_own
+
     def of_negatives(self) -> Metrics:
         plain = super().of_negatives()
         if not self.own_tuning:
@@ -259,7 +272,12 @@ class BinaryMeasurement(BinaryEstimates):
 
     def pair(self, other: "BinaryMeasurement") -> Pairing:
         pairing = pair(self, other)
-        return replace(pairing, tests=self._allowing_for_tuning(other, pairing.tests))
+        tests = self._allowing_for_tuning(other, pairing.tests)
+        for name, old in self.operating_points.items():
+            new = other.operating_points.get(name)
+            if new and None not in (old.estimate.value, new.estimate.value):
+                tests[name] = old.paired_test(new, *joint_table(old.measured, new.measured))
+        return replace(pairing, tests=tests)
 
     def count_test(self, other: "BinaryMeasurement", name: str) -> PairedTest:
         """The paired test of one metric of the counts. It equals `pair`'s, and is much cheaper."""
