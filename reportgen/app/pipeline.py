@@ -17,7 +17,10 @@ from reportgen.core.errors import InputError
 from reportgen.evaluation.mistakes import Mistakes
 from reportgen.evaluation.review import evaluate_sample
 from reportgen.evaluation.suitability import require_suitable
-from reportgen.prepare.load import load_rows, read_sample
+from reportgen.evaluation.segments import with_segments
+from reportgen.prepare.searched import searched_rows
+from reportgen.tasks.task import Settings
+from reportgen.prepare.load import LoadedRows, load_rows, read_sample
 from reportgen.result.monitoring import Monitoring
 from reportgen.result.report import Result
 from reportgen.sample.rows import Sample
@@ -36,14 +39,17 @@ def review(job: Job, earlier: EarlierReport | None = None) -> Result:
     `earlier` stands in for the file that `previous` names.
     """
     job, earlier = _ready(job), earlier or open_previous(job)
-    return _reviewed(job, read_sample(job), earlier)
+    if job.config.discover:
+        loaded = load_rows(job)
+        return _reviewed(job, loaded.sample(), earlier, loaded)
+    return _reviewed(job, read_sample(job), earlier)  # which frees the tables sooner
 
 
 def review_with_mistakes(job: Job) -> tuple[Result, Mistakes]:
     """The same result as `review`, and the wrong rows, from one reading of the files."""
     job, earlier = _ready(job), open_previous(job)
     loaded = load_rows(job, for_mistakes=True)
-    result = _reviewed(job, loaded.sample(), earlier)
+    result = _reviewed(job, loaded.sample(), earlier, loaded)
     return result, Mistakes(job, loaded, result)
 
 
@@ -52,9 +58,13 @@ def _ready(job: Job) -> Job:
     return replace(job, as_of=job.as_of or now().date())
 
 
-def _reviewed(job: Job, sample: Sample, earlier: EarlierReport | None) -> Result:
+def _reviewed(job: Job, sample: Sample, earlier: EarlierReport | None, loaded: LoadedRows | None = None) -> Result:
     require_suitable(job, sample.facts)
     evaluation = evaluate_sample(sample, job)
+    if loaded and job.config.discover:
+        job.progress("Searching for segments")
+        searched = searched_rows(loaded.plan, loaded.engine, loaded.prepared)
+        evaluation = with_segments(evaluation, searched, Settings.of(job.config))
     if earlier:
         evaluation = with_previous(evaluation, earlier, sample.facts.inputs, job)
     return assemble(job, evaluation, sample.facts.inputs)

@@ -20,6 +20,7 @@ from reportgen.config.inputs import (
 from reportgen.config.metrics import MAX_METRICS, MetricKey, OwnMetric
 from reportgen.config.monitor import Monitor
 from reportgen.config.names import OWN_METRICS, USUAL_NAMES, MetricName, usual_name
+from reportgen.config.segments import Conditions, Searched
 from reportgen.config.threshold import AnyThreshold, ThresholdSettings
 from reportgen.metrics.on_request import TOP_K, top_k_metrics
 from reportgen.metrics.registry import MetricSet, built_in_metrics, split_name
@@ -108,6 +109,8 @@ class Config(ConfigSection):
         default_factory=Intervals, description="The level and seed of the intervals, or `off`."
     )
     slices: Groupings = about("Columns to break the metrics down by. A list is a crossing.", ())
+    segments: dict[Text, Conditions] = about("Name: conditions on columns, for a gate's slice.", {})
+    discover: Searched = about("Columns to search for failing segments, or true for all.", ())
     bands: BandSettings | None = about("Score bands: how many, their edges, or {column: grade}.")
     fairness: FairnessSettings | None = about("Groups whose treatment is compared.")
     samples: SamplesSettings | None = about("Training, test and later rows, side by side.")

@@ -13,6 +13,7 @@ from reportgen.sample.facts import Facts
 from reportgen.sample.fields import (
     CONFIDENCE_STEPS,
     OFF_SCALE,
+    UNLABELLED,
     AnswerCode,
     Cluster,
     Field,
@@ -170,6 +171,19 @@ class PreparedRows:
     is_weighted: bool
     periods: int  # how many were read; 0 outside monitoring
     cluster_numbers: int = 0  # how many values Cluster can take
+
+    def reported(self) -> Frame:
+        """The rows that the metrics rest on, as `sample.rows.reported_rows` picks them."""
+        frame, facts = self.frame, self.facts
+        if facts.judged_sample is not None:
+            frame = frame.filter(nw.col(self.columns[SampleName()]) == facts.judged_sample)
+        if facts.has_unlabelled:
+            frame = frame.filter(nw.col(LABEL) != UNLABELLED)
+        if facts.unscored_models:
+            frame = frame.filter(nw.col(self.columns[IsScored()]))
+        for mark in self.tuning.values():
+            frame = frame.filter(~nw.col(mark))
+        return frame
 
     def combinations(self, codes: Sequence[Field]) -> int:
         """How many combinations of values these whole-numbered fields can take."""

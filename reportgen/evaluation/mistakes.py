@@ -273,15 +273,7 @@ def _table_with_lines(job: Job, plan: ColumnPlan) -> LocalTable:
 
 def _with_answers(job: Job, plan: ColumnPlan, prepared: PreparedRows, result: Result) -> Frame:
     """The reported rows, with each model's answer, score, and whether and how surely it errs."""
-    frame, judged = prepared.frame, prepared.facts.judged_sample
-    if judged is not None:
-        frame = frame.filter(nw.col(prepared.columns[SampleName()]) == judged)
-    if prepared.facts.has_unlabelled:
-        frame = frame.filter(nw.col(LABEL) != UNLABELLED)
-    if prepared.facts.unscored_models:
-        frame = frame.filter(nw.col(prepared.columns[IsScored()]))
-    for mark in prepared.tuning.values():
-        frame = frame.filter(~nw.col(mark))
+    frame = prepared.reported()
     answers = ROW_ANSWERS[prepared.facts.task](prepared)
     if shared := answers.shared_columns():
         frame = frame.with_columns(**shared)

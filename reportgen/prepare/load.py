@@ -40,6 +40,7 @@ from reportgen.prepare.lost_rows import (
     with_unmatched_rows,
     with_unseen_slices,
 )
+from reportgen.prepare.named_segments import with_named_segments
 from reportgen.prepare.payoffs import encode_payoffs
 from reportgen.prepare.plan import ColumnPlan
 from reportgen.prepare.planning import plan_columns
@@ -96,7 +97,7 @@ def choose_engine(job: Job, plan: ColumnPlan, new_file: Callable[[], Path]) -> I
     room = USABLE_SHARE * (allowed_bytes() or float("inf")) - AT_START
     class_scores = PER_VALUE * sum(len(model.scores) for model in plan.models.values())
     kept = _bytes_to_evaluate(plan)
-    # The loaded tables are freed before the evaluation, unless mistakes are listed from them.
+    # The loaded tables are freed before the evaluation, unless mistakes or segments need them.
     evaluating, loading = kept + class_scores, _bytes_to_load(plan)
     whole = evaluating + loading if plan.carried else max(evaluating, loading)
     fitting = min(room / whole, MOST_FOR_CLASS_SCORES / max(class_scores, 1))
@@ -290,7 +291,7 @@ class LoadedRows:
     prepared: PreparedRows
 
     def sample(self) -> Sample:
-        """The rows as a Sample, without the columns that are carried for mistakes.csv."""
+        """The rows as a Sample, without the columns that are carried for mistakes and segments."""
         prepared = replace(self.prepared, frame=self.prepared.frame.drop(*self.plan.carried))
         kind = InMemorySample if self.engine.keeps_rows else CountingSample
         return kind.of(prepared, self.engine)
@@ -315,7 +316,8 @@ def load_rows(job: Job, last: date | None = None, *, for_mistakes: bool = False)
     hint_columns = plan_hint_columns(job.config, plan)
     joined = join_tables(job, plan, engine)
     vocabulary = ClassVocabulary(job, plan.classes_in_headers, monitoring=last is not None)
-    prepared = prepare(PrepareContext(job, plan, engine, vocabulary, last), joined, hint_columns)
+    context = PrepareContext(job, plan, engine, vocabulary, last)
+    prepared = prepare(context, with_named_segments(context, joined), hint_columns)
     if isinstance(engine, CountingEngine) and engine.short_of_memory:
         prepared = replace(prepared, facts=replace(prepared.facts, short_of_memory=True))
     return LoadedRows(plan, engine, prepared)

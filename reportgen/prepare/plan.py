@@ -8,10 +8,12 @@ from reportgen.config.job import Job, KeyPath
 from reportgen.config.schema import Config
 from reportgen.core.errors import quoted
 from reportgen.engines.engine import ROW
+from reportgen.result.segments import NotSearched
 from reportgen.sources.formats.part import SourceRequest, TempFiles
 from reportgen.sources.table import ColumnKind, SourceColumn, SourceTable, position_of
 
 CLUSTER_KEY = ("labels", "cluster")
+DISCOVER_KEY = ("discover",)
 MISTAKES_KEY = ("document", "mistakes")
 
 
@@ -88,6 +90,19 @@ class ModelColumns:
 
 
 @dataclass
+class SearchPlan:
+    """The columns of `discover`, by name."""
+
+    columns: dict[str, PlannedColumn] = field(default_factory=dict)
+    not_searched: dict[str, NotSearched] = field(default_factory=dict)
+    ids: list[PlannedColumn] = field(default_factory=list)  # they put the rows in a fixed order
+
+    @property
+    def aliases(self) -> list[str]:
+        return [ROW, *(each.alias for each in (*self.columns.values(), *self.ids))]
+
+
+@dataclass
 class ColumnPlan:
     """The column for each role that the config names."""
 
@@ -104,7 +119,8 @@ class ColumnPlan:
     features: dict[str, PlannedColumn]  # only monitoring reads these, and the version
     version: PlannedColumn | None
     amounts: dict[str, PlannedColumn] = field(default_factory=dict)  # as the payoffs name them
-    carried: list[str] = field(default_factory=list)  # aliases kept as read, for mistakes.csv
+    carried: list[str] = field(default_factory=list)  # aliases kept as read: see LoadedRows
+    search: SearchPlan | None = None
 
     @property
     def class_columns(self) -> list[PlannedColumn]:

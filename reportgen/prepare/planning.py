@@ -21,11 +21,12 @@ from reportgen.prepare.plan import (
     source_requests,
     tune_on_key,
 )
+from reportgen.prepare.searched import plan_search
 from reportgen.sources.formats.part import SourceRequest, TempFiles
 from reportgen.sources.limits import setting
 from reportgen.sources.numbers import numbers_in
 from reportgen.sources.spelling import folded, pattern_of
-from reportgen.sources.table import ColumnKind, SourceTable
+from reportgen.sources.table import ColumnKind, SourceColumn, SourceTable
 
 
 def plan_columns(
@@ -63,7 +64,12 @@ def plan_columns(
         first.take(name, "number", ("labels", key)) if name else None
         for key, name in (("weight", labels.weight), ("count", labels.count))
     )
-    context = {name: _anywhere(tables, name, "text", key) for name, key in _context(config)}
+    context = {}
+    for name, key in _context(config):
+        if name in config.segments:
+            context |= _segment_columns(job, tables, name)
+        else:
+            context[name] = _anywhere(tables, name, "text", key)
     time, version, features = None, None, {}
     if monitoring and config.monitor:
         time = _anywhere(tables, config.monitor.time, "time", ("monitor", "time"))
@@ -102,9 +108,12 @@ def plan_columns(
         amounts=amounts,
     )
     refuse_unused_count(job, plan)
+    if config.discover:
+        plan.search = plan_search(job, plan)
+        plan.carried = plan.search.aliases
     if for_mistakes:
         with suppress(InputError):  # a wrong name is refused only if the list is written
-            plan.carried = _carried(config, plan)
+            plan.carried = list(dict.fromkeys([*plan.carried, *_carried(config, plan)]))
     return plan
 
 
@@ -129,6 +138,8 @@ def _refuse_review_settings(job: Job) -> None:
     if job.config.samples:
         problem = "monitoring compares periods, not samples. Remove it, and pick rows with `where`."
         raise job.refusal(("samples",), problem)
+    if job.config.discover:
+        raise job.refusal(("discover",), "only `build` searches for segments. Remove it here.")
     if job.config.labels.fold:
         raise job.refusal(("labels", "fold"), "monitoring compares periods, not folds. Remove it.")
 
@@ -180,6 +191,17 @@ def _context(config: Config) -> Iterator[tuple[str, KeyPath]]:
         threshold = config.threshold_of(name)
         if threshold and threshold.tune_on:
             yield from ((column, tune_on_key(config, name)) for column in threshold.tune_on)
+
+
+def _segment_columns(job: Job, tables: list[TablePlan], name: str) -> dict[str, PlannedColumn]:
+    """The columns of a named segment's conditions, and its own, which no table holds."""
+    key, segments = ("segments", name), job.config.segments
+    if holder := next((each.table for each in tables if each.table.header.matching(name)), None):
+        raise job.refusal(key, f"{holder.name} has a column of this name. Choose another.")
+    parts = {part: _anywhere(tables, part, "text", (*key, part)) for part in segments[name]}
+    last = max((each.table_plan for each in parts.values()), key=lambda each: each.number)
+    own = SourceColumn(name, "text", f"segment_{list(segments).index(name)}", key)
+    return parts | {name: PlannedColumn(last, own)}
 
 
 def _anywhere(tables: list[TablePlan], name: str, kind: ColumnKind, key: KeyPath) -> PlannedColumn:

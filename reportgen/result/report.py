@@ -14,6 +14,7 @@ from reportgen.result.judgement import Conclusions, Judgement
 from reportgen.result.model import Curves, Metrics, ModelResult
 from reportgen.result.monitoring import Monitoring
 from reportgen.result.previous import Previous
+from reportgen.result.segments import Discovery, Segment
 
 # Training, test and out-of-time rows side by side.
 
@@ -68,6 +69,8 @@ class Evaluation(Frozen):
     gated_differences: list[GatedDifference] = []
     gated_cases: list[GatedCases] = []
     samples: dict[str, SampleResult] | None = omitted_when_none()
+    discovery: Discovery | None = omitted_when_none()
+    segments: list[Segment] = []  # the gravest first
     previous: Previous | None = omitted_when_none()
 
     @property
