@@ -16,14 +16,14 @@ from reportgen.config.job import Job, logo_of
 from reportgen.core.errors import InputError
 from reportgen.evaluation.mistakes import Mistakes
 from reportgen.evaluation.review import evaluate_sample
-from reportgen.evaluation.suitability import require_suitable
 from reportgen.evaluation.segments import with_segments
-from reportgen.prepare.searched import searched_rows
-from reportgen.tasks.task import Settings
+from reportgen.evaluation.suitability import require_suitable
 from reportgen.prepare.load import LoadedRows, load_rows, read_sample
+from reportgen.prepare.searched import searched_rows
 from reportgen.result.monitoring import Monitoring
 from reportgen.result.report import Result
 from reportgen.sample.rows import Sample
+from reportgen.tasks.task import Settings
 from reportgen.writers.formats import FIGURES, MISTAKES, output_format, render
 from reportgen.writers.formats.mistakes import write as mistakes_csv
 
@@ -58,7 +58,9 @@ def _ready(job: Job) -> Job:
     return replace(job, as_of=job.as_of or now().date())
 
 
-def _reviewed(job: Job, sample: Sample, earlier: EarlierReport | None, loaded: LoadedRows | None = None) -> Result:
+def _reviewed(
+    job: Job, sample: Sample, earlier: EarlierReport | None, loaded: LoadedRows | None = None
+) -> Result:
     require_suitable(job, sample.facts)
     evaluation = evaluate_sample(sample, job)
     if loaded and job.config.discover:

@@ -25,12 +25,9 @@ from reportgen.result.report import Result
 from reportgen.sample.facts import Facts
 from reportgen.sample.fields import (
     CONFIDENCE_STEPS,
-    UNLABELLED,
     AnswerCode,
-    IsScored,
     PredictedClasses,
     Prediction,
-    SampleName,
     Score,
     TrueClasses,
 )

@@ -54,7 +54,9 @@ class Part:
     _errors: dict[str, RowErrors] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, searched: SearchedRows, rows: Floats, thresholds: Mapping[str, Threshold]) -> "Part":
+    def of(
+        cls, searched: SearchedRows, rows: Floats, thresholds: Mapping[str, Threshold]
+    ) -> "Part":
         """`rows` says how many rows of each line it holds."""
         lines = np.flatnonzero(rows)
         sample = searched.sample(lines, rows[lines])
@@ -136,8 +138,8 @@ class Search:
     def weaknesses(self, model: str, level: float) -> Iterator[Found]:
         """Where the model errs more than it does elsewhere on rows with such scores.
 
-        Each is sought and tested outside the earlier ones. The first that fails ends the search, so
-        all can be tested at the full `level`.
+        Each is sought and tested outside the earlier ones. The first that fails ends the search,
+        so all can be tested at the full `level`.
         """
         scans, tests = (part.against_like_rows(model) for part in (self._searched, self._tested))
         left, lines = np.ones(len(self._rows), bool), self._tested.lines
@@ -174,7 +176,9 @@ class Search:
                 for kind in tested.errors(model).metrics
             }
             kind = max(added, key=added.__getitem__)
-            yield Found(model, "regression", kind, conditions, inside, added[kind] * weight.sum(), 0)
+            yield Found(
+                model, "regression", kind, conditions, inside, added[kind] * weight.sum(), 0
+            )
             left = left & ~inside
 
     def _propose(
@@ -202,7 +206,11 @@ class Search:
             at, first, second = map(int, np.unravel_index(place, z.shape))
             conditions = tuple(dict.fromkeys((first, second)))
             inside = self._conditions.rows_of(conditions)
-            if not SMALLEST_SEGMENT <= self._rows[inside].sum() <= self._rows.sum() - SMALLEST_SEGMENT:
+            if (
+                not SMALLEST_SEGMENT
+                <= self._rows[inside].sum()
+                <= self._rows.sum() - SMALLEST_SEGMENT
+            ):
                 continue
             if part.cluster is None:
                 return at, conditions, inside
@@ -216,7 +224,9 @@ class Search:
 def _without_repeats(found: list[Found], rows: Floats, baseline: str) -> list[Found]:
     """The gravest few. Of two with much the same rows, a regression or a challenger's is kept."""
     kept: list[Found] = []
-    for each in sorted(found, key=lambda f: (f.kind == "weakness", f.model == baseline, -f.gravity)):
+    for each in sorted(
+        found, key=lambda f: (f.kind == "weakness", f.model == baseline, -f.gravity)
+    ):
         for at, other in enumerate(kept):
             shared = rows[each.inside & other.inside].sum()
             is_same_search = (each.model, each.kind) == (other.model, other.kind)
@@ -344,7 +354,9 @@ class Measuring:
         for name in (lowered, "brier", "roc_auc_macro", "balanced_accuracy"):
             old, new = (each[name].value if name in each else None for each in (before, metrics))
             if old is not None and new is not None:
-                drops[name] = old - new if self.settings.metrics[name].higher_is_better else new - old
+                drops[name] = (
+                    old - new if self.settings.metrics[name].higher_is_better else new - old
+                )
         name = next((name for name, drop in drops.items() if drop > 0), lowered)
         drop = max(drops.get(name, 0.0), 0.0)
         return {"metric": name, "max_drop": _short(drop / 2, within=drop / 8)}

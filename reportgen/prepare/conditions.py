@@ -51,7 +51,10 @@ def conditions_of(name: str, cells: pl.Series, rows: Floats, mark: DecimalMark) 
     cut_tests = [
         (relation, cut, meets)
         for at, cut in enumerate(cuts)
-        for relation, meets in (("≥", range_of > at + 1), ("<", (range_of > 0) & (range_of <= at + 1)))
+        for relation, meets in (
+            ("≥", range_of > at + 1),
+            ("<", (range_of > 0) & (range_of <= at + 1)),
+        )
     ]
     kept: dict[bytes, SegmentCondition] = {}
     for relation, value, meets in (*tests, *cut_tests):

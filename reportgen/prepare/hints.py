@@ -18,7 +18,7 @@ from reportgen.prepare.copies import (
     sample_has_copies,
     start_with_copies,
 )
-from reportgen.prepare.plan import MISTAKES_KEY, ColumnPlan, PlannedColumn, TablePlan
+from reportgen.prepare.plan import DISCOVER_KEY, MISTAKES_KEY, ColumnPlan, PlannedColumn, TablePlan
 from reportgen.result.data import ColumnHints, PooledModels, RepeatedUnits, TrainingRows
 from reportgen.sources.spelling import MISSING, PADDING, class_key, folded, sort_key, tidy
 from reportgen.sources.table import ColumnKind, SourceTable
@@ -61,7 +61,8 @@ def plan_hint_columns(config: Config, plan: ColumnPlan) -> HintColumns:
         folded(column.name)
         for table_plan in plan.tables
         for column in table_plan.columns.values()
-        if column.key != MISTAKES_KEY  # copying a column says nothing of what it holds
+        # Copying or searching a column says nothing of what it holds.
+        if column.key not in (MISTAKES_KEY, DISCOVER_KEY)
         if column.key[-1] not in ("id", "tune_on") or _is_whole_id(table_plan, column.name)
     }
 

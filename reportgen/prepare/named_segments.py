@@ -55,7 +55,9 @@ def _with_segment(context: PrepareContext, frame: Frame, name: str, *, must_matc
         frame = frame.with_columns((nw.col(MEETS) & meets).alias(MEETS))
         frame = frame.drop(TEXT, NUMBER, strict=False)
     is_inside = nw.col(MEETS)
-    value = nw.when(is_inside).then(nw.lit(INSIDE)).otherwise(nw.when(~is_inside).then(nw.lit(OUTSIDE)))
+    value = (
+        nw.when(is_inside).then(nw.lit(INSIDE)).otherwise(nw.when(~is_inside).then(nw.lit(OUTSIDE)))
+    )
     return frame.with_columns(value.alias(plan.context[name].alias)).drop(MEETS)
 
 

@@ -29,10 +29,12 @@ LABEL_NAME = re.compile(r"\b(labels?|target|outcome)\b|^y$|标签")
 
 
 def plan_search(job: Job, plan: ColumnPlan) -> SearchPlan:
-    """Adds to the plan the columns that `discover` names or, if it is true, all that could serve."""
+    """Plans the columns that `discover` names or, if it is true, all that could serve."""
     named = () if isinstance(job.config.discover, bool) else job.config.discover
     if len(named) > MAX_SEARCHED:
-        raise job.refusal(DISCOVER_KEY, f"this lists more than the limit of {MAX_SEARCHED} columns.")
+        raise job.refusal(
+            DISCOVER_KEY, f"this lists more than the limit of {MAX_SEARCHED} columns."
+        )
     roles = {
         folded(column.name): role
         for each in plan.tables
@@ -55,7 +57,9 @@ def plan_search(job: Job, plan: ColumnPlan) -> SearchPlan:
             column = holder.take(name, "feature", DISCOVER_KEY)
             search.columns[column.column.name] = column
     if named and not search.columns:
-        problem = f"ids, outputs and the label are never searched, which leaves none of {listing(named)}."
+        problem = (
+            f"ids, outputs and the label are never searched, which leaves none of {listing(named)}."
+        )
         raise job.refusal(DISCOVER_KEY, f"{problem} Name columns that describe the rows.")
     search.ids = [plan.tables[0].take(name, "id", DISCOVER_KEY) for name in job.config.labels.id]
     return search
