@@ -12,6 +12,7 @@ from reportgen.checks.registry import CheckContext
 from reportgen.checks.unlabelled import missing_labels
 from reportgen.config.gate import Gate, same_sample
 from reportgen.config.names import PSI
+from reportgen.config.segments import OUTSIDE
 from reportgen.core.estimate import Estimate, undefined
 from reportgen.evaluation.cases import (
     are_tested_together,
@@ -57,6 +58,8 @@ def apply_gates(context: CheckContext) -> tuple[list[GateResult], list[SkippedSl
         for name in context.config.models_under(gate):
             newest = _in_newest_period(context, number, name)
             places, small = newest or _gated_rows(context, gate, name)
+            if gate.slice in context.config.segments and not gate.compares_groups:
+                places = [place for place in places if place.slice_value != OUTSIDE]
             skipped += [
                 SkippedSlice(
                     metric=metric,
