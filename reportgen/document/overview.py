@@ -29,6 +29,7 @@ from reportgen.document.monitor.watched import (
 from reportgen.document.sections.alerts import likely_cause, new_version_name
 from reportgen.document.sections.folds import fold_notes
 from reportgen.document.sections.previous import since_last_release
+from reportgen.document.sections.segments import gravest_segment
 from reportgen.document.verdict import finding_evidence, finding_title, open_findings, verdict
 from reportgen.result.monitoring import Alert, Monitoring
 
@@ -226,6 +227,7 @@ def _review_in_short(context: Context) -> list[tuple[str, str]]:
         (quality, quality_sentence(context)),
         (linked(say("errors.title"), "errors", "metrics"), context.wording.errors(focus)),
         *since_last_release(context),
+        *gravest_segment(context),
         (say("summary.next_step"), next_step(context)),
     ]
 
