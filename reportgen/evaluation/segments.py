@@ -143,14 +143,17 @@ class Search:
         """
         scans, tests = (part.against_like_rows(model) for part in (self._searched, self._tested))
         left, lines = np.ones(len(self._rows), bool), self._tested.lines
-        while proposed := self._propose(list(scans.values()), left, are_centred=True):
+        allowed = np.stack([self._can_blame(model, kind) for kind in scans])
+        while proposed := self._propose(list(scans.values()), left, allowed, are_centred=True):
             at, conditions, inside = proposed
             kind = list(scans)[at]
-            excess = tests[kind].among(left[lines]).excess(inside[lines])
+            test = tests[kind].among(left[lines])
             weight = self._tested.weights.weight * (inside & left)[lines]
             errors = float((weight * self._tested.errors(model).count(kind)).sum())
-            extra = excess.value * float(weight.sum())
-            if excess.p_value > level or not 0 < LEAST_EXCESS * errors <= extra:
+            if test.excess(inside[lines]).p_value > level:
+                return
+            extra = test.excess(inside[lines], as_cost=True).value * float(weight.sum())
+            if not 0 < LEAST_EXCESS * errors <= extra:
                 return
             yield Found(model, "weakness", kind, conditions, inside, extra, min(extra / errors, 1))
             left = left & ~inside
@@ -164,7 +167,7 @@ class Search:
         new, old = tested.losses(model, baseline)
         tests = [tested.against_zero(new - old), tested.against_the_rest(new - old)]
         left = np.ones(len(self._rows), bool)
-        while proposed := self._propose([scan], left, are_centred=is_worse):
+        while proposed := self._propose([scan], left, self._sizes > 0, are_centred=is_worse):
             _, conditions, inside = proposed
             kept, own = left[tested.lines], inside[tested.lines]
             weight = tested.weights.weight * (kept & own)
@@ -181,10 +184,27 @@ class Search:
             )
             left = left & ~inside
 
+    def _can_blame(self, model: str, kind: ErrorKind) -> Bools:
+        """Which segments may be faulted for errors of this kind.
+
+        Where some rows have too many misses, the others seem to have too many false alarms. So a
+        large segment must also have more than its own probabilities expect.
+        """
+        part, errors = self._searched, self._searched.errors(model)
+        share = self._sizes / part.weights.rows.sum()
+        if kind == "errors":
+            return share > 0
+        if (promised := errors.promised(kind)) is None:
+            return share <= 1 / 2
+        beyond = part.weights.weight * ((1 - LEAST_EXCESS) * errors.count(kind) - promised)
+        return np.asarray(
+            (share <= 1 / 3) | (self._conditions.pair_sums(part.lines, [beyond])[0] > 0)
+        )
+
     def _propose(
-        self, scans: Sequence[Stratified], left: Bools, *, are_centred: bool
+        self, scans: Sequence[Stratified], left: Bools, allowed: Bools, *, are_centred: bool
     ) -> tuple[int, tuple[int, ...], Bools] | None:
-        """The scan, conditions and lines of the likeliest segment, mostly among the lines `left`."""
+        """The scan, conditions and lines of the likeliest allowed segment, mostly in `left`."""
         part, kept = self._searched, left[self._searched.lines]
         scans = [scan.among(kept) for scan in scans]
         values = [value for scan in scans for value in scan.for_search]
@@ -199,7 +219,7 @@ class Search:
         penalty = SECOND_CONDITION * (1 - np.eye(len(self._sizes)))
         is_fit = (self._sizes >= SMALLEST_SEGMENT * SHARES[0] / 2) & (2 * repeated < self._sizes)
         # Rounded, so that of conditions with the same rows the first wins on every machine.
-        merit = np.where(is_fit & (z >= LEAST_Z), (z**2 - penalty).round(6), 0).ravel()
+        merit = np.where(allowed & is_fit & (z >= LEAST_Z), (z**2 - penalty).round(6), 0).ravel()
         likely = np.flatnonzero(merit)
         shortlist = []
         for place in likely[np.argsort(-merit[likely], kind="stable")]:
@@ -222,7 +242,10 @@ class Search:
 
 
 def _without_repeats(found: list[Found], rows: Floats, baseline: str) -> list[Found]:
-    """The gravest few. Of two with much the same rows, a regression or a challenger's is kept."""
+    """The gravest few, of which none lies mostly in another.
+
+    Regressions come first, being harm that a release would add, and the baseline's faults last.
+    """
     kept: list[Found] = []
     for each in sorted(
         found, key=lambda f: (f.kind == "weakness", f.model == baseline, -f.gravity)
@@ -237,11 +260,7 @@ def _without_repeats(found: list[Found], rows: Floats, baseline: str) -> list[Fo
                 break
         else:
             kept.append(each)
-    kept.sort(key=lambda each: -each.gravity)
-    # However many weaknesses there are, the gravest regression has its place.
-    first = [each for each in kept if each.kind == "regression"][:1]
-    shown = [*first, *(each for each in kept if all(each is not f for f in first))][:MOST_SEGMENTS]
-    return sorted(shown, key=lambda each: -each.gravity)
+    return kept[:MOST_SEGMENTS]
 
 
 def with_segments(evaluation: Evaluation, searched: SearchedRows, settings: Settings) -> Evaluation:
@@ -332,7 +351,7 @@ class Measuring:
             errors = part.against_like_rows(found.model)[found.error_kind]
         else:
             errors = part.added_errors(found.model, self.evaluation.baseline, found.error_kind)
-        excess = errors.excess(found.inside[part.lines])
+        excess = errors.excess(found.inside[part.lines], as_cost=True)
         if not (excess.se or excess.degrees):
             return undefined("too-few-rows")
         value = excess.value * weight

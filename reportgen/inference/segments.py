@@ -162,8 +162,11 @@ class Stratified:
             variance += spread
         return self.weights.weight * residual, self.weights.squares * (variance + residual**2) / 2
 
-    def excess(self, inside: Bools) -> Excess:
+    def excess(self, inside: Bools, *, as_cost: bool = False) -> Excess:
         """The segment's coefficient in a weighted regression with an intercept for each stratum.
+
+        That weighs the strata for the sharpest test. `as_cost` weighs them as the segment's own
+        rows do, so that the value times the segment's weight is its excess in all.
 
         Its variance is the larger of two: the sandwich's, by row or by cluster, and the one under
         the strata's own spread, as in Mantel and Haenszel's test. Each alone is too small for one
@@ -179,8 +182,11 @@ class Stratified:
         influence = np.zeros(len(inside))
         for stratum, residual, spread, bessel in self._residuals():
             contrast = self._centred(inside, stratum)
+            if as_cost and stratum is not None:
+                outside = 1 - (inside - contrast)  # the other rows' share of the stratum
+                contrast = contrast / np.where(outside > 1e-9, outside, np.inf)
             total += float((weight * contrast * residual).sum())
-            information += float((weight * contrast**2).sum()) / len(self.terms)
+            information += float((weight * contrast * inside).sum()) / len(self.terms)
             expected += float((squares * contrast**2 * spread).sum())
             influence += contrast * residual * np.sqrt(bessel)
         if information <= 1e-9 * weight.sum():

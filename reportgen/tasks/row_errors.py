@@ -40,6 +40,22 @@ class RowErrors:
     squared_error: Floats | None
     answer_loss: Floats
     metrics: Mapping[ErrorKind, str]  # the metric that each kind of error lowers
+    score_offset: float = 0.0  # a reversed probability comes negated
+
+    def promised(self, kind: ErrorKind) -> Floats | None:
+        """How many misses, or false alarms, each row's probabilities expect; None without any."""
+        if self.squared_error is None:
+            return None
+        total = np.zeros(len(self.answer_loss))
+        for each in self.decisions:
+            assert each.score is not None
+            chance = each.score + self.score_offset
+            total += (
+                (each.answer == 0) * chance
+                if kind == "misses"
+                else (each.answer == 1) * (1 - chance)
+            )
+        return total
 
     def count(self, kind: ErrorKind) -> Floats:
         """How many errors of this kind each row has."""
@@ -70,6 +86,7 @@ def _of_two_classes(sample: Sample, model: str, threshold: Threshold) -> RowErro
         squared,
         np.where(has, 1 - rate, rate) * (has != flags),
         {"errors": "accuracy", "misses": "recall", "false_alarms": "precision"},
+        float(output.reversed),
     )
 
 

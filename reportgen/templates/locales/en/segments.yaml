@@ -4,7 +4,7 @@ searched: "Segments of one or two conditions were sought in {columns}."
 no_columns: No column could be searched.
 sample: "The search used a fixed sample of {rows:amount} of the {total:amount} rows, so sizes are estimates."
 clusters: Whole clusters were held out, so a segment must show in many of them.
-found: "{count:# segment|# segments} held up on rows that the search had not seen. The gravest in that test comes first."
+found: "{count:# segment|# segments} held up on rows that the search had not seen. Regressions come first, and then those that cost most errors in that test."
 none: None held up on rows that the search had not seen. A small or slight one may still exist.
 is: "{column} is {value}"
 size: "{rows:# row|# rows} ({share:percent})"

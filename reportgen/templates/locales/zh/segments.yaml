@@ -4,7 +4,7 @@ searched: "在{columns}中搜索了由一到两个条件界定的细分群体。
 no_columns: 没有可供搜索的列。
 sample: "搜索使用 {total:amount} 条样本中固定抽取的 {rows:amount} 条，因此群体规模为估计值。"
 clusters: 留出数据按整簇划分，因此问题须在多个簇中同时出现才能确认。
-found: "有 {count:amount} 个细分群体在未参与搜索的样本上得到确认，按该检验中的严重程度排列。"
+found: "有 {count:amount} 个细分群体在未参与搜索的样本上得到确认，差于基线模型的排在前面，其余按该检验中的额外错误数排列。"
 none: 没有细分群体在未参与搜索的样本上得到确认，但不排除存在规模较小或程度较轻的问题。
 is: "{column}为{value}"
 size: "{rows:amount} 条样本（{share:percent}）"
