@@ -74,7 +74,7 @@ def decide(gate: GateResult, estimate: Estimate, rows: GateRows, metrics: Metric
 def _needed(gate: GateResult, cases: Cases, min_cases: int | None) -> int | None:
     """The floor of evidence for one kind of row."""
     if not cases.is_denominator:
-        return min_cases or FEWEST_CASES
+        return min_cases or max(FEWEST_CASES, cases.needed or 0)
     if gate.kind == "max_drop":
         return None
     needed = rows_for_one_error(1 - gate.limit if gate.kind == "min" else gate.limit)

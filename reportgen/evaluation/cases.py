@@ -12,9 +12,11 @@ from reportgen.config.job import Job
 from reportgen.config.names import PSI
 from reportgen.config.schema import Config
 from reportgen.core.weights import Bools
+from reportgen.evaluation.slices import has_weight
 from reportgen.evaluation.worst_case import GatedModel
 from reportgen.metrics.count_formulas import ProportionMetric
 from reportgen.metrics.metric import Metric, RowKind
+from reportgen.metrics.operating import OperatingMetric
 from reportgen.result.breakdowns import Groups, has_unknown_group, reference_of
 from reportgen.result.cases import Cases, Counts, GatedCases
 from reportgen.result.data import RowAccount
@@ -30,11 +32,14 @@ from reportgen.sample.rows import (
     scored_rows,
     total_size,
 )
+from reportgen.tasks.binary.decision_rule import DecisionRule
+from reportgen.tasks.binary.estimates import BinaryEstimates
+from reportgen.tasks.binary.operating_points import OperatingPoint
 from reportgen.tasks.designs import WithClusters
 from reportgen.tasks.missing_outputs import gap_fields
 from reportgen.tasks.missing_slices import unnamed_slices
 from reportgen.tasks.registry import TASKS
-from reportgen.tasks.task import Measurement
+from reportgen.tasks.task import Measurement, Settings
 
 # How many rows of each kind one model has in one sample.
 
@@ -56,10 +61,19 @@ class Decisions:
     def on(self, subset: Sample) -> "Decisions":
         return replace(self, sample=subset)
 
+    def at_threshold_of(self, metric: Metric, settings: Settings) -> "Decisions":
+        """At the metric's own threshold on these rows, if it has one."""
+        can_rank = self.sample.facts.outputs[self.model].can_rank
+        if not (isinstance(metric, OperatingMetric) and can_rank and has_weight(self.sample)):
+            return self
+        usual = BinaryEstimates(self.sample, DecisionRule.of(self.model, self.threshold), settings)
+        return replace(self, threshold=OperatingPoint.of(metric, usual).stated)
+
     def cases(self, metric: Metric) -> list[Cases]:
         """The rows that the metric rests on and, if it is a rate, those of its denominator."""
         kinds = dict.fromkeys(self._kind(kind, metric) for kind in metric.rests_on)
-        found = [self.of_kind(kind) for kind in kinds]
+        fewest = dict(metric.fewest_cases)
+        found = [self.of_kind(kind).replacing(needed=fewest.get(kind)) for kind in kinds]
         if metric.denominator is None:
             return found
         kind = self._kind(metric.denominator, metric)
@@ -68,6 +82,7 @@ class Decisions:
     def counts(self, metric: Metric) -> Counts | None:
         """The rows in the numerator and the denominator of a rate of the confusion matrix."""
         task = TASKS[self.sample.facts.task]
+        metric = metric.base if isinstance(metric, OperatingMetric) else metric
         if not isinstance(metric, ProportionMetric):
             return None
         if self.of_class is not None:
@@ -247,7 +262,7 @@ def stored_cases(config: Config, decisions: Mapping[str, Decisions]) -> Iterator
             continue
         metric = config.metric_set[gate.metric]
         for name in filter(decisions.__contains__, config.models_under(gate)):
-            own = decisions[name].under(gate)
+            own = decisions[name].under(gate).at_threshold_of(metric, Settings.of(config))
             yield GatedCases(
                 gate=number, model=name, cases=own.cases(metric), counts=own.counts(metric)
             )
@@ -267,7 +282,10 @@ class _Counter(GatedModel):
         """The cases among the rows that have a label, and the outputs that the gate rests on."""
         sample = scored_rows(self.tested_rows(rows), *self.models)
         metric, own = self.settings.metrics[self.gate.metric], self.decisions(sample)
+        own = own.at_threshold_of(metric, self.settings)
         baseline = self.decisions(sample, self.review.baseline)
+        if self.gate.is_paired:
+            baseline = baseline.at_threshold_of(metric, self.settings)
         counted = GatedCases(
             gate=self.number,
             model=self.model,

@@ -16,7 +16,7 @@ from reportgen.inference.design import (
 )
 from reportgen.inference.distributions import Confidence
 from reportgen.metrics import count_formulas as formulas
-from reportgen.metrics.count_formulas import FP, TP, ConfusionCounts, MetricParameters
+from reportgen.metrics.count_formulas import FN, FP, TN, TP, ConfusionCounts, MetricParameters
 from reportgen.metrics.gains import Gains
 from reportgen.metrics.tally import ScoreCounts, Tally
 
@@ -257,9 +257,11 @@ def _resampled(
 def _tables(bins: Floats) -> Floats:
     """From (..., class, bin) to (..., candidate, cell). No candidate flags the last bin."""
     running = np.cumsum(bins, axis=-1)
-    flagged = np.concatenate([np.zeros_like(running[..., :1]), running[..., :-1]], axis=-1)
-    rest = running[..., -1:] - flagged
-    return np.stack([part[..., side, :] for side in (0, 1) for part in (flagged, rest)], axis=-1)
+    cells = np.zeros((4, *running[..., 0, :].shape))  # each in one block, which is far quicker
+    for side, (flagged, rest) in enumerate(((TP, FN), (FP, TN))):
+        cells[flagged, ..., 1:] = running[..., side, :-1]
+        np.subtract(running[..., side, -1:], cells[flagged], out=cells[rest])
+    return np.moveaxis(cells, 0, -1)
 
 
 def _picks(goal: TuningGoal, weights: Floats, rows: Floats) -> Ints:

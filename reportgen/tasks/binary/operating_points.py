@@ -20,11 +20,10 @@ from reportgen.inference.paired import FEW_ROWS, PairedTest, RaoTest
 from reportgen.metrics.count_formulas import fnr, recall
 from reportgen.metrics.operating import MAXIMISING_RULES, OperatingMetric
 from reportgen.metrics.thresholds import FLAG_NOTHING, Retuned, Retuning, tune
+from reportgen.result.model import Threshold
 from reportgen.tasks.binary.decision_rule import DecisionRule, oriented
 from reportgen.tasks.binary.estimates import BinaryEstimates
-from reportgen.tasks.binary.thresholds import on_file_scale, widened_for_tuning
-
-CANDIDATES = 128
+from reportgen.tasks.binary.thresholds import CANDIDATES, on_file_scale, widened_for_tuning
 
 
 @dataclass(frozen=True)
@@ -51,6 +50,13 @@ class OperatingPoint:
         assert self.measured.rule.threshold is not None
         return self.measured.rule.threshold
 
+    @property
+    def stated(self) -> Threshold:
+        """The same threshold, as a fixed one on the file's scale."""
+        output = self.measured.output
+        value = on_file_scale(self.threshold, output)
+        return Threshold(value=value, rule="fixed", flags="<=" if output.reversed else ">=")
+
     @cached_property
     def estimate(self) -> Estimate:
         measured, metric, settings = self.measured, self.metric, self.measured.settings
@@ -66,7 +72,7 @@ class OperatingPoint:
             return undefined(metric.undefined)
         inflation = measured.counts_design.inflation(lambda: self._linear[0])
         retuned = self._independent if inflation == 1 else self._retuned(inflation)
-        found = Estimate(value=value, threshold=on_file_scale(self.threshold, measured.output))
+        found = Estimate(value=value, threshold=self.stated.value)
         if np.isnan(draws := self._statistic(retuned.resampled)).all():
             return found
         interval = percentile_interval(value, draws, settings.confidence)
