@@ -11,6 +11,7 @@ from reportgen.config.gate import Gate
 from reportgen.config.names import PSI
 from reportgen.core.estimate import Estimate
 from reportgen.evaluation.unlabelled import look_alike
+from reportgen.metrics.losses import NEGATIVE_FLIP_RATE
 from reportgen.result.breakdowns import Groups, UnlabelledRows, has_unknown_group, reference_of
 from reportgen.result.judgement import GateResult, MissingEvidence
 from reportgen.result.report import SampleResult
@@ -35,7 +36,8 @@ def unlabelled_in(context: CheckContext, model: str, sample: str | None) -> Unla
 
 def _doubtful(context: CheckContext, limit: GateResult) -> dict[Place, UnlabelledRows]:
     """The unlabelled rows that do not look alike, to the limit's model or to its baseline."""
-    models = [limit.model, *[context.evaluation.baseline] * limit.is_paired]
+    is_paired = limit.is_paired or limit.metric == NEGATIVE_FLIP_RATE
+    models = [limit.model, *[context.evaluation.baseline] * is_paired]
     sample = limit.sample if limit.sample in other_samples(context) else None
     metric = context.metrics.get(limit.metric)
     return {

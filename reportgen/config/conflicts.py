@@ -11,6 +11,7 @@ from reportgen.config.names import PSI
 from reportgen.config.schema import Config
 from reportgen.core.errors import listing, quoted, suggestion
 from reportgen.metrics.arithmetic import names_in, parse
+from reportgen.metrics.losses import NEGATIVE_FLIP_RATE
 from reportgen.metrics.metric import Metric
 
 # Gates that could never run under the rest of the config.
@@ -34,6 +35,8 @@ def gate_conflicts(gate: Gate, config: Config) -> Iterator[str]:
         yield f"{gate.metric} has no value per class. Use one of {listing(metrics.averaged)}."
     if metric and not metric.has_direction and gate.max_drop is not None:
         yield f"neither more nor less {gate.metric} is always better. Use min and max."
+    if gate.counts_flips and gate.max_drop is not None:
+        yield f"{gate.metric} already compares with the baseline. Use max."
     if metric and metric.needs_costs and not config.costs:
         yield f"a gate on {gate.metric} needs costs: {{false_positive: …, false_negative: …}}."
     yield from _model_conflicts(gate, metric, config)
@@ -59,9 +62,10 @@ def _model_conflicts(gate: Gate, metric: Metric | None, config: Config) -> Itera
         return
     models = config.models_under(gate)
     if not models or (gate.is_paired and gate.model == config.baseline_model):
+        otherwise = "" if gate.counts_flips else ", or set min or max and `model:`"
         yield (
             f"the gate applies to no model, because {quoted(config.baseline_model)} is the "
-            "baseline. Add a model to compare with it, or set min or max and `model:`."
+            f"baseline. Add a model to compare with it{otherwise}."
         )
     involved = [*models, config.baseline_model] if gate.is_paired else models
     unscored = [name for name in involved if not config.models[name].is_scored]
@@ -156,6 +160,9 @@ def conflicts(config: Config) -> Problems:
     samples = config.samples
     if samples and samples.judge.casefold() == (samples.reference or "").casefold():
         yield ("samples", "reference"), "this is the judged sample. Name another, or remove it."
+    if NEGATIVE_FLIP_RATE in config.headline_metrics:
+        problem = f"{NEGATIVE_FLIP_RATE} is of two models together, so it cannot rank them."
+        yield ("headline",), f"{problem} Put a gate on it, which page 1 shows."
     if len(config.classes) == 1:
         yield ("classes",), "list at least two classes, as in [yes, no]."
     yield from _threshold_conflicts(config)

@@ -6,6 +6,7 @@ from pydantic import BeforeValidator
 
 from reportgen.config.base import ConfigSection, Text, about
 from reportgen.config.names import DISPARITIES, GatedName, usual_name
+from reportgen.metrics.losses import NEGATIVE_FLIP_RATE
 
 
 def same_sample(typed: str, name: str) -> bool:
@@ -49,13 +50,18 @@ class Gate(ConfigSection):
         return usual_name(self.typed_metric)
 
     @property
+    def counts_flips(self) -> bool:
+        """Whether its metric is of the model and the baseline together."""
+        return self.metric == NEGATIVE_FLIP_RATE
+
+    @property
     def compares_groups(self) -> bool:
         return self.metric in DISPARITIES
 
     @property
     def is_paired(self) -> bool:
         """Whether it compares a model with the baseline, on the same rows."""
-        return self.max_drop is not None and self.against is None
+        return self.counts_flips or (self.max_drop is not None and self.against is None)
 
     @property
     def against_sample(self) -> str | None:

@@ -102,6 +102,27 @@ class Labels(Source):
         return self
 
 
+# Score bands, of all models or of one.
+
+MAX_BANDS = 100
+
+
+class GradeColumn(ConfigSection):
+    column: Text = about("The column that holds each row's grade.", ...)
+
+
+def _distinct_edges(edges: tuple[float, ...]) -> tuple[float, ...]:
+    if len(set(edges)) < len(edges):
+        raise ValueError("an edge is listed twice. Keep one.")
+    return tuple(sorted(edges))
+
+
+Edges = Annotated[
+    tuple[float, ...], Field(min_length=1, max_length=MAX_BANDS), AfterValidator(_distinct_edges)
+]
+BandSettings = Annotated[int, Field(ge=2, le=MAX_BANDS)] | Edges | GradeColumn
+
+
 # One entry under `models`.
 
 
@@ -134,6 +155,7 @@ class Model(Source):
     logits: bool = about("Apply the sigmoid to a score, or the softmax to scores, first.", False)
     abstain: Abstain | None = about("When the model declines to answer.")
     threshold: AnyThreshold | None = about("Overrides the top-level threshold.")
+    bands: BandSettings | None = about("Overrides the top-level bands.")
 
     @property
     def is_scored(self) -> bool:
@@ -151,6 +173,8 @@ class Model(Source):
             raise ValueError("score_for describes a single score. Add score, or remove it.")
         if self.threshold and not self.is_scored:
             raise ValueError("a threshold needs a score. Add score, or remove threshold.")
+        if self.bands and not self.is_scored:
+            raise ValueError("bands need a score. Add score, or remove bands.")
         if self.map and not self.prediction:
             raise ValueError("map reads the answers in prediction. Add prediction, or remove map.")
         if self.logits and not (self.score or self.scores):
@@ -171,10 +195,9 @@ class SamplesSettings(ConfigSection):
     reference: Text | None = about("The sample that falls and PSI are measured from.")
 
 
-# The settings that put rows into groups: `slices`, `fairness` and `bands`.
+# The settings that put rows into groups: `slices` and `fairness`.
 
 CROSS = " × "
-MAX_BANDS = 100
 
 Grouping = Text | tuple[Text, ...]  # a column, or the columns of a crossing
 
@@ -209,19 +232,3 @@ class FairnessSettings(ConfigSection):
     )
     # None only in the config that a report of 0.2.0 records. A run refuses it.
     favourable: Text | None = about("The predicted class that a person would want. Required.")
-
-
-class GradeColumn(ConfigSection):
-    column: Text = about("The column that holds each row's grade.", ...)
-
-
-def _distinct_edges(edges: tuple[float, ...]) -> tuple[float, ...]:
-    if len(set(edges)) < len(edges):
-        raise ValueError("an edge is listed twice. Keep one.")
-    return tuple(sorted(edges))
-
-
-Edges = Annotated[
-    tuple[float, ...], Field(min_length=1, max_length=MAX_BANDS), AfterValidator(_distinct_edges)
-]
-BandSettings = Annotated[int, Field(ge=2, le=MAX_BANDS)] | Edges | GradeColumn

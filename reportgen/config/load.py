@@ -97,7 +97,10 @@ def _reworded(detail: ErrorDetails, key: KeyPath, siblings: list[str]) -> str:
         ("bands",): "a number from 2 to 100, a list of edges, or {column: grade}",
         ("intervals",): "`off`, or {level: 0.95, seed: 0}",
         ("monitor", "reference"): "a number of periods from 1 up, or {from: DATE, to: DATE}",
-    }.get(tuple(map(str, key)), EXPECTED.get(kind.partition("_")[0]))
+    }.get(
+        tuple(map(str, key[2:] if key[:1] == ("models",) else key)),
+        EXPECTED.get(kind.partition("_")[0]),
+    )
     if key[-1:] == ("header",):
         expected = "true, false or a line number from 1 up"
     if expected:

@@ -161,8 +161,13 @@ class Config(ConfigSection):
         return tuple(map(name_of, self.fairness.groups)) if self.fairness else ()
 
     @property
-    def grade_column(self) -> str | None:
-        return self.bands.column if isinstance(self.bands, GradeColumn) else None
+    def has_bands(self) -> bool:
+        return any(map(self.bands_of, self.models))
+
+    @property
+    def grade_columns(self) -> tuple[str, ...]:
+        stated = map(self.bands_of, self.models)
+        return tuple(each.column for each in stated if isinstance(each, GradeColumn))
 
     @property
     def gated_slices(self) -> tuple[str, ...]:
@@ -174,8 +179,8 @@ class Config(ConfigSection):
         """The columns behind each slice, fairness group and grade, by its name in the report."""
         listed = (*self.slices, *(self.fairness.groups if self.fairness else ()))
         columns = {name_of(grouping): columns_of(grouping) for grouping in listed}
-        names = (*self.slice_columns, *self.fairness_columns, self.grade_column)
-        return {name: columns.get(name, (name,)) for name in names if name}
+        names = (*self.slice_columns, *self.fairness_columns, *self.grade_columns)
+        return {name: columns.get(name, (name,)) for name in names}
 
     @property
     def metric_set(self) -> MetricSet:
@@ -216,6 +221,10 @@ class Config(ConfigSection):
         """The model's own threshold or else the top-level one; None if it has no scores."""
         model = self.models[name]
         return (model.threshold or self.threshold) if model.is_scored else None
+
+    def bands_of(self, name: str) -> BandSettings | None:
+        """The model's own `bands`, or else the top-level ones."""
+        return self.models[name].bands or self.bands
 
     def models_under(self, gate: Gate) -> list[str]:
         """The models that a gate tests: the one that it names, or else all but the baseline.

@@ -11,6 +11,7 @@ from reportgen.config.inputs import CROSS
 from reportgen.config.job import Job
 from reportgen.config.names import PSI
 from reportgen.config.schema import Config
+from reportgen.core.estimate import undefined
 from reportgen.core.weights import Bools
 from reportgen.evaluation.slices import has_weight
 from reportgen.evaluation.worst_case import GatedModel
@@ -262,6 +263,9 @@ def stored_cases(config: Config, decisions: Mapping[str, Decisions]) -> Iterator
             continue
         metric = config.metric_set[gate.metric]
         for name in filter(decisions.__contains__, config.models_under(gate)):
+            if gate.counts_flips:  # the history keeps each model's counts apart
+                yield GatedCases(gate=number, model=name, cases=[], estimate=undefined("rows-gone"))
+                continue
             own = decisions[name].under(gate).at_threshold_of(metric, Settings.of(config))
             yield GatedCases(
                 gate=number, model=name, cases=own.cases(metric), counts=own.counts(metric)
@@ -294,7 +298,9 @@ class _Counter(GatedModel):
             counts=own.counts(metric),
             baseline_counts=baseline.counts(metric) if self.gate.is_paired else None,
         )
-        is_tabled = not (is_pooled or rows.facts.unscored_models or self.prevalence)
+        is_tabled = not (
+            self.gate.counts_flips or is_pooled or rows.facts.unscored_models or self.prevalence
+        )
         return counted if is_tabled else self.with_estimates(counted, rows, is_whole=is_whole)
 
     def on_whole(self, rows: Sample, *, is_judged: bool, is_tabled: bool = True) -> GatedCases:

@@ -194,7 +194,7 @@ def differences_under(
     gate: Gate, measured: Mapping[str, Measurement], config: Config
 ) -> Iterator[GatedDifference]:
     """The differences from the baseline that one `max_drop` gate tests, by model and slice."""
-    if not gate.is_paired:
+    if gate.counts_flips or not gate.is_paired:
         return
     baseline = measured[config.baseline_model]
     facts = baseline.sample.facts

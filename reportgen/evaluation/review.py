@@ -37,6 +37,7 @@ from reportgen.sample.rows import (
     tuning_rows,
 )
 from reportgen.tasks.designs import design_of_table
+from reportgen.tasks.flips import negative_flip_rate
 from reportgen.tasks.registry import TASKS
 from reportgen.tasks.task import Measurement, Settings
 
@@ -179,7 +180,9 @@ def evaluate_models(
         differences[name] = comparisons.differences(
             models[baseline].metrics, models[name].metrics, pairing.tests, settings
         )
-        changes[name] = comparisons.changes_of(pairing, sample.facts.classes)
+        changes[name] = comparisons.changes_of(pairing, sample.facts.classes).replacing(
+            negative_flip_rate=negative_flip_rate(measured[baseline], measured[name])
+        )
     models = with_class_changes(models, measured, baseline)
     models = with_abstention_curves(models, sample, settings)
     lead = _lead(summary, measured, differences, data.rows, settings)

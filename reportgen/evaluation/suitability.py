@@ -152,7 +152,7 @@ def _unrunnable_gates(job: Job, facts: Facts) -> Problems:
             if not any(same_sample(typed, name) for name in facts.samples):
                 hint = suggestion(typed, facts.samples)
                 yield key, f"no sample is called {quoted(typed)}. {hint}"
-        if gate.metric == PSI or gate.compares_groups:
+        if gate.metric == PSI or gate.compares_groups or gate.counts_flips:
             continue
         is_bare = gate.metric in metrics.averaged and not gate.class_
         if is_bare and facts.positive is None and (label := job.config.positive_label):

@@ -20,6 +20,7 @@ from reportgen.evaluation.fairness import GroupDecisions, compared, fairness_of,
 from reportgen.evaluation.slices import has_weight
 from reportgen.evaluation.unlabelled import SELECTION_RATE, look_alike
 from reportgen.metrics.forecast import ProbabilityMetric
+from reportgen.metrics.losses import FlipMetric
 from reportgen.metrics.psi import highest_psi
 from reportgen.result.breakdowns import reference_of
 from reportgen.result.cases import Bound, GatedCases
@@ -31,6 +32,7 @@ from reportgen.sample.rows import Sample, labelled_rows, scored_rows, total_size
 from reportgen.tasks.binary.estimates import BinaryEstimates
 from reportgen.tasks.binary.prevalence import RestatedForecast, Reweighted
 from reportgen.tasks.designs import AllLabelled
+from reportgen.tasks.flips import negative_flip_rate
 from reportgen.tasks.missing_labels import drop_whatever_the_labels, whatever_the_labels
 from reportgen.tasks.missing_outputs import (
     OPPOSITE,
@@ -77,7 +79,7 @@ class GatedModel:
 
     def _is_paired(self, kind: str) -> bool:
         """A fall from elsewhere than the baseline is bounded as the model's own value is."""
-        return kind == "max_drop" and self.gate.is_paired
+        return self.gate.counts_flips or (kind == "max_drop" and self.gate.is_paired)
 
     @cached_property
     def limits(self) -> dict[str, Limit]:
@@ -121,7 +123,7 @@ class GatedModel:
         for kind, limit in self.limits.items():
             models = self.models if self._is_paired(kind) else [self.model]
             own = scored_rows(self.tested_rows(rows), *models)
-            key = "difference" if self._is_paired(kind) else "estimate"
+            key = "difference" if kind == "max_drop" and self._is_paired(kind) else "estimate"
             if not has_weight(own):
                 found[key] = undefined("no-labels")
                 continue
@@ -352,6 +354,8 @@ def _plain(estimate: Estimate | None) -> Estimate | None:
 
 
 def _difference(limit: Limit, own: Measurement, baseline: Measurement) -> Estimate:
+    if isinstance(limit.metric, FlipMetric):
+        return negative_flip_rate(baseline, own)
     if limit.of_class is not None:
         baseline, own = baseline.both_for_class(own, limit.of_class)
     return compare(limit.name, baseline, own)

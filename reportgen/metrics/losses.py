@@ -164,3 +164,25 @@ ANSWER_METRICS: dict[str, AnswerMetric] = {
         is_counted=is_invalid, rests_on=("all",), denominator="all", higher_is_better=False
     ),
 }
+
+
+# The metric of a model's answers beside the baseline's.
+
+NEGATIVE_FLIP_RATE = "negative_flip_rate"
+
+
+@dataclass(frozen=True, kw_only=True)
+class FlipMetric(Metric):
+    """The share of all rows that the baseline gets right and the model wrong.
+
+    Yan and others (2021), Positive-congruent training: towards regression-free model updates.
+    """
+
+    needs = "predictions"
+
+
+FLIP_METRICS: dict[str, FlipMetric] = {
+    NEGATIVE_FLIP_RATE: FlipMetric(
+        higher_is_better=False, rests_on=("all",), denominator="all", undefined="no-labels"
+    ),
+}

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from reportgen.metrics.calibration import CALIBRATION_METRICS, RECALIBRATION_METRICS
 from reportgen.metrics.count_formulas import COST_METRICS, COUNT_METRICS
-from reportgen.metrics.losses import ANSWER_METRICS, LABEL_SET_METRICS, LOSS_METRICS
+from reportgen.metrics.losses import ANSWER_METRICS, FLIP_METRICS, LABEL_SET_METRICS, LOSS_METRICS
 from reportgen.metrics.metric import Metric
 from reportgen.metrics.on_request import REQUESTED_METRICS, TOP_K, top_k_metrics
 from reportgen.metrics.ranking import RANKING_METRICS
@@ -83,6 +83,7 @@ def built_in_metrics() -> MetricSet:
         RECALIBRATION_METRICS,
         COST_METRICS,
         REQUESTED_METRICS,
+        FLIP_METRICS,
     )
 
 

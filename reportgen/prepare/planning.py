@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 
+from reportgen.config.inputs import GradeColumn
 from reportgen.config.job import Job, KeyPath
 from reportgen.config.schema import Config
 from reportgen.core.errors import InputError, listing, quoted
@@ -181,12 +182,18 @@ def _only_column(table_plan: TablePlan, job: Job) -> str:
     return names[0]
 
 
+def _grouping_key(config: Config, name: str) -> KeyPath:
+    if name in config.slice_columns or name in config.fairness_columns:
+        return ("slices" if name in config.slice_columns else "fairness",)
+    owners = (
+        key for key, model in config.models.items() if model.bands == GradeColumn(column=name)
+    )
+    return next((("models", owner, "bands") for owner in owners), ("bands",))
+
+
 def _context(config: Config) -> Iterator[tuple[str, KeyPath]]:
     for name, columns in config.groupings.items():
-        key = "fairness" if name in config.fairness_columns else "bands"
-        yield from (
-            (each, ("slices" if name in config.slice_columns else key,)) for each in columns
-        )
+        yield from ((each, _grouping_key(config, name)) for each in columns)
     for name in config.models:
         threshold = config.threshold_of(name)
         if threshold and threshold.tune_on:

@@ -109,7 +109,7 @@ def encode_slices(context: PrepareContext, frame: Frame) -> tuple[Frame, SliceCo
                 f"another gate tests every value of {quoted(min(both))}, and a column is sliced in "
                 "one way only. Give both gates the same `each`.",
             )
-    unranged = {config.grade_column, *config.segments, *stated[True]}
+    unranged = {*config.grade_columns, *config.segments, *stated[True]}
     of_people = {column for name in config.fairness_columns for column in config.groupings[name]}
     of_people -= stated[False]
     codes: dict[str, nw.Expr] = {}

@@ -43,6 +43,7 @@ class Changes(Frozen):
     fixed_by_class: dict[str, int | float]
     broken_by_class: dict[str, int | float]
     is_weighted: bool | None = omitted_when_none()  # these are sums of weights, not rows
+    negative_flip_rate: Estimate | None = omitted_when_none()  # `broken`, as a share of all rows
 
     @property
     def net(self) -> int | float:

@@ -141,7 +141,7 @@ def _has_small_sample(saved: Result, today: Result) -> bool:
 
 def _had_small_grade(saved: Result, today: Result) -> bool:
     bands = (band for model in saved.models.values() for band in model.bands)
-    return bool(saved.config.grade_column) and any(band.rows < FEWEST_ROWS for band in bands)
+    return bool(saved.config.grade_columns) and any(band.rows < FEWEST_ROWS for band in bands)
 
 
 SIZE_ALONE = "a report now shows only the size of a group of under five rows"

@@ -17,7 +17,7 @@ from reportgen.inference.design import IndependentRows
 from reportgen.metrics.confusion import AveragedClasses
 from reportgen.metrics.count_formulas import FN, FP, TN, TP, CountMetric
 from reportgen.metrics.forecast import ProbabilityMetric, RowProbabilities
-from reportgen.metrics.losses import AnswerMetric, LabelSetMetric
+from reportgen.metrics.losses import AnswerMetric, FlipMetric, LabelSetMetric
 from reportgen.metrics.on_request import TopKMetric
 from reportgen.metrics.own import PayoffMetric
 from reportgen.metrics.ranking import RankingMetric
@@ -26,6 +26,7 @@ from reportgen.metrics.tally import ScoreCounts
 from reportgen.sample.fields import AnswerCode, Prediction, Score
 from reportgen.sample.rows import Sample, class_sizes, scored_rows, total_size
 from reportgen.tasks.binary.measurement import BinaryMeasurement, OneAgainstRest
+from reportgen.tasks.flips import flip_rate_whatever_the_labels
 from reportgen.tasks.missing_outputs import (
     FAR,
     Fill,
@@ -75,6 +76,12 @@ def drop_whatever_the_labels(
     """The first model minus the second. `known` is that at its worst on the labelled rows."""
     if not limit.has_known_worst_case:
         return None
+    if isinstance(limit.metric, FlipMetric) and known.value is not None:
+        filled = limit.filled(labelled, dict.fromkeys(measured, "wrong"))
+        rate = flip_rate_whatever_the_labels(
+            measured, known.value, filled, unlabelled, is_floor=limit.is_floor
+        )
+        return moved(known, rate, limit)
     if (jointly := _joint_drop(measured, labelled, unlabelled, limit)) is not None:
         return moved(known, jointly, limit)
     own, baseline = (

@@ -20,6 +20,7 @@ from reportgen.metrics.registry import MetricSet, split_name
 from reportgen.result.data import Data
 from reportgen.result.model import Metrics, ModelResult, Shortfall, Threshold
 from reportgen.sample.facts import Facts
+from reportgen.sample.fields import Field
 from reportgen.sample.rows import GroupedRows, Sample, class_sizes
 
 # The settings that every measurement shares.
@@ -98,6 +99,16 @@ class Measurement(Protocol):
     @property
     def score_estimates(self) -> Metrics:
         """The metrics that its scores allow."""
+
+    @property
+    def answer_fields(self) -> tuple[Field, ...]:
+        """The fields that hold the model's answers."""
+
+    def answers_in(self, rows: GroupedRows) -> NDArray[Any]:
+        """Each row's answer, along the first axis. `rows` must have the `answer_fields`."""
+
+    def is_right_in(self, rows: GroupedRows) -> Bools:
+        """Whether each of those answers is right. Multilabel rows must have TrueClasses too."""
 
     def per_class(self, wanted: Collection[int] | None = None) -> dict[str, Metrics]:
         """Each class against the rest: at least the `wanted` ones, and by default all."""

@@ -139,3 +139,26 @@ def test_a_weighted_band_shows_the_weight_that_its_classes_add_up_to():
     text = " ".join(re.sub("<[^>]+>", " ", page).split())
     assert "Weight Positives Negatives" in text
     assert "655 600 55" in text
+
+
+def test_a_model_has_its_own_bands():
+    times = [60, 40, 20, 170, 10]
+    columns = {
+        "y": [1, 0, 1, 0, 1],
+        "a": [0.7, 0.7, 0.2, 0.2, 0.2],
+        "b": [0.7, 0.2, 0.7, 0.2, 0.2],
+        "grade": list("HHLLL"),
+        "grade_b": list("XYXYY"),
+    }
+    models = {
+        "a": {"score": "a"},
+        "b": {"score": "b", "bands": {"column": "grade_b"}},
+        "c": {"score": "b", "bands": [0.5]},
+    }
+    rows = {name: np.repeat(values, times) for name, values in columns.items()}
+    found = review(rows, models=models, bands={"column": "grade"})["models"]
+    assert {name: [(b["name"], b["rows"]) for b in found[name]["bands"]] for name in models} == {
+        "a": [("H", 100), ("L", 200)],
+        "b": [("X", 80), ("Y", 220)],
+        "c": [("1", 80), ("2", 220)],
+    }

@@ -22,6 +22,7 @@ from reportgen.document.blocks import (
 )
 from reportgen.document.context import Context, is_informative
 from reportgen.document.locale import shortened
+from reportgen.metrics.losses import NEGATIVE_FLIP_RATE
 from reportgen.metrics.registry import split_name
 from reportgen.result.data import Input
 
@@ -76,6 +77,8 @@ def _definitions(context: Context) -> list[tuple[str, str]]:
         for metric, estimate in model.metrics.items()
         if estimate.value is not None and _is_shown(context, metric)
     )
+    if any(gate.counts_flips for gate in context.config.gates):
+        bases[NEGATIVE_FLIP_RATE] = None
     return [
         (context.names.metric(base), context.say(f"metrics.{base}.definition")) for base in bases
     ]

@@ -1,5 +1,6 @@
 """The score bands that the config asks for, with each model's KS figure."""
 
+from reportgen.config.inputs import BandSettings, GradeColumn
 from reportgen.document import numbers
 from reportgen.document.blocks import (
     Cell,
@@ -95,14 +96,14 @@ def bands_table(
 ) -> Table:
     """One model's bands. `in_full` adds the rates' intervals and a line for all rows."""
     say, model = context.say, context.models[name]
-    bands, total = model.bands, model.bands_total
+    bands, total, asked = model.bands, model.bands_total, context.config.bands_of(name)
     has_probabilities = bands[0].mean_probability is not None
     keys = [key for key in WIDTHS if has_probabilities or key not in OF_PROBABILITIES]
     # Counts in the millions need more room than usual.
     digits = len(numbers.amount(round(sum(_size(context, b) for b in bands))))
     widths = WIDTHS | {key: max(WIDTHS[key], digits + 0.5) for key in list(WIDTHS)[:3]}
     widths["rate"] += 2 * in_full  # for its interval
-    lines = [(_head(context, band), band) for band in bands]
+    lines = [(_head(context, band, asked), band) for band in bands]
     if in_full and total:
         lines.append((Cell(say("bands.all"), strong=True), total))
     rows = []
@@ -114,7 +115,7 @@ def bands_table(
         rows.append([head, *(cells[key] for key in keys)])
     heads = {"rows": "weight"} if context.data.weighted else {}
     columns = [
-        text_column(say("bands.grade" if context.config.grade_column else "bands.range")),
+        text_column(say("bands.grade" if isinstance(asked, GradeColumn) else "bands.range")),
         *(Column(say(f"bands.columns.{heads.get(key, key)}"), widths[key]) for key in keys),
     ]
     rate = model.calibration.prevalence if model.calibration else None
@@ -124,7 +125,7 @@ def bands_table(
         say("bands.jeffreys") if has_probabilities else None,
         say("bands.restated", rate=rate) if rate else None,
     )
-    notes = [say.joined(*_remarks(context, bands)), legend if explained else ""]
+    notes = [say.joined(*_remarks(context, bands, asked)), legend if explained else ""]
     # In a section of the same name, only the model's is news.
     titled = context.phrases.titled(say("bands.title"), name)
     title = context.phrases.model_heading(name) if in_full else titled
@@ -136,10 +137,10 @@ def _size(context: Context, band: ScoreBand) -> float:
     return band.positives + band.negatives if context.data.weighted else band.rows
 
 
-def _range(context: Context, band: ScoreBand) -> str:
+def _range(context: Context, band: ScoreBand, asked: BandSettings | None) -> str:
     def written(end: float) -> str:
         """A tiny edge that nobody typed is rounded to three figures, to stay on its line."""
-        is_typed = isinstance(context.config.bands, tuple)
+        is_typed = isinstance(asked, tuple)
         return numbers.ratio(end) if abs(end) < 0.01 and not is_typed else numbers.threshold(end)
 
     low, high = (None if end is None else written(end) for end in (band.from_score, band.to_score))
@@ -151,14 +152,15 @@ def _range(context: Context, band: ScoreBand) -> str:
     return numbers.printed_range(text, low or "", high or "")
 
 
-def _name(context: Context, band: ScoreBand) -> str:
-    if context.config.grade_column:
+def _name(context: Context, band: ScoreBand, asked: BandSettings | None) -> str:
+    if isinstance(asked, GradeColumn):
         return context.names.group(band.name, 24)
-    return _range(context, band)
+    return _range(context, band, asked)
 
 
-def _head(context: Context, band: ScoreBand) -> Cell:
-    return Cell(_name(context, band), _range(context, band) if context.config.grade_column else "")
+def _head(context: Context, band: ScoreBand, asked: BandSettings | None) -> Cell:
+    scores = _range(context, band, asked) if isinstance(asked, GradeColumn) else ""
+    return Cell(_name(context, band, asked), scores)
 
 
 def _cells(context: Context, band: ScoreBand, *, with_interval: bool) -> dict[str, Cell]:
@@ -196,7 +198,7 @@ def _is_too_low(band: ScoreBand) -> bool:
     return band.positives > 0 and band.p_value is not None and band.p_value < ALPHA
 
 
-def _remarks(context: Context, bands: list[ScoreBand]) -> list[str]:
+def _remarks(context: Context, bands: list[ScoreBand], asked: BandSettings | None) -> list[str]:
     """Rates out of order, and probabilities that are too low."""
     say = context.say
     reversals = [(b, p) for b in bands if (p := b.reversal_p_value) is not None]
@@ -206,11 +208,11 @@ def _remarks(context: Context, bands: list[ScoreBand]) -> list[str]:
         "too_low": [band for band in bands if _is_too_low(band)],
     }
     remarks = [
-        say(f"bands.{key}", bands=say.listed(_name(context, band) for band in found))
+        say(f"bands.{key}", bands=say.listed(_name(context, band, asked) for band in found))
         for key, found in by_remark.items()
         if found
     ]
-    if len(bands) == 1 and isinstance(context.config.bands, tuple):
+    if len(bands) == 1 and isinstance(asked, tuple):
         return [say("bands.edges_off_scale"), *remarks]
     return remarks if reversals or len(bands) < 2 else [say("bands.in_order"), *remarks]
 
@@ -219,7 +221,7 @@ PLACE = 200
 
 
 def section(context: Context) -> Section | None:
-    if context.result.monitor or not context.config.bands or not context.models:
+    if context.result.monitor or not context.config.has_bands or not context.models:
         return None
     names = list(context.lineup.those_with(lambda model: model.bands or None, MOST_DETAILED))
     if not names:

@@ -25,6 +25,7 @@ from reportgen.document.exhibits import (
     model_column,
     status_cell,
 )
+from reportgen.metrics.losses import NEGATIVE_FLIP_RATE
 from reportgen.result.comparison import Comparison
 
 PLACE = 120
@@ -142,6 +143,9 @@ def _row(context: Context, line: PlotLine, reach: float) -> list[Cell]:
 
 def _changes(context: Context, names: list[str]) -> Table:
     say, rows = context.say, []
+    rates = {
+        name: rate for name in names if (rate := context.result.changes[name].negative_flip_rate)
+    }
     for name in names:
         changes = context.result.changes[name]
         counts = [changes.fixed, changes.broken]
@@ -151,6 +155,8 @@ def _changes(context: Context, names: list[str]) -> Table:
         net = changes.net
         cells = [Cell(numbers.amount(count)) for count in counts]
         cells.insert(2, Cell(numbers.with_sign(numbers.amount(net), net), strong=True))
+        if name in rates:
+            cells.append(estimate_cell(context, NEGATIVE_FLIP_RATE, rates[name]))
         rows.append([model_cell(context, name), *cells])
     heads = [
         "fixed",
@@ -164,10 +170,12 @@ def _changes(context: Context, names: list[str]) -> Table:
             Column(say(f"comparison.changes.{head}", label=context.names.positive))
             for head in heads
         ),
+        *([Column(context.names.metric(NEGATIVE_FLIP_RATE))] if rates else []),
     ]
     is_weighted = any(context.result.changes[name].is_weighted for name in names)
     note = say.joined(
         say("comparison.changes.note", baseline=context.result.baseline),
+        say("comparison.changes.rate") if rates else None,
         say("comparison.changes.weighted") if is_weighted else None,
     )
     return Table(columns, rows, say("comparison.changes.title"), [note], id="comparison-changes")

@@ -147,7 +147,7 @@ def section(context: Context) -> Section | None:
     deciles = lineup.those_with(lambda model: model.deciles or None, MOST_DETAILED)
     curves = lineup.those_with(lambda model: model.decision_curve, MOST_DETAILED)
     # Bands that the config asks for have a section of their own.
-    banded = {} if context.config.bands else lineup.those_with(lambda m: m.bands or None, 1)
+    banded = {} if context.config.has_bands else lineup.those_with(lambda m: m.bands or None, 1)
     size = SMALL if banded and curves else HALF
     figures = [_gains(context, deciles, size)] if deciles else []
     figures += [ks_figure(context, name, "usefulness-ks", size) for name in banded]

@@ -59,7 +59,7 @@ def bands_of(measured: BinaryEstimates) -> list[ScoreBand]:
     """The bands that the config asks for, or ten. Those without weight are left out."""
     if not measured.tally.has_both_classes:
         return []
-    asked = measured.settings.config.bands or USUAL_BANDS
+    asked = measured.settings.config.bands_of(measured.rule.model) or USUAL_BANDS
     if isinstance(asked, int):
         counted = _between(measured, _equal_edges(measured, asked))
     elif isinstance(asked, tuple):
@@ -72,7 +72,7 @@ def bands_of(measured: BinaryEstimates) -> list[ScoreBand]:
 
 def bands_total_of(measured: BinaryEstimates) -> ScoreBand | None:
     """All rows as one band, if the config asks for bands."""
-    if not (measured.settings.config.bands and measured.tally.has_both_classes):
+    if not (measured.settings.config.has_bands and measured.tally.has_both_classes):
         return None
     return next(_accumulated(measured, _between(measured, [])))
 

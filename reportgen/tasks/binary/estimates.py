@@ -9,12 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reportgen.core.estimate import Estimate, Reason, undefined
-from reportgen.core.weights import Floats, Ints, WeightedCounts
+from reportgen.core.weights import Bools, Floats, Ints, WeightedCounts
 from reportgen.inference.clusters import ClusteredRows, Members
 from reportgen.inference.design import IndependentRows, SamplingDesign
 from reportgen.metrics.count_formulas import FP, TP
 from reportgen.metrics.forecast import Forecast, ForecastStatistic, ProbabilityMetric
-from reportgen.metrics.losses import LabelSetMetric
+from reportgen.metrics.losses import FlipMetric, LabelSetMetric
 from reportgen.metrics.on_request import RequestedMetric
 from reportgen.metrics.ranking import RankingMetric, RankStatistic
 from reportgen.metrics.registry import MetricSet
@@ -130,8 +130,8 @@ class Selections(SampleView):
 
 
 def metric_names(metrics: MetricSet) -> list[str]:
-    """All but the metrics of sets of classes, and those that a setting must ask for."""
-    others = (LabelSetMetric, RequestedMetric)
+    """All but the metrics of sets of classes or of two models, and those that need a setting."""
+    others = (FlipMetric, LabelSetMetric, RequestedMetric)
     return [name for name, metric in metrics.entries.items() if not isinstance(metric, others)]
 
 
@@ -161,6 +161,16 @@ class BinaryEstimates:
     def _cells(self, rows: GroupedRows) -> NDArray[Any]:
         positive = self.sample.facts.positive
         return np.asarray((rows.label != positive) * np.int8(2) + ~self.rule.flags(rows, positive))
+
+    @property
+    def answer_fields(self) -> tuple[Field, ...]:
+        return (self.rule.field,)
+
+    def answers_in(self, rows: GroupedRows) -> NDArray[Any]:
+        return self.rule.answers(rows, self.sample.facts.positive)
+
+    def is_right_in(self, rows: GroupedRows) -> Bools:
+        return np.asarray(self.answers_in(rows) == rows.label)
 
     @cached_property
     def counts_design(self) -> SamplingDesign:

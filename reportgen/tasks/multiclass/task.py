@@ -24,7 +24,7 @@ from reportgen.metrics.registry import MetricSet
 from reportgen.metrics.tally import Tally
 from reportgen.result.model import Metrics, Mistake, ModelResult, Shortfall, Swap, Threshold
 from reportgen.sample.facts import Facts
-from reportgen.sample.fields import AnswerCode, Prediction, ScoreSummary, TopClass
+from reportgen.sample.fields import AnswerCode, Field, Prediction, ScoreSummary, TopClass
 from reportgen.sample.rows import GroupedRows, Sample
 from reportgen.tasks.binary.decision_rule import BY_PREDICTION
 from reportgen.tasks.binary.measurement import OneAgainstRest, measure_both
@@ -175,6 +175,16 @@ def _top_score_details(measured: MulticlassEstimates) -> dict[str, object]:
 
 
 class MulticlassMeasurement(MulticlassEstimates):
+    @property
+    def answer_fields(self) -> tuple[Field, ...]:
+        return (Prediction(self.model),)
+
+    def answers_in(self, rows: GroupedRows) -> NDArray[Any]:
+        return rows[Prediction(self.model)]
+
+    def is_right_in(self, rows: GroupedRows) -> Bools:
+        return np.asarray(self.answers_in(rows) == rows.label)
+
     def per_class(self, wanted: Collection[int] | None = None) -> dict[str, Metrics]:
         classes = self.sample.facts.classes
         return {classes[index]: self.of_class(index) for index in wanted or range(len(classes))}
@@ -248,6 +258,7 @@ class MulticlassTask(Task):
             ("threshold",): config.threshold,
             ("costs",): config.costs,
             ("bands",): config.bands,
+            **{("models", name, "bands"): m.bands for name, m in config.models.items()},
             ("expected_prevalence",): config.expected_prevalence,
             **{("models", name, "threshold"): m.threshold for name, m in config.models.items()},
         }

@@ -193,6 +193,13 @@ def _by_class(outcomes: Outcomes, which: Bools) -> WeightedCounts:
 
 
 class MultilabelMeasurement(MultilabelEstimates):
+    def answers_in(self, rows: GroupedRows) -> NDArray[Any]:
+        outcomes = self.outcomes_in(rows)
+        return np.column_stack([outcomes.predicted, outcomes.invented > 0])
+
+    def is_right_in(self, rows: GroupedRows) -> Bools:
+        return self.outcomes_in(rows).is_right
+
     def per_class(self, wanted: Collection[int] | None = None) -> dict[str, Metrics]:
         classes = self.sample.facts.classes
         return {classes[index]: self.of_class(index) for index in wanted or range(len(classes))}
@@ -272,7 +279,7 @@ class MultilabelTask(Task):
     def unsuitable_settings(self, config: Config, facts: Facts) -> Problems:
         if config.expected_prevalence:
             yield ("expected_prevalence",), "each class has its own prevalence. Remove this."
-        if config.bands:
+        if config.has_bands:
             yield (
                 ("bands",),
                 "bands are of one score a row, and here each class has one. Remove it.",

@@ -16,6 +16,7 @@ changes:
   broken: Broken
   net: Net
   weighted: The numbers are sums of weights.
+  rate: The negative flip rate is the broken rows’ share of all rows.
   fixed_of: Fixed among positives
   broken_of: Broken among positives
   note: A row is fixed when the model gets it right and {baseline:name} does not, and broken the other way round.

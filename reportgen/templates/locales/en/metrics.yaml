@@ -185,3 +185,8 @@ distant_error_share:
   question: How many of the errors are more than one rank off?
   definition: The errors of two ranks or more, as a share of all errors.
   reading: It can rise when only near misses are fixed, so read it with the mean absolute error.
+negative_flip_rate:
+  name: Negative flip rate
+  question: How many rows does it break that the baseline gets right?
+  definition: The rows that the baseline gets right and the model wrong, as a share of all rows, each model at its own threshold.
+  reading: A more accurate model can still break many rows, and users notice those.

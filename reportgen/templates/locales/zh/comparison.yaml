@@ -16,6 +16,7 @@ changes:
   broken: 改错
   net: 净改对
   weighted: 表中数值为权重之和。
+  rate: 负向翻转率是改错的样本占全部样本的比例。
   fixed_of: 正类中改对
   broken_of: 正类中改错
   note: 「改对」指该模型判对而{baseline:name}判错的样本，「改错」则相反。

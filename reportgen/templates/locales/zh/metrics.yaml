@@ -184,3 +184,8 @@ distant_error_share:
   question: 有多少错误相差不止一级？
   definition: 相差两级及以上的错误占全部错误的比例。
   reading: 只纠正了相邻等级的错误时它也会上升，应与平均绝对误差一起看。
+negative_flip_rate:
+  name: 负向翻转率
+  question: 有多少样本是基线判对而它判错的？
+  definition: 基线判对而该模型判错的样本占全部样本的比例，两个模型各用自己的阈值。
+  reading: 准确率更高的模型仍可能改错不少样本，而用户恰恰会注意到这些。
