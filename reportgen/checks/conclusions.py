@@ -108,6 +108,8 @@ STEP_FOR_REASON: dict[str, NextAction] = {
     "labels-not-random": "more_labels",
     "one-slice": "real_slices",
     "rows-repeated": "distinct_rows",
+    "not-in-previous": "nothing_to_fall_from",
+    "defined-otherwise": "nothing_to_fall_from",
 }
 
 

@@ -23,6 +23,7 @@ from reportgen.document.locale import Locale, shortened
 from reportgen.evaluation.previous import definition_of, other_question
 from reportgen.result.report import Result
 from reportgen.sources.paths import natural_order
+from reportgen.sources.spelling import class_key
 
 MOST_METRICS = 4
 MOST_TICKS = 10
@@ -54,12 +55,19 @@ def release_series(reviews: Mapping[str, Result], say: Locale) -> list[ReleaseSe
     """A series for each question, since no trend runs across two."""
     groups: list[dict[str, Result]] = []
     for name in sorted(reviews, key=lambda n: (reviews[n].provenance.created, natural_order(n))):
-        alike = (g for g in groups if not other_question(next(iter(g.values())), reviews[name]))
+        alike = (g for g in groups if _ask_the_same(next(iter(g.values())), reviews[name]))
         if group := next(alike, None):
             group[name] = reviews[name]
         else:
             groups.append({name: reviews[name]})
     return [_series(group, say, number) for number, group in enumerate(groups, 1)]
+
+
+def _ask_the_same(first: Result, second: Result) -> bool:
+    """Nobody has said that they belong together, so a class such as 1 needs the same column too."""
+    columns = {(each.config.labels.column or "").casefold() for each in (first, second)}
+    is_flag = class_key(first.data.positive_label or "") in ("0", "1")
+    return not (other_question(first, second) or (is_flag and len(columns) > 1))
 
 
 def _series(reviews: Mapping[str, Result], say: Locale, number: int) -> ReleaseSeries:
@@ -92,8 +100,9 @@ def _series(reviews: Mapping[str, Result], say: Locale, number: int) -> ReleaseS
     if any(None in own for own in values.values()):
         notes.append(say("previous.index.redefined"))
     label, words = newest.data.positive_label, ("previous.index.trend", "previous.index.caption")
+    column = config.labels.column
     return ReleaseSeries(
-        heading=say("previous.index.of_class", label=label)
+        heading=say("previous.index.of_class", label=f"{column} = {label}" if column else label)
         if label
         else say("previous.index.of_classes", classes=newest.data.classes),
         metrics=list(charts),

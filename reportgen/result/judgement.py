@@ -183,6 +183,7 @@ NextAction = Literal[
     "more_labels",
     "real_slices",
     "distinct_rows",
+    "nothing_to_fall_from",
     "other_threshold",
     "improve",
     "nothing",

@@ -132,6 +132,25 @@ def test_a_metric_is_compared_only_if_it_is_defined_alike(metric, then, now, rea
     assert outcome(report) == ("not_shown" if reason else "met", reason)
 
 
+def test_a_function_is_never_taken_for_the_same():
+    metrics = {"own": {"function": lambda labels, outputs: float(np.mean(outputs))}}
+    report = review(NOW, previous=released(metrics=metrics), metrics=metrics)
+    assert report["previous"]["models"]["m"]["own"]["reason"] == "function-not-recorded"
+
+
+def test_an_average_over_other_classes_is_not_compared():
+    rows = simulated_classes(0)
+    report = review(rows, previous=released(rows, **CLASSES), average_without=["a"], **CLASSES)
+    changes = report["previous"]["models"]["m"]
+    assert (changes["f1_macro"]["reason"], changes["accuracy"]["value"]) == ("defined-otherwise", 0)
+
+
+def test_page_1_tells_of_another_column_of_labels():
+    config = config_for(NOW | {"churn": NOW["y"]}, labels={"column": "churn"}, previous=released())
+    [page] = reportgen.evaluate(config).write("out", "md")
+    assert "The labels were “y” and are “churn”" in page.read_text("utf-8")
+
+
 def test_a_total_cost_is_not_compared_across_test_sets():
     costs = {"costs": {"false_positive": 1, "false_negative": 5}}
     last = released(**costs)

@@ -72,3 +72,11 @@ def test_no_release_is_left_out_in_silence(release):
     assert all("for want of a report.json or report.pdf: “2”" in text for text in indexed())
     Path("releases/2/report.json").write_text("{")
     assert cli("index", "releases").exit_code == 2
+
+
+def test_a_1_in_another_column_is_another_question(release):
+    release("1", 1, 80)
+    rows = from_counts(80, 20, 30, 270)
+    other = config_for(rows | {"churn": rows["y"]}, labels={"column": "churn"})
+    reportgen.evaluate(other).write("releases/2", "json")
+    assert 'id="releases-2"' in indexed()[1]

@@ -39,6 +39,8 @@ def since_last_release(context: Context) -> list[tuple[str, str]]:
     say, lead, changes = context.say, context.summary.lead_metric, _changes(context, previous)
     worse = [m for m, each in changes.items() if each.outcome == "worse" and m != lead]
     loosened = say("previous.line.loosened", count=len(previous.loosened))
+    then, now = (each.labels.column for each in (previous.earlier.config, context.config))
+    is_other_column = then and now and then.casefold() != now.casefold()
     text = say.joined(
         linked(loosened, "previous-gates") if previous.loosened else None,
         _lead_sentence(context, previous, lead),
@@ -46,6 +48,7 @@ def since_last_release(context: Context) -> list[tuple[str, str]]:
         if worse
         else None,
         say(f"previous.line.{previous.test_set}"),
+        say("previous.line.other_column", then=then, now=now) if is_other_column else None,
         say("previous.line.failed") if previous.earlier.verdict == "fail" else None,
     )
     return [(linked(say("previous.line.heading"), "previous"), text)]
@@ -58,7 +61,7 @@ def _lead_sentence(context: Context, previous: Previous, metric: str) -> str:
         cause = say(f"common.reasons.{change.reason}")
         return say("previous.line.not_compared", metric=name, cause=cause)
     sentence = say(
-        f"previous.line.{change.outcome or 'untested'}",
+        f"previous.line.{(change.outcome or 'untested') if change.value else 'unchanged'}",
         metric=name,
         then=context.format.number(metric, previous.earlier.metrics[metric].value),
         now=context.format.number(metric, context.result.estimate(focus, metric).value),

@@ -11,12 +11,14 @@ line:
   better: "{metric} improved from {then} to {now}, by {change}."
   worse: "{metric} worsened from {then} to {now}, by {change}."
   inconclusive: "{metric} was {then} and is {now}; the change, {change}, could be chance."
+  unchanged: "{metric} is {now}, as it was."
+  other_column: "The labels were {then:name} and are {now:name}: check that they mean the same."
   untested: "{metric} was {then} and is {now}."
   not_compared: "{metric} is not compared, because {cause}."
-  others_worse: "Worse than then: {metrics}."
+  others_worse: "Worse than last time: {metrics}."
   same: The test set is the same.
   alike: The test set may be the same.
-  other: The test set is another.
+  other: The test set differs.
   failed: That report failed.
 metrics: Then and now
 then: Then
@@ -42,7 +44,7 @@ what:
 test_set:
   same: "The test set is the same: the labels come from the same rows of files with the same hashes."
   alike: "The test set may be the same: each class has as many rows as then, but the files or the choice of rows differ."
-  other: "The test set is another: the classes have other numbers of rows."
+  other: "The test set differs: the classes have other numbers of rows."
 gates:
   title: Gates dropped or loosened
   kept: All its gates are kept, and none is looser.
@@ -66,7 +68,7 @@ index:
   date: Date
   ticket: Ticket
   verdict: Verdict
-  no_verdict: none
+  no_verdict: no verdict
   loosened: gates loosened
   note: Oldest first, each with the model of its page 1. Each value stands over the interval that its report gave. The test sets may differ.
   redefined: A dash is a value that the report lacks, or defined otherwise than the newest does.

@@ -29,6 +29,7 @@ next:
   more_cases: Label more of the rows that the gate lacks. If a small set was chosen on purpose, state its size as the gate’s `min_cases`.
   more_labels: Label the remaining rows, or a random sample of all rows.
   real_slices: Fill in the slice column, lower `min_rows`, or remove the gate’s `slice`.
+  nothing_to_fall_from: Build the last release’s report again with today’s metrics and slices, or give the gate a fixed limit this time.
   distinct_rows: Remove the repeated rows, or name what they share as `labels.cluster`.
   more_rows: The value clears the limit but its interval does not. Label more rows to narrow the interval.
   other_cut: A threshold of about {cut:threshold} would meet that gate on these rows, with recall {recall} and precision {precision}. Check the other gates there, and confirm it on other rows.

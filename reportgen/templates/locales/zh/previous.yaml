@@ -11,6 +11,8 @@ line:
   better: "{metric}从 {then} 改善至 {now}，变化 {change}。"
   worse: "{metric}从 {then} 退步至 {now}，变化 {change}。"
   inconclusive: "{metric}从 {then} 变为 {now}，变化 {change}，可能只是随机波动。"
+  unchanged: "{metric}仍为 {now}。"
+  other_column: "标签列从{then:name}变为{now:name}，请确认两者含义相同。"
   untested: "{metric}从 {then} 变为 {now}。"
   not_compared: 因{cause}，{metric}未作比较。
   others_worse: 比上一版差的指标：{metrics}。
@@ -66,7 +68,7 @@ index:
   date: 日期
   ticket: 工单
   verdict: 结论
-  no_verdict: 无
+  no_verdict: 无结论
   loosened: 门禁已放宽
   note: 按时间先后排列，每行为该报告首页的模型，数值下方是该报告给出的置信区间。各次的测试集可能不同。
   redefined: 短横线表示该报告没有此指标，或其定义与最新一版不同。
