@@ -8,7 +8,8 @@ from reportgen.checks.gate_rule import FEWEST_CASES, rows_for_one_error
 from reportgen.checks.registry import CheckContext, Evidence, Found, check
 from reportgen.config.gate import Gate, same_sample
 from reportgen.config.schema import Config
-from reportgen.evaluation.previous import definition_of
+from reportgen.evaluation.previous import definition_of, is_same_segment
+from reportgen.metrics.forecast import ProbabilityMetric
 from reportgen.result.judgement import GateKind
 from reportgen.result.previous import LoosenedGate, Loosening, Release
 from reportgen.result.report import Evaluation
@@ -108,7 +109,13 @@ class _EarlierLimit:
             yield "other_reference"
         if old.compares_groups and _reference_group(old, then) != _reference_group(old, config):
             yield "other_reference"
-        if definition_of(self.metric, then) != definition_of(self.metric, config):
+        # A gate on calibration is tested at the expected prevalence, unless it is on the fall.
+        is_restated = isinstance(config.metric_set.get(self.metric), ProbabilityMetric)
+        if definition_of(self.metric, then) != definition_of(self.metric, config) or (
+            is_restated
+            and old.against != "previous"
+            and then.expected_prevalence != config.expected_prevalence
+        ):
             yield "redefined"
 
     def _floors(self, gate: Gate) -> tuple[int, int]:
@@ -122,6 +129,8 @@ class _EarlierLimit:
     def _tests_other_rows(self, gate: Gate) -> bool:
         old, then, config = self.gate, self.earlier.config, self.config
         if gate.slice != old.slice or (gate.min_rows or 1) > (old.min_rows or 1):
+            return True
+        if not is_same_segment(gate.slice, then, config):
             return True
         if old.each and not gate.each and gate.slice in self.now.data.ranged_slices:
             return True

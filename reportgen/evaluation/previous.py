@@ -69,6 +69,11 @@ def definition_of(metric: str, config: Config) -> object:
     )
 
 
+def is_same_segment(column: str | None, earlier: Config, config: Config) -> bool:
+    """False if a gate's `slice` names a segment that one of the configs defines otherwise."""
+    return earlier.segments.get(column or "") == config.segments.get(column or "")
+
+
 def earlier_estimate(
     metric: str, estimate: Estimate | None, earlier: Config, config: Config
 ) -> Estimate:
@@ -111,7 +116,7 @@ def release_of(earlier: Result, sha256: str, config: Config) -> Release:
         gated=[
             each
             for number, gate in enumerate(config.gates)
-            if gate.against == "previous"
+            if gate.against == "previous" and is_same_segment(gate.slice, earlier.config, config)
             for each in _gated_values(earlier, name, number, config)
         ],
         rows=data.rows,

@@ -230,6 +230,23 @@ def test_other_settings_can_loosen_a_gate(settings, how):
     assert [each["how"] for each in report["previous"]["loosened"]] == ([[how]] if how else [])
 
 
+def test_a_segment_that_was_redrawn_is_other_rows():
+    gates = [RECALL | {"slice": "key"}]
+    last = released(in_two_regions(THEN), segments={"key": {"g": "a"}}, gates=gates)
+    for value, how, reason in (("a", [], None), ("b", [["other_rows"]], "not-in-previous")):
+        now = {"segments": {"key": {"g": value}}, "gates": [*gates, FALL | {"slice": "key"}]}
+        report = review(in_two_regions(NOW), previous=last, **now)
+        assert [each["how"] for each in report["previous"]["loosened"]] == how
+        assert report["gates"][1]["reason"] == reason
+
+
+def test_another_expected_prevalence_redefines_a_gate_on_calibration():
+    gates = [RECALL, {"metric": "brier", "max": 0.2}]
+    report = review(NOW, previous=released(gates=gates), gates=gates, expected_prevalence=0.01)
+    [loosened] = report["previous"]["loosened"]
+    assert (loosened["gate"], loosened["how"]) == (1, ["redefined"])
+
+
 def test_a_gate_that_now_spares_the_new_model_is_found():
     now = {"models": {name: {"score": "s"} for name in "mn"}, "baseline": "m"}
     report = review(NOW, previous=released(gates=[RECALL]), gates=[RECALL | {"model": "m"}], **now)
