@@ -28,7 +28,8 @@ from reportgen.sample.fields import UNLABELLED, IsScored, IsUnmatched, Score, Sl
 from reportgen.sample.partition import Partition
 from reportgen.sample.rows import GroupedRows, Sample, judged_rows, scored_rows
 from reportgen.tasks.designs import AllLabelled, WithClusters, design_of_rows
-from reportgen.tasks.multilabel.estimates import predicted_classes
+from reportgen.tasks.multilabel.estimates import of_each_class, predicted_classes
+from reportgen.tasks.multilabel.task import OneClass
 from reportgen.tasks.registry import TASKS
 from reportgen.tasks.task import Measurement, Settings
 
@@ -241,46 +242,67 @@ def _unlikeness(
 
 
 def _unsure_answers(
-    sample: Sample, model: str, threshold: Threshold, settings: Settings
+    sample: Sample, model: str, threshold: Threshold, settings: Settings, tests: int = 1
 ) -> Unlikeness | None:
     """The scores where mistakes lie, if the unlabelled rows crowd there.
 
-    That is next to the threshold, on either side, or among many classes at the lowest top scores.
+    That is next to the threshold, on either side or both, or among many classes at the lowest top scores.
     One test in that direction sees mistakes that a search through all kinds of row would not.
     """
     facts = sample.facts
     if TASKS[facts.task].classes_overlap:
+        for index, own in enumerate(of_each_class(threshold, facts)):
+            found = _unsure_answers(
+                OneClass(sample, index), model, own, settings, len(facts.classes)
+            )
+            if found:
+                return found.replacing(kind=found.kind.replacing(label=facts.classes[index]))
         return None
     if facts.positive is None:
         rows, written = scores_as_written(WithClusters(sample), model)
-        sides = [(np.ones(len(written), bool), -written)]
+        sides = [_ranks(rows, -written, np.ones(len(written), bool))]
     else:
         with_scores = WithClusters(sample, (score := Score(model),))
         rows, answers = OutputBins(model, threshold, None).locate(with_scores)
         written = 0.0 - rows[score] if facts.outputs[model].reversed else rows[score]
-        sides = [
-            (answers != facts.positive, rows[score]),
-            (answers == facts.positive, -rows[score]),
-        ]
-    weight = rows.weights.counts(len(written)).weight
-    for inside, doubt in (side for side in sides if weight[side[0]].any()):
-        _, place = np.unique(doubt[inside], return_inverse=True)
-        tied, ranks = np.bincount(place, weight[inside]), np.zeros(len(written))
-        ranks[inside] = ((np.cumsum(tied) - tied / 2) / tied.sum())[place]
+        unflagged = _ranks(rows, rows[score], answers != facts.positive)
+        flagged = _ranks(rows, -rows[score], answers == facts.positive)
+        sides = [unflagged, flagged, unflagged + flagged]
+    for ranks in sides:
         # Mistakes thin out about as the cube of the rank does.
-        if _excess_p_value(rows, ranks**3, sample, settings) * len(sides) >= UNSURE_ALARM_RATE:
+        p_value = _excess_p_value(rows, ranks**3, sample, settings)
+        if p_value * tests * len(sides) >= UNSURE_ALARM_RATE:
             continue
         unsure = written[ranks >= min(UNSURE_FROM, ranks.max())]
-        start, higher = float(unsure.min()), written[written > unsure.max()]
+        lower, higher = written[written < unsure.min()], written[written > unsure.max()]
         kind = KindOfRow(
-            from_score=start if start > written.min() else None,
-            to_score=float(higher.min()) if len(higher) else None,
+            from_score=_short_edge(lower.max(), unsure.min()) if len(lower) else None,
+            to_score=_short_edge(unsure.max(), higher.min()) if len(higher) else None,
         )
-        own = _each_code(rows, (written >= start) & (written <= unsure.max()), [1])
+        own = _each_code(rows, (written >= unsure.min()) & (written <= unsure.max()), [1])
         share, labelled_share = own.shares[:, 0].round(12).tolist()
         if share > labelled_share:
             return Unlikeness(kind=kind, share=share, labelled_share=labelled_share)
     return None
+
+
+def _ranks(rows: GroupedRows, values: Floats, inside: Bools) -> Floats:
+    """Each row's rank among those `inside`, as a share of their weight; 0 for the others."""
+    _, place = np.unique(values[inside], return_inverse=True)
+    tied = np.bincount(place, rows.weights.counts(len(values)).weight[inside])
+    ranks = np.zeros(len(values))
+    ranks[inside] = ((np.cumsum(tied) - tied / 2) / (tied.sum() or 1))[place]
+    return ranks
+
+
+def _short_edge(below: float, above: float) -> float:
+    """A number with few digits that is over `below`, and at most `above`.
+
+    >>> _short_edge(0.4987, 0.5012), _short_edge(0.2311, 0.2342)
+    (0.5, 0.233)
+    """
+    edges = (float(f"{(below + above) / 2:.{digits}g}") for digits in range(1, 18))
+    return next((edge for edge in edges if below < edge <= above), float(above))
 
 
 def _excess_p_value(rows: GroupedRows, values: Floats, sample: Sample, settings: Settings) -> float:

@@ -21,6 +21,9 @@ labels-not-random:
     from_score: score {from_score} or more
     to_score: score under {to_score}
     from_score_and_to_score: score from {from_score} to under {to_score}
+    label_and_from_score: score {from_score} or more for {label:name}
+    label_and_to_score: score under {to_score} for {label:name}
+    label_and_from_score_and_to_score: score from {from_score} to under {to_score} for {label:name}
     unscored: have no output from the model either
   why: The metrics rest on the labelled rows, and flatter the model if its mistakes are what lacks a label.
   fix: Label those rows. If they are meant to be out, leave them out with `where`, or give them a label that `labels.ignore` lists.

@@ -21,6 +21,9 @@ labels-not-random:
     from_score: 的分数不低于 {from_score}
     to_score: 的分数低于 {to_score}
     from_score_and_to_score: 的分数不低于 {from_score} 且低于 {to_score}
+    label_and_from_score: 在{label:name}上的分数不低于 {from_score}
+    label_and_to_score: 在{label:name}上的分数低于 {to_score}
+    label_and_from_score_and_to_score: 在{label:name}上的分数不低于 {from_score} 且低于 {to_score}
     unscored: 同时缺少模型输出
   why: 指标只依据有标签的样本；若缺标签的恰是模型判错的样本，指标就会虚高。
   fix: 补齐这些标签。若它们本就不应参与评估，请用 `where` 排除，或给它们标上 `labels.ignore` 中列出的值。
