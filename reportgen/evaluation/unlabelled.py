@@ -246,7 +246,7 @@ def _unsure_answers(
 ) -> Unlikeness | None:
     """The scores where mistakes lie, if the unlabelled rows crowd there.
 
-    That is next to the threshold, on either side or both, or among many classes at the lowest top scores.
+    That is on either side of the threshold or, among many classes, at the lowest top scores.
     One test in that direction sees mistakes that a search through all kinds of row would not.
     """
     facts = sample.facts

@@ -393,6 +393,12 @@ CORRECTIONS = (
     ),
     Correction(
         3,
+        "a gate on calibration is now tested at the expected prevalence",
+        ("gates/*/**",),
+        where=lambda gate: bool(gate.get("prevalence")),
+    ),
+    Correction(
+        3,
         "the slices under min_rows are now tested together",
         ("gates/*", "gates/*/value|tested|reason|every_slice_skipped"),
         where=lambda gate: bool(gate.get("pooled_slices")),

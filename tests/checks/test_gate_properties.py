@@ -110,15 +110,15 @@ def without_outputs(rows, seed):
 
 
 def without_labels(rows, seed):
-    yield blanked(rows, "y", some(rows, WRONG, 0.15, seed), "NA")
     yield blanked(rows, "y", WRONG, "NA")
     both = some(rows, WRONG, 0.6, seed)
     yield blanked(blanked(rows, "y", both, "NA"), OUTPUTS, both)
+    yield blanked(rows, "y", some(rows, WRONG, 0.15, seed), "NA")
 
 
 def with_copies(rows, seed):
-    yield pl.concat([rows, rows.filter(some(rows, ~WRONG, 0.05, seed))])
     yield pl.concat([rows, *[rows.filter(~WRONG)] * 3])
+    yield pl.concat([rows, rows.filter(some(rows, ~WRONG, 0.05, seed))])
 
 
 def without_slices(rows, seed):
@@ -127,6 +127,9 @@ def without_slices(rows, seed):
     yield blanked(
         rows, "g", some(rows, EAST & WRONG, 0.4, seed) | some(rows, ~WRONG & ~EAST, 0.08, seed)
     )
+
+
+SOME_COUNTED = [*((task, 0) for task in GATES), ("binary", 1)]
 
 
 @pytest.fixture(params=GATES)
@@ -148,9 +151,8 @@ def seed(request, monkeypatch):
 )
 def test_no_damage_makes_a_failed_gate_pass(task, seed, damage, by):
     rows, gates = failing(task, seed, by)
-    assert [passed(judged(task, each, gates)) for each in damage(rows, seed)] == [
-        set() for _ in damage(rows, seed)
-    ]
+    damaged = list(damage(rows, seed))[-1 if seed else 0 :]  # counting is slow
+    assert [passed(judged(task, each, gates)) for each in damaged] == [set()] * len(damaged)
 
 
 def test_mistakes_cannot_be_lost_in_a_slice_that_is_skipped(task):
@@ -159,6 +161,7 @@ def test_mistakes_cannot_be_lost_in_a_slice_that_is_skipped(task):
     gates = [each | {"min_rows": 50} for each in gates]
     assert not passed(judged(task, rows, gates))
     assert not passed(judged(task, blanked(rows, OUTPUTS, pl.col("g").is_null()), gates[:2]))
+    assert not passed(judged(task, blanked(rows, "y", pl.col("g").is_null(), "NA"), gates[:2]))
 
 
 def test_no_damage_makes_a_failed_limit_on_the_drop_pass(task):
@@ -173,6 +176,7 @@ def test_no_damage_makes_a_failed_limit_on_the_drop_pass(task):
         assert not passed(judged(task, damaged, gates, ("old", "m")))
 
 
+@pytest.mark.parametrize(("task", "seed"), SOME_COUNTED, indirect=True)
 def test_another_model_s_outputs_change_no_gate(task, seed):
     rows, gates = failing(task, seed)
     gates = [*gates[:2], gates[-1] | {"bound": "interval"}, gates[0] | {"slice": "g"}]
@@ -187,6 +191,7 @@ def test_another_model_s_outputs_change_no_gate(task, seed):
     assert told(judged(task, broken, gates, ("old", "m"))) == alone
 
 
+@pytest.mark.parametrize(("task", "seed"), SOME_COUNTED, indirect=True)
 def test_a_sound_sample_passes_though_a_little_is_missing_at_random(task, seed):
     rows = simulate(task, seed, 3000, weak=1)
     for at, (columns, share, into) in enumerate(

@@ -146,6 +146,39 @@ def test_a_column_that_does_not_divide_the_rows_shows_nothing(parts):
     assert set(outcomes(stacked(**parts), BY_SLICE)) == {("not_shown", "one-slice")}
 
 
+@pytest.mark.parametrize(("other", "reason"), [("EU", None), ("north", "one-slice")])
+def test_na_is_a_place_only_beside_regions(other, reason):
+    rows = stacked(**{"NA": GOOD, other: GOOD, "west": GOOD})
+    assert {each for _, each in outcomes(rows, BY_SLICE)} == {None, reason}
+
+
+@pytest.mark.parametrize(("misses", "expected"), [(6, MET), (7, ("not_shown", "one-slice"))])
+def test_a_slice_must_hold_with_the_mistakes_that_have_no_slice(misses, expected):
+    """With 6 more misses, recall is 45 of 56, or 0.804. The 9 hits do not make up for them."""
+    rows = stacked(**{"north": GOOD, "south": GOOD, "": from_counts(9, misses, 0, 0)})
+    assert outcomes(rows, BY_SLICE | {"min_rows": 30}) == [expected] * 2
+
+
+def test_rows_with_no_slice_that_are_clearly_the_worst_could_hide_one():
+    perfect = from_counts(200, 0, 0, 50)
+    rows = stacked(**{"north": perfect, "south": perfect, "": from_counts(85, 15, 0, 0)})
+    assert sorted(outcomes(rows, BY_SLICE)) == [MET, MET, ("not_shown", "one-slice")]
+
+
+def test_calibration_is_gated_at_the_expected_prevalence():
+    """The classes get a tenth and nine tenths of the weight, in each slice too."""
+    rows = stacked(north=from_counts(30, 0, 0, 10), south=from_counts(20, 0, 0, 40))
+    rows["old"] = np.full(100, 0.5)
+    ratio = {"metric": "observed_expected", "min": 0.9, "model": "m"}
+    gates = [ratio, ratio | {"slice": "g"}, {"metric": "brier", "max_drop": 0}]
+    rows["s"] = np.where(rows["y"], 0.8, 0.1)
+    found = review(rows, models=PAIR, gates=gates, expected_prevalence=0.1)["gates"]
+    north, south = 6 / (6 * 0.8 + 18 * 0.1), 4 / (4 * 0.8 + 72 * 0.1)
+    whole, drop = 0.1 / (0.08 + 0.09), 0.1 * 0.04 + 0.9 * 0.01 - 0.25
+    assert sorted(each["value"] for each in found) == pytest.approx([drop, south, whole, north])
+    assert (found[0]["outcome"], found[0]["prevalence"]) == ("not_met", 0.1)
+
+
 def test_small_slices_are_tested_together():
     rows = stacked(north=GOOD, south=GOOD, a=BAD, b=BAD)
     rows["old"] = np.where(rows["y"], 0.9, 0.1)
@@ -186,6 +219,8 @@ def test_many_whole_numbers_must_be_said_to_be_codes_or_amounts():
     assert "`each: true`" in refusal(rows, gates=[BY_SLICE])
     assert len(outcomes(rows, BY_SLICE | {"each": True})) == 30
     assert len(outcomes(rows, BY_SLICE | {"each": False})) == 5
+    both = [BY_SLICE | {"each": each} for each in (True, False)]
+    assert "the same `each`" in refusal(rows, gates=both)
     assert len(outcomes(rows | {"g": rows["g"] / 4}, BY_SLICE)) == 5
 
 

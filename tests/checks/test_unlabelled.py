@@ -74,10 +74,10 @@ def test_an_amber_gate_does_not_make_it_an_error():
     assert (found(result)[0]["severity"], result["verdict"]) == ("warning", "pass")
 
 
-def test_an_acknowledged_finding_lets_the_gate_test_the_labelled_rows():
+def test_to_acknowledge_the_finding_earns_no_pass():
     rows = with_unlabelled(from_counts(136, 0, 50, 150), unflagged=64)
     result = review(rows, gates=RECALL, acknowledge={CODE: "Sampled by design."}, **AGREED)
-    assert (result["verdict"], found(result)[0]["acknowledged"]) == ("pass", "Sampled by design.")
+    assert (reasons(result), found(result)[0]["acknowledged"]) == ([CODE], "Sampled by design.")
 
 
 def test_ignored_labels_are_meant_to_be_out():
@@ -137,6 +137,16 @@ def test_a_difference_in_scores_alone_is_found():
     assert reasons(result) == [CODE]
     assert finding["facts"]["from_score"] <= 0.45 < finding["facts"]["to_score"]
     assert "score from" in finding["message"]
+
+
+@pytest.mark.parametrize("language", ["en", "zh"])
+def test_mistakes_among_labels_that_are_missing_at_random_are_found(language):
+    rows, settings, _, is_miss = of_task("multilabel", 0)
+    is_wrong = is_miss | ((np.char.find(rows["y"], "b") < 0) & (rows["p_b"] >= 0.5))
+    gone = (is_wrong & at_random(rows, 0.4, 1)) | at_random(rows, 0.05)
+    [finding] = found(review(blanked(rows, gone, "NA"), language=language, **settings))
+    assert finding["facts"]["label"] == "b"
+    assert finding["facts"]["from_score"] < 0.5 < finding["facts"]["to_score"]
 
 
 def test_where_few_rows_are_flagged_the_scores_show_that_they_are_no_misses():

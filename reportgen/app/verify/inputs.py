@@ -73,6 +73,11 @@ def recorded_job(saved: Result, report: Path, config: Path | None) -> Job:
         content["intervals"] = saved.config.interval_settings
     if content["fairness"] and not content["fairness"]["favourable"]:  # the default of 0.2.0
         content["fairness"]["favourable"] = saved.data.positive_label
+    groupings = saved.config.groupings
+    unranged = {c for g in saved.config.gates if g.slice and g.each for c in groupings[g.slice]}
+    for gate in content["gates"]:  # 0.2.0 records `each: false` where another gate's true decided
+        if unranged.intersection(groupings.get(gate["slice"], ())) and not gate["each"]:
+            gate["each"] = None
     if any(path.startswith("<data frame") for path in saved.config.labels.file):
         raise InputError(f"{report} was made from a data frame, so there is no file to check.")
     if config:
