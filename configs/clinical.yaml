@@ -9,6 +9,7 @@ models:
 baseline: bedside
 threshold: {value: 0.1, reason: A risk of 10% or more calls for a senior review.}
 headline: [auc, sensitivity, specificity, ppv, npv, calibration_slope]
+across: {column: hospital, pool: random_effects}
 slices: [age]
 fairness: {groups: [sex], favourable: 1}   # to be flagged is to get the review
 gates:

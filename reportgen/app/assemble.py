@@ -48,6 +48,7 @@ def today_in(timezone: str) -> date:
 
 
 T = TypeVar("T")
+OF_INTERVAL = {"low", "high", "cautious_low", "se", "method", "prediction_low", "prediction_high"}
 
 
 def assemble(
@@ -79,7 +80,7 @@ def _without_intervals(node: T) -> T:
         return node
     if isinstance(node, Estimate):
         stripped = node.model_copy(
-            update=dict.fromkeys(("low", "high", "cautious_low", "se", "method"))
+            update=dict.fromkeys(OF_INTERVAL & type(node).model_fields.keys())
         )
     elif isinstance(node, BaseModel):
         stripped = node.model_copy(update=_without_intervals(dict(node)))

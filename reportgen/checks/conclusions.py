@@ -132,15 +132,16 @@ def comparable_margin(gate: GateResult, metrics: MetricSet) -> float:
 
 def step_after_failure(result: Result, gate: GateResult) -> NextStep:
     """The smallest step that could pass a failed gate: more rows, a threshold, a better model."""
+    wider: NextAction = "more_groups" if gate.groups and result.config.across else "more_rows"
     if gate.reason in STEP_FOR_REASON:
         return NextStep(action=STEP_FOR_REASON[gate.reason])
     if gate.reason == "too-few-rows" and gate.value is not None:
-        return NextStep(action="more_cases" if gate.lacking else "more_rows")
+        return NextStep(action="more_cases" if gate.lacking else wider)
     if gate.reason or gate.tested is None or gate.value is None:
         return NextStep(action="undefined")
     metrics = result.config.metric_set
     if gate.bound == "interval" and clears(gate, gate.value, metrics):
-        return NextStep(action="more_rows")
+        return NextStep(action=wider)
     if point := _point_that_passes(gate, result.models[gate.model].sweep, metrics):
         return NextStep(action="other_threshold", operating_point=point)
     return NextStep(action="improve")
@@ -153,7 +154,7 @@ def _point_that_passes(
     is_plain = (
         gate.kind == "min"
         and gate.bound == "value"
-        and not (gate.slice or gate.class_ or gate.sample)
+        and not (gate.slice or gate.class_ or gate.sample or gate.groups)
     )
     if not (sweep and is_plain and gate.metric in ("recall", "precision")):
         return None
@@ -180,7 +181,7 @@ def ranked_models(result: Result) -> list[str]:
     sign = -1 if result.config.metric_set[summary.lead_metric].higher_is_better else 1
 
     def place(name: str) -> tuple[bool, bool, float]:
-        value = result.estimate(name, summary.lead_metric).value
+        value = result.leading(name, summary.lead_metric).value
         return name != summary.best_model, value is None, sign * (value or 0)
 
     return sorted(result.models, key=place)
@@ -199,7 +200,7 @@ def lead_status(result: Result) -> LeadStatus | None:
     if summary is None or summary.runner_up is None:
         return None
     best, second = (
-        result.estimate(name, summary.lead_metric).value
+        result.leading(name, summary.lead_metric).value
         for name in (summary.best_model, summary.runner_up)
     )
     if best == second:

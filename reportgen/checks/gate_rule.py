@@ -61,7 +61,8 @@ def decide(gate: GateResult, estimate: Estimate, rows: GateRows, metrics: Metric
         return gate.replacing(reason="rows-repeated")
     if not clears(gate, gate.tested, metrics):
         spare = gate.margin_of(gate.value, metrics)
-        cases = _to_settle(cases, abs(gate.value - gate.tested), spare)
+        if not gate.groups:  # more rows in the same groups need not narrow it
+            cases = _to_settle(cases, abs(gate.value - gate.tested), spare)
         return gate.replacing(reason="too-few-rows", cases=cases)
     for unseen in rows.unseen:
         assert unseen.worst is not None

@@ -227,6 +227,7 @@ def _results(
                 "slice_value": place.slice_value,
                 "pooled_slices": place.pooled,
                 "sample": place.sample or gate.sample,
+                "groups": place.counted.groups if place.counted else None,
                 "period": place.counted.period if place.counted else None,
                 "prevalence": place.counted.prevalence if place.counted else None,
                 "kind": kind,

@@ -55,9 +55,13 @@ class CheckContext:
     def auc(self, model: ModelResult) -> Estimate:
         """The model's AUC or, among many classes, its macro average.
 
-        The micro average would pass 0.5 on class sizes alone.
+        The micro average would pass 0.5 on class sizes alone. A pooled value stands in for that of
+        all rows, unless few groups leave its interval too wide to tell it from chance.
         """
-        return model.metrics[self.task.averaged("roc_auc", "macro")]
+        name = self.task.averaged("roc_auc", "macro")
+        own = model.leading[name]
+        is_open = own.low is None or own.high is None or own.low <= 0.5 <= own.high
+        return model.metrics[name] if model.across and is_open else own
 
     @property
     def other_class(self) -> str | None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 
+from reportgen.checks.folds import misled_checks
 from reportgen.checks.gates import apply_gates
 from reportgen.checks.registry import CHECKS, SEVERITIES, CheckContext, without_echoes
 from reportgen.config.schema import Config
@@ -81,7 +82,7 @@ def _findings(context: CheckContext, blocking: Sequence[str]) -> list[Finding]:
             and bears_on_verdict(evidence.model, context.config),
         )
         for code, check in CHECKS.items()
-        if context.evaluation.task in check.tasks
+        if context.evaluation.task in check.tasks and code not in misled_checks(context)
         for evidence in check.run(context)
     ]
     return sorted(findings, key=lambda finding: -SEVERITIES.index(finding.severity))

@@ -195,6 +195,14 @@ class SamplesSettings(ConfigSection):
     reference: Text | None = about("The sample that falls and PSI are measured from.")
 
 
+Pool = Literal["random_effects", "mean"]
+
+
+class AcrossSettings(ConfigSection):
+    column: Text = about("The column that names each row's hospital, data set or run.", ...)
+    pool: Pool = about("`random_effects` for centres; `mean` for data sets and training runs.", ...)
+
+
 # The settings that put rows into groups: `slices` and `fairness`.
 
 CROSS = " × "

@@ -7,6 +7,7 @@ from pydantic import BeforeValidator, Field, ModelWrapValidatorHandler, model_va
 from reportgen.config.base import ConfigSection, Share, StatedReason, Text, Texts, about, as_list
 from reportgen.config.gate import Gate
 from reportgen.config.inputs import (
+    AcrossSettings,
     BandSettings,
     FairnessSettings,
     GradeColumn,
@@ -114,6 +115,7 @@ class Config(ConfigSection):
     bands: BandSettings | None = about("Score bands: how many, their edges, or {column: grade}.")
     fairness: FairnessSettings | None = about("Groups whose treatment is compared.")
     samples: SamplesSettings | None = about("Training, test and later rows, side by side.")
+    across: AcrossSettings | None = about("Groups that are replicates, whose values are pooled.")
     baseline: Text | None = about("The model to compare with. Default: the first.")
     previous: Text | None = about("The PDF or report.json of the last release.")
     gates: tuple[Gate, ...] = about("Limits that a model must meet.", ())

@@ -25,6 +25,7 @@ Reason = Literal[
     "no-finite-fit",
     "certain-and-wrong",
     "no-finite-value",  # of a formula or a function that the config defines
+    "undefined-in-a-group",  # so a pooled value would hide that group
     "too-few-rows",  # it would give away one of a handful of rows
     "not-in-previous",  # this and the next three: why the last release gives nothing to compare
     "defined-otherwise",
@@ -48,6 +49,8 @@ Method = Literal[
     "bootstrap-rows",
     "score",
     "mcnemar",
+    "mean-of-groups",
+    "random-effects",
 ]
 
 
@@ -92,6 +95,11 @@ class Estimate(Frozen):
     threshold: float | None = omitted_when_none()
     method: Method | None = omitted_when_none()
     reason: Reason | None = omitted_when_none()
+
+    @property
+    def is_pooled(self) -> bool:
+        """Whether its interval rests on groups, so that more rows in each may not narrow it."""
+        return self.method in ("mean-of-groups", "random-effects")
 
     @property
     def margin(self) -> float:

@@ -61,7 +61,7 @@ def _positive_label(context: Context) -> str:
 def _precision_recall(context: Context) -> str:
     values = {
         base: context.format.number(
-            metric, context.result.estimate(context.lineup.focus, metric).value
+            metric, context.result.leading(context.lineup.focus, metric).value
         )
         for base in ("precision", "recall")
         for metric in [context.result.reported_name(base)]
@@ -75,7 +75,7 @@ def _scores(context: Context) -> str:
     name = context.conclusions.checklist["scores"].model
     if name is None:
         return say("checklist.scores.none")
-    auc = context.result.estimate(name, metric)
+    auc = context.result.leading(name, metric)
     if auc.value is None:
         cause = say(f"common.reasons.{auc.reason or 'one-class'}")
         sentence = say(

@@ -147,6 +147,8 @@ def _rows_needed(context: Context, gate: GateResult) -> str | None:
         return context.say("gates.needs", cases=needed, found=_found(cases))
     if gate.reason != "too-few-rows" or gate.value is None:
         return None
+    if gate.groups:
+        return context.say("across.gate_unsettled")
     if (cases := _scarcest(gate)) and cases.would_settle:
         needed = _cases(context, cases, cases.would_settle)
         return context.say("gates.would_settle", cases=needed, found=_found(cases))
@@ -267,6 +269,8 @@ def _evidence(context: Context, gate: GateResult) -> str:
     say, rows = context.say, _counts(context, gate)
     if rows is None and (cases := _scarcest(gate)):
         rows = _cases(context, cases, _found(cases), in_brief=True)
+    if gate.groups:
+        rows = say("across.gate" if context.config.across else "folds.gate", count=gate.groups)
     if gate.low is None or gate.high is None:
         return rows or ""
     low, high = (gate_value(context, gate, end) for end in (gate.low, gate.high))

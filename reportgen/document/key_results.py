@@ -1,5 +1,8 @@
 """The headline metrics on page 1: their table, and what they say of the best model."""
 
+from collections.abc import Callable
+
+from reportgen.core.estimate import Estimate
 from reportgen.document.blocks import Cell, Column, Gauge, Table, text_column
 from reportgen.document.context import Context
 from reportgen.document.exhibits import (
@@ -11,10 +14,12 @@ from reportgen.document.exhibits import (
 )
 from reportgen.document.locale import shortened
 from reportgen.metrics.registry import split_name
+from reportgen.result.breakdowns import Pooled
 
 # The table of headline metrics, for page 1, Markdown and the terminal.
 
 ID = "summary-results"
+Values = Callable[[str, str], Estimate]  # by model and metric: `Result.leading` or `.estimate`
 
 
 def key_results(context: Context, most_models: int) -> Table:
@@ -23,7 +28,7 @@ def key_results(context: Context, most_models: int) -> Table:
     return (
         _pair(context)
         if context.lineup.several
-        else of_one_model(context, context.summary.headline, id=ID)
+        else of_one_model(context, context.summary.headline, context.result.leading, id=ID)
     )
 
 
@@ -31,8 +36,15 @@ def metric_cell(context: Context, metric: str) -> Cell:
     return Cell(context.names.metric(metric), context.names.question(metric), strong=True)
 
 
-def no_skill_cell(context: Context, metric: str) -> Cell:
-    value = context.conclusions.no_skill.get(metric)
+def _no_skill(context: Context, metric: str, beside: Estimate | None) -> float | None:
+    """What no skill scores on all rows or, beside a pooled value, within the groups."""
+    if isinstance(beside, Pooled):
+        return beside.no_skill
+    return context.conclusions.no_skill.get(metric)
+
+
+def no_skill_cell(context: Context, metric: str, beside: Estimate | None = None) -> Cell:
+    value = _no_skill(context, metric, beside)
     return (
         dash_cell(context)
         if value is None
@@ -45,11 +57,11 @@ def first_column(context: Context, width: float | None = None) -> Column:
     return text_column(context.say(key, level=context.format.level), width)
 
 
-def of_one_model(context: Context, metrics: list[str], *, id: str) -> Table:
+def of_one_model(context: Context, metrics: list[str], values: Values, *, id: str) -> Table:
     say, name = context.say, context.lineup.focus
     rows = []
     for metric in metrics:
-        estimate, gauge = context.result.estimate(name, metric), None
+        estimate, gauge = values(name, metric), None
         # The scale runs from 0 to 1. What would not fit on it is left undrawn, never cut short.
         fits = context.metrics[metric].highest == 1 and (estimate.low or estimate.value or 0) >= 0
         if estimate.value is not None and fits:
@@ -57,11 +69,16 @@ def of_one_model(context: Context, metrics: list[str], *, id: str) -> Table:
                 estimate.value,
                 estimate.low,
                 estimate.high,
-                context.conclusions.no_skill.get(metric),
+                _no_skill(context, metric, estimate),
             )
         value = estimate_cell(context, metric, estimate, strong=True, with_total=True)
         rows.append(
-            [metric_cell(context, metric), value, no_skill_cell(context, metric), Cell(gauge=gauge)]
+            [
+                metric_cell(context, metric),
+                value,
+                no_skill_cell(context, metric, estimate),
+                Cell(gauge=gauge),
+            ]
         )
     columns = [
         first_column(context),
@@ -69,7 +86,7 @@ def of_one_model(context: Context, metrics: list[str], *, id: str) -> Table:
         Column(say("summary.no_skill"), 11),
         Column(say("summary.scale"), 25),
     ]
-    return Table(columns, rows, notes=undefined_notes(context, [name], metrics), id=id)
+    return Table(columns, rows, notes=undefined_notes(context, [name], metrics, values), id=id)
 
 
 def _pair(context: Context) -> Table:
@@ -85,7 +102,7 @@ def _pair(context: Context) -> Table:
                     estimate_cell(
                         context,
                         metric,
-                        context.result.estimate(n, metric),
+                        context.result.leading(n, metric),
                         strong=True,
                         with_total=True,
                     )
@@ -121,7 +138,7 @@ def ranking(context: Context, most: int, *, id: str) -> Table:
                     estimate_cell(
                         context,
                         m,
-                        context.result.estimate(name, m),
+                        context.result.leading(name, m),
                         strong=m == lead,
                         with_total=True,
                     )
@@ -142,11 +159,14 @@ def ranking(context: Context, most: int, *, id: str) -> Table:
     return Table(columns, rows, notes=[*more, *undefined_notes(context, names, metrics)], id=id)
 
 
-def undefined_notes(context: Context, names: list[str], metrics: list[str]) -> list[str]:
+def undefined_notes(
+    context: Context, names: list[str], metrics: list[str], values: Values | None = None
+) -> list[str]:
     """Notes on why metrics are undefined, each given once for all the models that share it."""
     models: dict[str, list[str]] = {}
+    values = values or context.result.leading
     for name in names:
-        estimates = ((split_name(m)[0], context.result.estimate(name, m)) for m in metrics)
+        estimates = ((split_name(m)[0], values(name, m)) for m in metrics)
         for note in context.caveats.undefined(estimates):
             models.setdefault(note, []).append(name)
     return [context.phrases.about_all(alike, note) for note, alike in models.items()]
@@ -170,7 +190,7 @@ def quality_sentence(context: Context) -> str:
     """The best model's lead metric, against no skill or the runner-up."""
     say, summary = context.say, context.summary
     metric, best = summary.lead_metric, summary.best_model
-    estimate = context.result.estimate(best, metric)
+    estimate = context.result.leading(best, metric)
     facts = {
         "metric": context.names.metric(metric),
         "value": context.format.with_interval(metric, estimate),
@@ -179,7 +199,7 @@ def quality_sentence(context: Context) -> str:
         cause = say(f"common.reasons.{estimate.reason or 'no-labels'}")
         return say("summary.standing.undefined", cause=cause, **facts)
     if summary.runner_up is None:
-        no_skill = context.conclusions.no_skill.get(metric)
+        no_skill = _no_skill(context, metric, estimate)
         if no_skill is None:
             return say("summary.standing.alone", **facts)
         return say(

@@ -183,11 +183,11 @@ class MetricFormat:
             if gate.metric == metric and not (gate.slice or gate.class_)
         ]
         if metric != "cost":
-            estimates = (result.estimate(name, metric) for name in result.models)
+            estimates = (result.leading(name, metric) for name in result.models)
             needed += [_interval_digits(each, usual) for each in estimates]
         for name, compared in result.comparisons.items():
             if metric in compared and compared[metric].outcome in ("better", "worse"):
-                pair = (result.estimate(each, metric).value for each in (name, result.baseline))
+                pair = (result.leading(each, metric).value for each in (name, result.baseline))
                 needed.append(numbers.digits_apart(*pair, least=usual))
         return max([usual, *needed])
 

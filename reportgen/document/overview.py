@@ -26,6 +26,7 @@ from reportgen.document.monitor.watched import (
     models_by_urgency,
     slice_clause,
 )
+from reportgen.document.sections.across import across_notes
 from reportgen.document.sections.alerts import likely_cause, new_version_name
 from reportgen.document.sections.folds import fold_notes
 from reportgen.document.sections.previous import since_last_release
@@ -204,7 +205,12 @@ def overview(
     else:
         box, results = verdict(context), key_results(context, most_models)
         in_short = _review_in_short(context)
-    notes = [*results.notes, context.caveats.binning(), *fold_notes(context)]
+    notes = [
+        *results.notes,
+        context.caveats.binning(),
+        *across_notes(context),
+        *fold_notes(context),
+    ]
     gates = gates_table(context, most_gates, id="summary-gates") if context.result.gates else None
     return Overview(
         facts=facts(context),
@@ -222,7 +228,7 @@ def _review_in_short(context: Context) -> list[tuple[str, str]]:
     if context.lineup.several:
         quality = linked(say("summary.best"), "comparison", "metrics")
     else:
-        quality = linked(say("summary.quality"), "metrics")
+        quality = linked(say("summary.quality"), "across", "metrics")
     return [
         (quality, quality_sentence(context)),
         (linked(say("errors.title"), "errors", "metrics"), context.wording.errors(focus)),

@@ -29,10 +29,11 @@ class TaskWording(ABC):
 
     def conclusion(self, name: str, lead_metric: str) -> str:
         """What a lone model gets right, in one line."""
+        pooled = self.result.models[name].pooled.get("accuracy")
         return self.say(
             "summary.conclusion.accuracy",
-            accuracy=self._value(name, "accuracy"),
-            baseline=self.result.data.majority_accuracy,
+            accuracy=self._leading(name, "accuracy"),
+            baseline=(pooled and pooled.no_skill) or self.result.data.majority_accuracy,
         )
 
     def errors(self, name: str, *, against_baseline: bool = True) -> str:
@@ -103,10 +104,13 @@ class TaskWording(ABC):
     def _value(self, name: str, metric: str) -> float | None:
         return self.result.estimate(name, metric).value
 
+    def _leading(self, name: str, metric: str) -> float | None:
+        return self.result.leading(name, metric).value
+
 
 class BinaryWording(TaskWording):
     def conclusion(self, name: str, lead_metric: str) -> str:
-        recall, precision = self._value(name, "recall"), self._value(name, "precision")
+        recall, precision = self._leading(name, "recall"), self._leading(name, "precision")
         if recall is None:  # no positive row
             return super().conclusion(name, lead_metric)
         key = "summary.conclusion.binary" if recall else "summary.conclusion.none_caught"
@@ -180,8 +184,8 @@ class MultilabelWording(TaskWording):
         return self.say(
             "multilabel.conclusion",
             metric=self.names.metric(lead_metric),
-            value=self._value(name, lead_metric),
-            exact=self._value(name, "subset_accuracy"),
+            value=self._leading(name, lead_metric),
+            exact=self._leading(name, "subset_accuracy"),
         )
 
     def _counted_errors(self, name: str, who: str, *, against_baseline: bool) -> str:

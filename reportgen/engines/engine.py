@@ -14,6 +14,7 @@ from reportgen.sample.fields import (
     CONFIDENCE_STEPS,
     OFF_SCALE,
     UNLABELLED,
+    AcrossGroup,
     AnswerCode,
     Cluster,
     Field,
@@ -192,8 +193,10 @@ class PreparedRows:
         def values(code: Field) -> int:
             if isinstance(code, SliceValue):
                 return len(self.facts.slices[code.column])
-            if isinstance(code, Fold | SampleName):
-                return len(self.facts.folds if isinstance(code, Fold) else self.facts.samples)
+            if isinstance(code, Fold | AcrossGroup):
+                return len(self.facts.folds if isinstance(code, Fold) else self.facts.across) + 1
+            if isinstance(code, SampleName):
+                return len(self.facts.samples)
             if isinstance(code, Cluster):
                 return self.cluster_numbers
             if isinstance(code, PeriodStart):

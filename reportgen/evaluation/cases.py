@@ -13,6 +13,13 @@ from reportgen.config.names import PSI
 from reportgen.config.schema import Config
 from reportgen.core.estimate import undefined
 from reportgen.core.weights import Bools
+from reportgen.evaluation.pooled_gates import (
+    gate_pooling,
+    pooled_limits,
+    with_pooled_bounds,
+    with_pooled_estimates,
+    with_pooled_strays,
+)
 from reportgen.evaluation.slices import has_weight
 from reportgen.evaluation.worst_case import GatedModel
 from reportgen.metrics.count_formulas import ProportionMetric
@@ -285,12 +292,40 @@ class _Counter(GatedModel):
     def on(self, rows: Sample, *, is_whole: bool = False, is_pooled: bool = False) -> GatedCases:
         """The cases among the rows that have a label, and the outputs that the gate rests on."""
         sample = scored_rows(self.tested_rows(rows), *self.models)
+        counted = self._counted(sample)
+        if pooling := gate_pooling(self):
+            limits = pooled_limits(self, pooling, counted, rows, is_whole=is_whole)
+            # Only the groups that have a value are evidence for it.
+            used = sorted({at for each in limits.values() for at in each.used})
+            counted = self._counted(sample.subset(pooling.by, used)) if used else counted
+            return with_pooled_estimates(counted, limits)
+        is_tabled = not (
+            self.gate.counts_flips or is_pooled or rows.facts.unscored_models or self.prevalence
+        )
+        return counted if is_tabled else self.with_estimates(counted, rows, is_whole=is_whole)
+
+    def with_bounds(self, counted: GatedCases, rows: Sample, unlabelled: Sample) -> GatedCases:
+        bounded = super().with_bounds(counted, rows, unlabelled)
+        if (bounded.unscored or bounded.unlabelled) and (pooling := gate_pooling(self)):
+            limits = pooled_limits(self, pooling, counted, rows, is_whole=False)
+            return with_pooled_bounds(bounded, limits, unlabelled)
+        return bounded
+
+    def with_strays(self, counted: GatedCases, rows: Sample, slices: list[int]) -> GatedCases:
+        bounded = super().with_strays(counted, rows, slices)
+        if bounded.unsliced and (pooling := gate_pooling(self)):
+            own = rows.subset(SliceValue(self.gate.slice or ""), slices)
+            limits = pooled_limits(self, pooling, counted, own, is_whole=False)
+            return with_pooled_strays(bounded, limits, rows, slices)
+        return bounded
+
+    def _counted(self, sample: Sample) -> GatedCases:
         metric, own = self.settings.metrics[self.gate.metric], self.decisions(sample)
         own = own.at_threshold_of(metric, self.settings)
         baseline = self.decisions(sample, self.review.baseline)
         if self.gate.is_paired:
             baseline = baseline.at_threshold_of(metric, self.settings)
-        counted = GatedCases(
+        return GatedCases(
             gate=self.number,
             model=self.model,
             cases=own.cases(metric),
@@ -298,10 +333,6 @@ class _Counter(GatedModel):
             counts=own.counts(metric),
             baseline_counts=baseline.counts(metric) if self.gate.is_paired else None,
         )
-        is_tabled = not (
-            self.gate.counts_flips or is_pooled or rows.facts.unscored_models or self.prevalence
-        )
-        return counted if is_tabled else self.with_estimates(counted, rows, is_whole=is_whole)
 
     def on_whole(self, rows: Sample, *, is_judged: bool, is_tabled: bool = True) -> GatedCases:
         """The cases of a whole sample, with the worst cases if it lacks anything."""

@@ -1,7 +1,7 @@
 """Paired differences between models, and whether each is better, worse or inconclusive."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 import numpy as np
 
@@ -127,7 +127,7 @@ def with_outcome(
     if corrected_p < 1 - level:
         improved = (comparison.value > 0) == metric.higher_is_better
         outcome = "better" if improved else "worse"
-    elif abs(comparison.value) > ROUNDING and comparison.se:
+    elif abs(comparison.value) > ROUNDING and comparison.se and not comparison.is_pooled:
         deviates = normal_quantile(1 - (1 - level) / tests / 2) + normal_quantile(POWER)
         growth = max((deviates * comparison.se / comparison.value) ** 2, 1.2)
         needed = int(float(f"{min(rows * growth, 1e15):.2g}") + 0.5)
@@ -229,20 +229,20 @@ def _in_each_slice(
 
 
 def with_class_changes(
-    models: Mapping[str, ModelResult], measured: Mapping[str, Measurement], baseline: str
+    models: Mapping[str, ModelResult],
+    by_challenger: Mapping[str, Iterable[ClassChange]],
+    settings: Settings,
 ) -> dict[str, ModelResult]:
     """Adds to each challenger its change from the baseline in each class.
 
     P-values are Holm-corrected across classes and challengers. Classes that got worse come first,
     then by the size of the fall.
     """
-    settings = measured[baseline].settings
     level = settings.confidence.level
     found = [
         (name, change)
-        for name in models
-        if name != baseline
-        for change in _changes(models, measured, baseline, name)
+        for name, own in by_challenger.items()
+        for change in own
         if change.difference.p_value is not None
     ]
     corrected = holm([change.difference.p_value or 0.0 for _, change in found])
@@ -259,11 +259,13 @@ def with_class_changes(
     return {name: each.replacing(class_changes=by_model.get(name)) for name, each in models.items()}
 
 
-def _changes(
-    models: Mapping[str, ModelResult], measured: Mapping[str, Measurement], baseline: str, name: str
+def class_changes(
+    first: Measurement, second: Measurement, *results: ModelResult
 ) -> Iterator[ClassChange]:
-    settings = measured[baseline].settings
-    for label, metric, test in measured[baseline].class_tests(measured[name]):
-        before, after = (models[each].per_class[label][metric] for each in (baseline, name))
+    """The second model minus the first, in each class. Their `results` spare measuring them."""
+    settings, by_class = first.settings, [each.per_class for each in results]
+    for label, metric, test in first.class_tests(second):
+        by_class = by_class or [first.per_class(), second.per_class()]
+        before, after = (each[label][metric] for each in by_class)
         change = difference(settings.metrics[metric], before, after, test, settings.confidence)
         yield ClassChange(label=label, metric=metric, difference=change)

@@ -111,7 +111,7 @@ def release_of(earlier: Result, sha256: str, config: Config) -> Release:
         fail_on=earlier.fail_on,
         config=earlier.config.model_copy(update={"document": ticket}),
         model=name,
-        metrics={metric: _trusted(each, earlier) for metric, each in model.metrics.items()},
+        metrics={metric: _trusted(each, earlier) for metric, each in model.leading.items()},
         threshold=model.threshold,
         gated=[
             each
@@ -148,7 +148,7 @@ def _places(earlier: Result, name: str, gate: Gate) -> Iterator[Place]:
                 own = model if sample.role == "judged" else sample.models[name]
                 yield None, own, sample.rows, sample.counts
     else:
-        yield None, model, earlier.data.rows, earlier.data.counts
+        yield None, model.replacing(metrics=model.leading), earlier.data.rows, earlier.data.counts
 
 
 def _gated_values(
@@ -201,7 +201,7 @@ def compared_with(
     return Previous(
         earlier=earlier,
         models={
-            name: _differences(earlier, model.metrics, config, is_same_size=test_set != "other")
+            name: _differences(earlier, model.leading, config, is_same_size=test_set != "other")
             for name, model in now.models.items()
         },
         test_set=test_set,

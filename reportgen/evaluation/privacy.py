@@ -10,7 +10,7 @@ from typing import TypeVar
 from reportgen.config.schema import Config
 from reportgen.core.estimate import undefined
 from reportgen.core.privacy import FEWEST_ROWS
-from reportgen.result.breakdowns import Folds, GroupFairness, Groups, reference_of
+from reportgen.result.breakdowns import Across, Folds, GroupFairness, Groups, reference_of
 from reportgen.result.cases import GatedCases
 from reportgen.result.comparison import Comparison, GatedDifference
 from reportgen.result.data import RowAccount
@@ -55,6 +55,7 @@ def _model(model: ModelResult) -> ModelResult:
         slices={column: _slices(each) for column, each in model.slices.items()},
         fairness=model.fairness and {column: _groups(g) for column, g in model.fairness.items()},
         folds=model.folds and _folds(model.folds),
+        across=model.across and _across(model.across),
     )
 
 
@@ -107,6 +108,15 @@ def _folds(folds: Folds) -> Folds:
         for name, each in folds.metrics.items()
     }
     return folds.replacing(rows=rows, metrics=metrics)
+
+
+def _across(across: Across) -> Across:
+    small = {
+        name: each.replacing(counts={}, metrics=dict.fromkeys(each.metrics, WITHHELD))
+        for name, each in across.groups.items()
+        if each.rows < FEWEST_ROWS
+    }
+    return across.replacing(groups=across.groups | small)
 
 
 def _small_samples(samples: Mapping[str, SampleResult]) -> set[str]:

@@ -1,8 +1,6 @@
 """The evaluation of a sample: every model, its slices and the comparisons."""
 
-import statistics
-from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 import numpy as np
 
@@ -10,17 +8,18 @@ from reportgen.config.job import Job
 from reportgen.core.estimate import Estimate
 from reportgen.core.weights import Bools
 from reportgen.evaluation import comparisons, slices
+from reportgen.evaluation.across import PooledModels, folds_of, pooling_for
 from reportgen.evaluation.cases import with_gated_cases
-from reportgen.evaluation.comparisons import gated_differences, with_class_changes
+from reportgen.evaluation.comparisons import class_changes, gated_differences, with_class_changes
 from reportgen.evaluation.description import describe
 from reportgen.evaluation.fairness import fairness_of
 from reportgen.evaluation.samples import results_by_sample
-from reportgen.evaluation.slices import is_ranges_of_score, metrics_on
+from reportgen.evaluation.slices import is_ranges_of_score
 from reportgen.evaluation.summary import summarise
 from reportgen.evaluation.unlabelled import with_unlabelled_rows
 from reportgen.inference.from_influence import share_interval
 from reportgen.metrics.on_request import mean_of
-from reportgen.result.breakdowns import AbstentionPoint, Folds, FoldSpread
+from reportgen.result.breakdowns import AbstentionPoint
 from reportgen.result.comparison import Comparison, Summary
 from reportgen.result.data import RowAccount
 from reportgen.result.model import ModelResult
@@ -33,41 +32,12 @@ from reportgen.sample.rows import (
     labelled_rows,
     reported_rows,
     scored_rows,
-    total_size,
     tuning_rows,
 )
 from reportgen.tasks.designs import design_of_table
 from reportgen.tasks.flips import negative_flip_rate
 from reportgen.tasks.registry import TASKS
 from reportgen.tasks.task import Measurement, Settings
-
-# Each metric over the folds of a cross-validation.
-
-
-def folds_of(whole: Measurement, partition: Partition) -> Folds:
-    """One model's metrics in each fold that has reported rows, at the pooled rows' threshold."""
-    subsets = {whole.sample.facts.folds[index]: rows for index, rows in partition.subsets()}
-    measured = [metrics_on(whole, subset) for subset in subsets.values()]
-    return Folds(
-        count=len(subsets),
-        rows={name: round(float(total_size(subset).rows)) for name, subset in subsets.items()},
-        metrics={name: _spread([each[name] for each in measured]) for name in whole.metrics},
-    )
-
-
-def _spread(estimates: list[Estimate]) -> FoldSpread:
-    values = [each.value for each in estimates if each.value is not None]
-    reasons = Counter(each.reason for each in estimates if each.value is None)
-    return FoldSpread(
-        mean=statistics.mean(values) if values else None,
-        sd=statistics.stdev(values) if len(values) > 1 else None,
-        min=min(values, default=None),
-        max=max(values, default=None),
-        undefined_folds=reasons.total(),
-        reason=max(reasons, key=reasons.__getitem__, default=None),
-        values=[each.value for each in estimates],
-    )
-
 
 # The curve of accuracy against coverage, from which a team picks its limit.
 
@@ -119,7 +89,7 @@ def _curve(sample: Sample, code: AnswerCode, settings: Settings) -> list[Abstent
 
 
 def evaluate_sample(everything: Sample, job: Job) -> Evaluation:
-    """Evaluates every model on the reported rows, then in each fold and each sample.
+    """Evaluates every model on the reported rows, then in each fold, sample and group.
 
     Rows that only tune a threshold, and those of other samples than the judged one, are not
     reported rows.
@@ -145,7 +115,39 @@ def evaluate_sample(everything: Sample, job: Job) -> Evaluation:
     if everything.facts.samples:
         review = review.replacing(samples=results_by_sample(everything, measured, review, job))
     review = with_unlabelled_rows(review, everything, measured)
+    if pooling := pooling_for(review, sample, settings):
+        job.progress("Pooling the groups")
+        pooled = PooledModels.of(pooling, measured, judged_rows(everything))
+        review = _led_by(pooled, review, settings)
     return with_gated_cases(review, everything, own, job, job.config.expected_prevalence)
+
+
+def _led_by(pooled: PooledModels, review: Evaluation, settings: Settings) -> Evaluation:
+    """The review with its pooled values, on which the ranking and the comparisons then rest."""
+    baseline = review.baseline
+    models = {name: pooled.added_to(each, name, review) for name, each in review.models.items()}
+    differences = {
+        name: own | pooled.compared(baseline, name) for name, own in review.comparisons.items()
+    }
+    if settings.config.across:
+        changes = {name: pooled.parts[0].class_changes(baseline, name) for name in differences}
+        models = with_class_changes(models, changes, settings)
+    assert review.summary
+    summary = summarise(models, review.data, TASKS[review.task], settings)
+    summary = summary.replacing(slice_metric=review.summary.slice_metric)
+    measured, metric = pooled.parts[0].measured, summary.lead_metric
+
+    def compare(first: str, second: str) -> Comparison:
+        found = pooled.compared(first, second).get(metric)
+        return found or comparisons.compare(metric, measured[first], measured[second])
+
+    return review.replacing(
+        models=models,
+        summary=summary.replacing(
+            lead=_lead(summary, compare, differences, review.data.rows, settings)
+        ),
+        comparisons=comparisons.with_outcomes(differences, review.data.rows, settings),
+    )
 
 
 def evaluate_models(
@@ -183,9 +185,17 @@ def evaluate_models(
         changes[name] = comparisons.changes_of(pairing, sample.facts.classes).replacing(
             negative_flip_rate=negative_flip_rate(measured[baseline], measured[name])
         )
-    models = with_class_changes(models, measured, baseline)
+    by_class = {
+        name: class_changes(measured[baseline], measured[name], models[baseline], models[name])
+        for name in differences
+    }
+    models = with_class_changes(models, by_class, settings)
     models = with_abstention_curves(models, sample, settings)
-    lead = _lead(summary, measured, differences, data.rows, settings)
+
+    def compare(first: str, second: str) -> Comparison:
+        return comparisons.compare(summary.lead_metric, measured[first], measured[second])
+
+    lead = _lead(summary, compare, differences, data.rows, settings)
     return Evaluation(
         task=sample.facts.task,
         data=data,
@@ -218,7 +228,7 @@ def _with_slices(
 
 def _lead(
     summary: Summary,
-    measured: Mapping[str, Measurement],
+    compare: Callable[[str, str], Comparison],
     differences: dict[str, dict[str, Comparison]],
     rows: int,
     settings: Settings,
@@ -233,8 +243,10 @@ def _lead(
     elif baseline == best:
         lead = comparisons.reversed_comparison(differences[second][metric])
     else:
-        lead = comparisons.compare(metric, measured[second], measured[best])
-    tests = len(measured) - 1
+        lead = compare(second, best)
+    if lead.value is None:
+        return None
+    tests = len(differences)
     corrected = min((1.0 if lead.p_value is None else lead.p_value) * tests, 1.0)
     level = settings.confidence.level
     return comparisons.with_outcome(

@@ -48,8 +48,8 @@ def roc_pr_disagreement(
     areas = {
         name: (auc, ap)
         for name, model in models.items()
-        if (auc := model.metrics[task.averaged("roc_auc", average)].value) is not None
-        and (ap := model.metrics[task.averaged("average_precision", average)].value) is not None
+        if (auc := model.leading[task.averaged("roc_auc", average)].value) is not None
+        and (ap := model.leading[task.averaged("average_precision", average)].value) is not None
     }
     pairs = [
         (by_roc, by_pr, areas[by_roc][0] - areas[by_pr][0], areas[by_pr][1] - areas[by_roc][1])
@@ -93,7 +93,7 @@ def summarise(
     baseline = config.baseline_model
     ranked = sorted(
         models,
-        key=lambda name: (sign * (models[name].metrics[lead_metric].value or 0), name != baseline),
+        key=lambda name: (sign * (models[name].leading[lead_metric].value or 0), name != baseline),
     )
     shown = [*chosen, lead_metric] if chosen else [lead_metric, *headline]
     return Summary.model_validate(
@@ -113,7 +113,7 @@ def summarise(
 
 
 def _all_have(models: Mapping[str, ModelResult], metric: str) -> bool:
-    estimates = (model.metrics.get(metric) for model in models.values())
+    estimates = (model.leading.get(metric) for model in models.values())
     return all(estimate and estimate.value is not None for estimate in estimates)
 
 

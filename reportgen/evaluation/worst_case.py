@@ -77,7 +77,7 @@ class GatedModel:
         """Those whose outputs the gate rests on."""
         return [self.model, *[self.review.baseline] * self.gate.is_paired]
 
-    def _is_paired(self, kind: str) -> bool:
+    def is_paired(self, kind: str) -> bool:
         """A fall from elsewhere than the baseline is bounded as the model's own value is."""
         return self.gate.counts_flips or (kind == "max_drop" and self.gate.is_paired)
 
@@ -121,9 +121,9 @@ class GatedModel:
         """Adds what the limits test. `is_whole` says that these are all the judged rows."""
         found: dict[str, Estimate] = {}
         for kind, limit in self.limits.items():
-            models = self.models if self._is_paired(kind) else [self.model]
+            models = self.models if self.is_paired(kind) else [self.model]
             own = scored_rows(self.tested_rows(rows), *models)
-            key = "difference" if kind == "max_drop" and self._is_paired(kind) else "estimate"
+            key = "difference" if kind == "max_drop" and self.is_paired(kind) else "estimate"
             if not has_weight(own):
                 found[key] = undefined("no-labels")
                 continue
@@ -154,13 +154,13 @@ class GatedModel:
         tested = self.tested_rows(rows)
 
         def whatever_outputs(kind: str, limit: Limit) -> Estimate | None:
-            if not self._is_paired(kind):
+            if not self.is_paired(kind):
                 return at_worst(self.measured[self.model], self.model, tested, limit)
             return limit.worst_of([self._drop(tested, limit, fill) for fill in limit.fills])
 
         def whatever_labels(kind: str, limit: Limit) -> Estimate | None:
             sides = (tested, unlabelled.subset(IsLabelled(), [False]), limit)
-            if not self._is_paired(kind):
+            if not self.is_paired(kind):
                 return whatever_the_labels(self.measured[self.model], self.model, *sides)
             both = {name: self.measured[name] for name in self.models}
             has_gaps = self._gaps(tested, self.models)
@@ -184,7 +184,7 @@ class GatedModel:
             return counted
 
         def with_fill(kind: str, limit: Limit, fill: Fill) -> Estimate:
-            fills = {self.review.baseline: OPPOSITE[fill]} if self._is_paired(kind) else {}
+            fills = {self.review.baseline: OPPOSITE[fill]} if self.is_paired(kind) else {}
             fills[self.model] = fill
             sample: Sample = limit.filled(tested, fills)
             for name, kept in fills.items():
@@ -219,7 +219,7 @@ class GatedModel:
         found = {
             kind: Bound(rows=gaps, worst=_plain(worst(kind, limit)))
             for kind, limit in self.limits.items()
-            if (gaps := self._gaps(rows, self.models if self._is_paired(kind) else [self.model]))
+            if (gaps := self._gaps(rows, self.models if self.is_paired(kind) else [self.model]))
         }
         return found or None
 

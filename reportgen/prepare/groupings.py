@@ -1,4 +1,4 @@
-"""Gives each row its fold, sample and cluster, and marks the tuning rows."""
+"""Gives each row its fold, sample, group and cluster, and marks the tuning rows."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -12,7 +12,7 @@ from reportgen.core.errors import InputError, listing, quoted
 from reportgen.engines.engine import ID, ROW, ROWS, Engine, Frame, one_per_row, reduce
 from reportgen.prepare.plan import ColumnPlan, PlannedColumn, tune_on_key
 from reportgen.prepare.vocabulary import PrepareContext, by_slice_key, count_spellings, is_among
-from reportgen.sample.fields import Cluster, Field, Fold, SampleName
+from reportgen.sample.fields import AcrossGroup, Cluster, Field, Fold, SampleName
 from reportgen.sources import limits
 from reportgen.sources.numbers import with_id
 from reportgen.sources.spelling import (
@@ -26,17 +26,17 @@ from reportgen.sources.spelling import (
 )
 from reportgen.sources.table import bad_cell
 
-# Gives each row its fold and its sample. Their values are matched as slices are.
+# Gives each row its fold, sample and group. Their values are matched as slices are.
 
-MAX_FOLDS = 1_000
+MAX_FOLDS = MAX_GROUPS = 1_000
 MAX_SAMPLES = 50
-FOLD, SAMPLE = "fold", "sample"
+FOLD, SAMPLE, GROUP = "fold", "sample", "across_group"
 STAGES = ("train", "dev", "val", "test", "hold", "oot")  # how names start, in a model's life
 
 
 @dataclass(frozen=True)
 class RowGroups:
-    """The folds, or the samples."""
+    """The folds, the samples, or the groups of `across`."""
 
     fields: dict[Field, nw.Expr] = field(default_factory=dict)
     names: tuple[str, ...] = ()
@@ -82,7 +82,7 @@ def refuse_rows_of_no_sample(context: PrepareContext, frame: Frame) -> None:
 
 
 def encode_folds(context: PrepareContext, frame: Frame) -> tuple[Frame, RowGroups]:
-    """Adds FOLD, which means nothing in an unlabelled or unscored row.
+    """Adds FOLD, which an unlabelled or unscored row may lack.
 
     With several columns, a fold is a combination of their values.
     """
@@ -107,8 +107,27 @@ def encode_folds(context: PrepareContext, frame: Frame) -> tuple[Frame, RowGroup
         names = [(*names[at // len(order)], values[order[at % len(order)]]) for at in pairs]
         numbers = pl.Series(FOLD, range(len(pairs)), pl.Int32)
         frame = engine.recode(frame, "pair", pairs, numbers).drop("pair")
-    fields: dict[Field, nw.Expr] = {Fold(): nw.col(FOLD).fill_null(0)}
+    fields: dict[Field, nw.Expr] = {Fold(): nw.col(FOLD).fill_null(len(names))}
     return frame, RowGroups(fields, tuple(" × ".join(name) for name in names))
+
+
+def encode_across(
+    context: PrepareContext, frame: Frame, is_reported: nw.Expr
+) -> tuple[Frame, RowGroups]:
+    """Adds GROUP. Every reported row needs one, and they may not all have the same."""
+    engine, column = context.engine, context.plan.across
+    if column is None:
+        return frame, RowGroups()
+    names, texts = _values(context, frame, column, MAX_GROUPS, "groups")
+    order = sorted(names, key=lambda key: sort_key(names[key]))
+    frame = _recoded(engine, frame, column, texts, order, GROUP)
+    reported = frame.filter(is_reported & nw.col("scored"))
+    refuse_missing(engine, reported, column, nw.col(GROUP).is_null(), "group")
+    if len(reduce(engine, reported, [GROUP], {ROWS: ("sum", nw.col(ROWS))})) < 2:
+        problem = f"the reported rows have only one value in {column}, so there is nothing to pool."
+        raise context.job.refusal(column.column.key, f"{problem} Name another, or remove `across`.")
+    fields: dict[Field, nw.Expr] = {AcrossGroup(): nw.col(GROUP).fill_null(len(order))}
+    return frame, RowGroups(fields, tuple(names[key] for key in order))
 
 
 def refuse_missing(

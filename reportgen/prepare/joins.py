@@ -182,7 +182,7 @@ def join_tables(job: Job, plan: ColumnPlan, engine: Engine) -> JoinedRows:
         job.progress(f"Joining {name}")
         numbered = loaded.frame
         # The line also tells an empty answer from a row that the model's file lacks.
-        traced = (*plan.cluster, *plan.fold, plan.sample, *plan.class_columns)
+        traced = (*plan.cluster, *plan.fold, plan.across, plan.sample, *plan.class_columns)
         if any(column and column.table_plan is table_plan for column in traced):
             numbered = numbered.with_columns(nw.col(ROW).alias(table_plan.row_alias))
         if not first.ids:

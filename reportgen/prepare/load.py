@@ -20,6 +20,7 @@ from reportgen.prepare.features import feature_rows
 from reportgen.prepare.groupings import (
     SAMPLE,
     RowGroups,
+    encode_across,
     encode_clusters,
     encode_folds,
     encode_samples,
@@ -121,7 +122,7 @@ def _bytes_to_load(plan: ColumnPlan) -> int:
 
 def _bytes_to_evaluate(plan: ColumnPlan) -> int:
     """Of each row, without the scores of many classes, which are needed only one at a time."""
-    others = [plan.label, plan.weight, plan.count, plan.time, plan.sample, *plan.fold]
+    others = [plan.label, plan.weight, plan.count, plan.time, plan.sample, plan.across, *plan.fold]
     values = (
         len(plan.context)
         + VALUES_PER_AMOUNT * len(plan.amounts)
@@ -172,6 +173,7 @@ def prepare(context: PrepareContext, joined: JoinedRows, hint_columns: HintColum
 
     refuse_rows_of_no_sample(context, usable)
     usable, folds = encode_folds(context, usable)
+    usable, across = encode_across(context, usable, is_reported)
     if has_unlabelled or unscored:
         usable = with_clusters_of_their_own(context, usable)
     usable, clusters = encode_clusters(context, usable, is_reported)
@@ -189,7 +191,7 @@ def prepare(context: PrepareContext, joined: JoinedRows, hint_columns: HintColum
     frame, outputs = coded.frame, coded.outputs
     fields = _period(plan) | with_unscored_marked(context, coded.fields, unscored) | slices.fields
     frame, worths = encode_payoffs(context, frame, classes)
-    fields |= worths | samples.fields | folds.fields | clusters.fields
+    fields |= worths | samples.fields | folds.fields | across.fields | clusters.fields
     if ignored := [*filter(context.vocabulary.is_ignored, spellings.labels)]:
         fields[IsIgnored()] = is_among(plan.label.alias, ignored)
     if joined.keeps_unmatched:
@@ -225,6 +227,7 @@ def prepare(context: PrepareContext, joined: JoinedRows, hint_columns: HintColum
         unscored_models=unscored,
         tuned_models=tuple(tuning),
         folds=folds.names,
+        across=across.names,
         samples=samples.names,
         sample_accounts=accounts_by_sample(context, marked, samples, classes, slices),
         judged_sample=samples.judged,

@@ -119,6 +119,7 @@ class ColumnPlan:
     features: dict[str, PlannedColumn]  # only monitoring reads these, and the version
     version: PlannedColumn | None
     amounts: dict[str, PlannedColumn] = field(default_factory=dict)  # as the payoffs name them
+    across: PlannedColumn | None = None
     carried: list[str] = field(default_factory=list)  # aliases kept as read: see LoadedRows
     search: SearchPlan | None = None
 

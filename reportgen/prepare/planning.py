@@ -90,6 +90,7 @@ def plan_columns(
         for name, payoff in config.metric_set.of_kind(PayoffMetric).items()
         for column in payoff.columns
     }
+    across = config.across and _anywhere(tables, config.across.column, "text", ("across", "column"))
     # A pattern takes only the columns that have no other role.
     label = label or plan_indicators(job, first, labels.columns or {}, kind, ("labels", "columns"))
     models = {name: _model_plan(job, name, tables[table_of[name]], kind) for name in config.models}
@@ -106,6 +107,7 @@ def plan_columns(
         sample,
         features,
         version,
+        across=across,
         amounts=amounts,
     )
     refuse_unused_count(job, plan)
@@ -141,6 +143,11 @@ def _refuse_review_settings(job: Job) -> None:
         raise job.refusal(("samples",), problem)
     if job.config.discover:
         raise job.refusal(("discover",), "only `build` searches for segments. Remove it here.")
+    if job.config.across:
+        problem = (
+            "monitoring compares periods, not groups. Remove it, and list the column in `slices`."
+        )
+        raise job.refusal(("across",), problem)
     if job.config.labels.fold:
         raise job.refusal(("labels", "fold"), "monitoring compares periods, not folds. Remove it.")
 

@@ -1,7 +1,8 @@
-"""A model's bands, folds, abstention curve, unlabelled rows and fairness groups."""
+"""A model's bands, folds, pooled values, abstention curve, unlabelled rows and fairness groups."""
 
 from typing import Literal
 
+from reportgen.config.inputs import Pool
 from reportgen.core.estimate import Estimate, Frozen, Reason, omitted_when_none
 
 # Score bands, the table that a validator of a scorecard reads first.
@@ -35,6 +36,34 @@ class ScoreBand(Frozen):
     reversal_p_value: float | None = omitted_when_none()
 
 
+# A model's metrics in the groups of `across`, and pooled over them.
+
+
+class Pooled(Estimate):
+    """One metric over the groups, or the folds, in which it is defined."""
+
+    groups: int  # how many those are
+    no_skill: float | None = omitted_when_none()  # the mean of each group's, on its own classes
+    # Random effects only. The interval is for the true value in a new group.
+    prediction_low: float | None = omitted_when_none()
+    prediction_high: float | None = omitted_when_none()
+    tau: float | None = omitted_when_none()  # the groups' standard deviation, as logits or logs
+    i_squared: float | None = omitted_when_none()
+
+
+class AcrossValues(Frozen):
+    rows: int
+    counts: dict[str, int]  # only the classes that have rows
+    metrics: dict[str, Estimate]
+
+
+class Across(Frozen):
+    pool: Pool
+    same_rows: bool  # the groups seem to hold the same rows, and no cluster says which are which
+    groups: dict[str, AcrossValues]
+    pooled: dict[str, Pooled]
+
+
 # A model's metrics over the folds of a cross-validation.
 
 
@@ -54,6 +83,10 @@ class Folds(Frozen):
     count: int
     rows: dict[str, int]  # by fold
     metrics: dict[str, FoldSpread]
+    distorted: str | None = omitted_when_none()  # an area of all rows, outside the folds' range
+    one_class_each: bool | None = omitted_when_none()  # as when one row is left out at a time
+    # The ranking metrics, if any model is distorted. They then lead, in place of those of all rows.
+    means: dict[str, Pooled] | None = omitted_when_none()
 
 
 # What a model would cover, and how well, at each limit on its confidence.

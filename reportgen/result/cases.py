@@ -58,6 +58,7 @@ class GatedCases(Frozen):
     difference: Estimate | None = omitted_when_none()
     # The same of the sample that `against` names, under a limit from the other side.
     against: "GatedCases | None" = omitted_when_none()
+    groups: int | None = omitted_when_none()  # they are pooled over this many groups or folds
     # By the kind of limit. `unlabelled` is the worst whatever the missing labels and outputs are.
     unscored: dict[str, Bound] | None = omitted_when_none()
     unlabelled: dict[str, Estimate | None] | None = omitted_when_none()

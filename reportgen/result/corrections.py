@@ -585,6 +585,26 @@ CORRECTIONS = (
         ("models/*/slices/*/*/shortfalls|underperforms/**", "summary/slice_metric"),
         when=_has_stuck_slice,
     ),
+    Correction(
+        3,
+        "the folds' mean now leads where pooling their rows distorts the ranking",
+        (
+            "summary|comparisons|gates/**",
+            "findings/no-better-than-chance*|scores-inverted*/**",
+            "findings/roc-*|too-good-*/**",
+        ),
+        when=lambda saved, today: any(model.pooled for model in today.models.values()),
+    ),
+    Correction(
+        3,
+        "leaving out one row at a time is no longer taken for outputs in the wrong order",
+        (
+            "findings/scores-inverted*|score-columns-swapped*|predictions-inverted*|predictions-permuted*/**",
+        ),
+        when=lambda saved, today: any(
+            m.folds and m.folds.one_class_each for m in today.models.values()
+        ),
+    ),
 )
 
 # What a new report records as its `methods_revision`.

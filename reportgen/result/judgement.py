@@ -81,6 +81,7 @@ class GateResult(Frozen):
     cases: list[Cases] = []  # the rows that it rests on, and how many it needs
     counts: Counts | None = omitted_when_none()  # of a rate
     baseline_counts: Counts | None = omitted_when_none()  # for max_drop
+    groups: int | None = omitted_when_none()  # `value` is pooled over this many groups or folds
     every_slice_skipped: bool = False  # all were too small, so the gate has shown nothing
     sample: str | None = omitted_when_none()  # None: the judged rows
     period: str | None = omitted_when_none()  # monitoring: the newest, in place of the judged one
@@ -180,6 +181,7 @@ NextAction = Literal[
     "undefined",  # from here to `improve`: about the first of `unmet_gates`
     "more_cases",
     "more_rows",
+    "more_groups",
     "more_labels",
     "real_slices",
     "distinct_rows",

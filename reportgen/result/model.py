@@ -4,7 +4,15 @@ from typing import Literal, NamedTuple
 
 from reportgen.config.threshold import Rule
 from reportgen.core.estimate import Estimate, Frozen, omitted_when_none
-from reportgen.result.breakdowns import AbstentionPoint, Folds, Groups, ScoreBand, UnlabelledRows
+from reportgen.result.breakdowns import (
+    AbstentionPoint,
+    Across,
+    Folds,
+    Groups,
+    Pooled,
+    ScoreBand,
+    UnlabelledRows,
+)
 from reportgen.result.comparison import ClassChange
 
 Metrics = dict[str, Estimate]
@@ -235,8 +243,19 @@ class ModelResult(Frozen):
     contradicting_rows: int | None = omitted_when_none()
     lowest_confidence: float | None = None  # set when the score looks like a confidence
     folds: Folds | None = omitted_when_none()
+    across: Across | None = omitted_when_none()
     abstention_curve: list[AbstentionPoint] | None = omitted_when_none()  # by rising limit
     class_changes: list[ClassChange] | None = omitted_when_none()  # from the baseline, worst first
+
+    @property
+    def pooled(self) -> dict[str, Pooled]:
+        """The values over the groups of `across`, or the folds' means if they lead."""
+        return self.across.pooled if self.across else (self.folds and self.folds.means) or {}
+
+    @property
+    def leading(self) -> Metrics:
+        """What page 1, gates and comparisons rest on: `pooled`, and otherwise `metrics`."""
+        return {**self.metrics, **self.pooled}
 
     @property
     def calibration_metrics(self) -> Metrics:

@@ -85,6 +85,10 @@ class Evaluation(Frozen):
         """A model's metric on all rows; with no value if the model lacks it."""
         return self.models[model].metrics.get(metric) or Estimate(value=None)
 
+    def leading(self, model: str, metric: str) -> Estimate:
+        """As `estimate`, but pooled over groups or folds where such values lead the report."""
+        return self.models[model].pooled.get(metric) or self.estimate(model, metric)
+
 
 class Provenance(Frozen):
     created: datetime  # UTC

@@ -127,6 +127,7 @@ class Facts:
     unscored_models: tuple[str, ...] = ()  # those that lack an output in some of the rows kept
     tuned_models: tuple[str, ...] = ()  # those that have `tune_on` rows
     folds: tuple[str, ...] = ()  # the values of `labels.fold`, in order
+    across: tuple[str, ...] = ()  # the values of `across.column`, in order
     samples: tuple[str, ...] = ()  # the values of `samples.column`, in order
     # Of each of `samples`, its tuning rows counted as evaluated.
     sample_accounts: tuple[RowAccount, ...] = ()

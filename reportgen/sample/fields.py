@@ -190,7 +190,12 @@ class IsUnmatched:
 
 @dataclass(frozen=True)
 class Fold:
-    """An index into `Facts.folds`."""
+    """An index into `Facts.folds`; one past them for a row that lacks something and names none."""
+
+
+@dataclass(frozen=True)
+class AcrossGroup:
+    """An index into `Facts.across`; one past them as for a Fold."""
 
 
 @dataclass(frozen=True)
@@ -210,6 +215,7 @@ class Cluster:
 Category = (
     SliceValue
     | Fold
+    | AcrossGroup
     | SampleName
     | PeriodStart
     | IsTuningRow

@@ -83,6 +83,13 @@ CASES = {
         two(GOOD | {"p": SAID, "s": 0.5 + GOOD["s"] / 2}, models=WITH_PREDICTION),
     ),
     "no-better-than-chance": (two(GOOD | {"s": GOOD["s"][::-1]}), two()),
+    "pooling-distorts": (
+        two(
+            GOOD | {"f": np.arange(1000) % 2, "s": GOOD["s"] + np.arange(1000) % 2},
+            labels={"fold": "f"},
+        ),
+        two(GOOD | {"f": np.arange(1000) % 2}, labels={"fold": "f"}),
+    ),
     "too-good-to-be-true": (perfect(100), perfect(99)),
     "imbalance": (two(from_counts(15, 5, 5, 75)), two(from_counts(15, 5, 5, 74))),
     "roc-optimistic": (

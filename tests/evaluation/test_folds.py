@@ -51,3 +51,61 @@ def test_there_are_no_folds_or_samples_unless_asked_for():
     report = review(ROWS)
     assert "folds" not in report["models"]["m"]
     assert "samples" not in report
+
+
+def shifted_folds(shift):
+    """AUC is 0.96 in each of three folds, whose scores lie `shift` apart."""
+    y, s = np.repeat([0, 0, 1, 1], [40, 10, 10, 40]), np.repeat([0, 1.3, 0.8, 2], [40, 10, 10, 40])
+    fold = np.repeat([0, 1, 2], 100)
+    return {"y": np.tile(y, 3), "s": np.tile(s, 3) + shift * fold - 4, "fold": fold}
+
+
+def codes(report):
+    return {finding["code"] for finding in report["findings"]}
+
+
+def test_the_folds_mean_leads_where_pooling_distorts(tmp_path):
+    rows = shifted_folds(3) | {"rival": shifted_folds(0)["s"] + np.arange(300) % 4 / 3}
+    settings = {
+        "models": {"rival": {"score": "rival"}, "m": {"score": "s"}},
+        "gates": [{"metric": "roc_auc", "min": 0.9, "model": "m"}],
+    }
+    built = reportgen.evaluate(config_for(rows, labels=BY_FOLD, **settings))
+    report, rival = built.to_dict(), metrics.roc_auc_score(rows["y"][:100], rows["rival"][:100])
+    assert "pooling-distorts" in codes(report)
+    assert report["models"]["m"]["metrics"]["roc_auc"]["value"] < 0.7 < rival
+    assert (report["gates"][0]["value"], report["gates"][0]["passed"]) == (
+        pytest.approx(0.96),
+        True,
+    )
+    assert report["summary"]["best_model"] == "m"
+    assert report["comparisons"]["m"]["roc_auc"]["value"] == pytest.approx(0.96 - rival)
+    built.write(tmp_path, "md")
+    assert "mean over the folds" in (tmp_path / "report.md").read_text()
+
+
+def test_skill_that_only_pooling_shows_passes_no_gate():
+    """Each fold has one score, which follows its share of positives."""
+    y = np.concatenate([np.arange(100) < positives for positives in (10, 50, 90)]).astype(int)
+    rows = {"y": y, "s": np.repeat([0.1, 0.5, 0.9], 100), "fold": np.repeat([0, 1, 2], 100)}
+    report = review(rows, labels=BY_FOLD, gates=[{"metric": "roc_auc", "min": 0.7}])
+    assert report["models"]["m"]["metrics"]["roc_auc"]["value"] > 0.8
+    assert (report["gates"][0]["value"], report["verdict"]) == (0.5, "fail")
+
+
+def test_sound_folds_leave_the_pooled_rows_in_the_lead():
+    report = review(ROWS, labels=BY_FOLD, gates=[{"metric": "roc_auc", "min": 0.5}])
+    assert "pooling-distorts" not in codes(report)
+    assert report["gates"][0]["value"] == report["models"]["m"]["metrics"]["roc_auc"]["value"]
+
+
+@pytest.mark.parametrize("rows_each", [1, 3])
+@pytest.mark.parametrize("model", [{"score": "s"}, {"prediction": "p"}])
+def test_leaving_one_out_is_not_taken_for_reversed_outputs(model, rows_each):
+    """The model has no skill: its score is the share of positives among the other patients."""
+    y = np.repeat(np.arange(60) % 2, rows_each)
+    rows = {"y": y, "s": (30 - y) / 59, "p": 1 - y, "fold": np.repeat(np.arange(60), rows_each)}
+    inverted = {"scores-inverted", "predictions-inverted"}
+    assert codes(review(rows, models={"m": model})) & inverted
+    found = codes(review(rows, labels=BY_FOLD, models={"m": model}))
+    assert "pooling-distorts" in found and not found & inverted

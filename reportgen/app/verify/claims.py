@@ -68,6 +68,7 @@ ALWAYS_WRITTEN = (
     *(f"data/account/{key}" for key in ("unlabelled", "unscored", "tuning", "totals")),
     *("data/account/unmatched", "data/account/unmatched/*"),
     *("samples", "samples/*", "samples/*/models/*", "samples/*/models/*/psi", "models/*/folds"),
+    *("models/*/across", "models/*/across/*", "models/*/across/groups|pooled/*"),
     *("previous", "previous/loosened", "previous/models/*", "previous/models/*/*/outcome"),
 )
 INTERVAL_FIELDS = {"low", "high", "se", "method"}

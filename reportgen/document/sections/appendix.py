@@ -41,7 +41,11 @@ def section(context: Context) -> Section:
         (say("appendix.versions"), ", ".join(map(" ".join, provenance.versions.items()))),
     ]
     methods = [
-        _methods(context, "metrics", (model.metrics for model in context.models.values())),
+        _methods(
+            context,
+            "metrics",
+            (own for m in context.models.values() for own in (m.metrics, m.pooled)),
+        ),
         _methods(context, "differences", context.result.comparisons.values()),
     ]
     blocks: list[Block] = []
@@ -115,7 +119,7 @@ def _methods(context: Context, subject: str, groups: Iterable[Mapping[str, Estim
     served: dict[str, dict[str, None]] = {}
     for metric, base, method in used:
         # The average is named only where the averages of a metric differ in method.
-        differs = any(b == base and other != method for _, b, other in used)
+        differs = any(b == base and (m, base, method) not in used for m, b, _ in used)
         served.setdefault(method, {})[context.names.metric(metric if differs else base)] = None
     rows = [
         [Cell(say("common.comma").join(metrics)), Cell(say(f"appendix.methods.{method}"))]

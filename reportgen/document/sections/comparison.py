@@ -65,6 +65,7 @@ def section(context: Context) -> Section | None:
     unsettled = any(each.rows_within_reach(context.data.rows) for _, each in known)
     intro = say.joined(
         say("comparison.intro"),
+        say("across.comparison") if context.config.across else None,
         say("comparison.settle") if unsettled else None,
         say("comparison.holm", count=len(compared)) if len(compared) > 1 else None,
         context.caveats.only_models(context.lineup.shown),

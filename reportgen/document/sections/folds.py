@@ -38,6 +38,7 @@ def section(context: Context) -> Section | None:
             most=max(sizes),
         ),
         say("folds.pooling"),
+        say("folds.means_lead") if folds[context.lineup.focus].means else None,
         say("folds.no_retraining"),
         say("folds.not_an_error"),
         context.caveats.only_models(folds),
@@ -154,7 +155,8 @@ def fold_notes(context: Context) -> list[str]:
         high=context.format.number(metric, spread.max),
     )
     note = say.joined(
-        say("folds.pooled_over", count=folds.count),
+        say("folds.means_lead") if folds.means else None,
+        say("folds.others_pool" if folds.means else "folds.pooled_over", count=folds.count),
         context.phrases.about(context.lineup.focus, ranges) if spread.sd is not None else None,
         say("folds.no_retraining"),
     )

@@ -39,6 +39,7 @@ def section(context: Context) -> Section | None:
     intro = say.joined(
         say.if_any("performance.intro", label=context.names.positive),
         say("performance.no_skill"),
+        say("across.metrics") if context.models[context.lineup.focus].pooled else None,
     )
     is_crowded = len(context.models) > MODELS_ACROSS
     blocks = present(
@@ -46,7 +47,7 @@ def section(context: Context) -> Section | None:
         ranking(context, MOST_RANKED, id="metrics-ranking") if is_crowded else None,
         _side_by_side(context, names, metrics)
         if context.lineup.several
-        else of_one_model(context, metrics, id="metrics-table"),
+        else of_one_model(context, metrics, context.result.estimate, id="metrics-table"),
         *_averages(context),
     )
     return Section("metrics", context.phrases.period_heading("performance.title"), blocks)
@@ -79,7 +80,10 @@ def _side_by_side(context: Context, names: list[str], metrics: list[str]) -> Tab
     return Table(
         columns,
         rows,
-        notes=[*undefined_notes(context, names, metrics), context.caveats.only_models(names)],
+        notes=[
+            *undefined_notes(context, names, metrics, context.result.estimate),
+            context.caveats.only_models(names),
+        ],
         id="metrics-table",
     )
 

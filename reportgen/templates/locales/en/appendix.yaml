@@ -22,6 +22,8 @@ methods:
   bootstrap-tuned: The usual method, widened by a bootstrap that tunes the threshold again in each resample
   bootstrap-rows: A percentile bootstrap of the rows, with 1,000 resamples
   score: A score interval for a mean, which follows the skew of the amounts
+  mean-of-groups: The mean of the groups or folds, with Student’s t on their spread, widened for rows that they share
+  random-effects: Random effects by DerSimonian and Laird, on the logit or log scale if the metric is bounded, with Hartung and Knapp’s interval
   mcnemar: McNemar’s exact test, with Tango’s score interval
 inputs: Inputs and versions
 file: File

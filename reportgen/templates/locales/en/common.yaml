@@ -70,6 +70,7 @@ reasons:
   hard-labels: the score holds only 0 and 1
   not-probabilities: the scores are not probabilities
   too-few-rows: nothing but the size is shown of under five rows
+  undefined-in-a-group: a group has no such value, and pooling the others would hide it
   no-labels: no row has a label
   undefined-for-a-model: one of the two models has no such value
   not-in-previous: the last report has no such value

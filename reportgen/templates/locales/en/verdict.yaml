@@ -31,6 +31,7 @@ next:
   real_slices: Fill in the slice column, lower `min_rows`, or remove the gate’s `slice`.
   nothing_to_fall_from: Build the last release’s report again with today’s metrics and slices, or give the gate a fixed limit this time.
   distinct_rows: Remove the repeated rows, or name what they share as `labels.cluster`.
+  more_groups: The pooled value clears the limit but its interval does not. Add groups, such as centres or training runs, to narrow it.
   more_rows: The value clears the limit but its interval does not. Label more rows to narrow the interval.
   other_cut: A threshold of about {cut:threshold} would meet that gate on these rows, with recall {recall} and precision {precision}. Check the other gates there, and confirm it on other rows.
   improve: Improve the model where the gate fails, or agree on another limit before running again.

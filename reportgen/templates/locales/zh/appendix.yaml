@@ -22,6 +22,8 @@ methods:
   bootstrap-tuned: 在常规方法的基础上放宽：每次 Bootstrap 重抽样都重新选择阈值
   bootstrap-rows: 对样本重抽样 1,000 次的百分位自助法
   score: 均值的得分区间，已考虑金额分布的偏斜
+  mean-of-groups: 各组或各折的均值，按其离散程度构造 t 区间；有共用样本时相应放宽
+  random-effects: DerSimonian–Laird 随机效应模型（有界指标在 logit 或对数尺度上汇总），区间用 Hartung–Knapp 法
   mcnemar: McNemar 精确检验，区间用 Tango 得分法
 inputs: 输入与版本
 file: 文件

@@ -70,6 +70,7 @@ reasons:
   hard-labels: 分数只有 0 和 1
   not-probabilities: 分数不是概率
   too-few-rows: 样本不足 5 条时只列出样本数
+  undefined-in-a-group: 有的组算不出该指标，只汇总其余各组会掩盖这一点
   no-labels: 没有带标签的样本
   undefined-for-a-model: 其中一个模型没有该指标
   not-in-previous: 上一份报告中没有对应的数值

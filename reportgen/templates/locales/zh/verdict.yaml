@@ -31,6 +31,7 @@ next:
   real_slices: 请补全分组列、调低 `min_rows`，或去掉门禁的 `slice`。
   nothing_to_fall_from: 请按当前的指标和分组重新生成上一版本的报告，或本次改用固定限值。
   distinct_rows: 请去除重复样本，或将它们共有的列配置为 `labels.cluster`。
+  more_groups: 汇总值已达标，但置信区间未达标。请增加组数（如研究中心或训练次数）以收窄区间。
   more_rows: 点估计已达标，但置信区间未达标。请补充标注样本以收窄区间。
   other_cut: 在这批样本上，阈值取 {cut:threshold} 左右即可满足该门禁，此时召回率为 {recall}，精确率为 {precision}。请同时检查其他门禁，并在另一批样本上验证。
   improve: 针对未达标之处改进模型，或先商定新的标准再重新运行。

@@ -22,6 +22,13 @@ no-better-than-chance:
   evidence: ROC AUC is {auc:metric}, and its interval ({low:metric}–{high:metric}) includes 0.5.
   why: These rows cannot tell the model from a random ordering.
   fix: Check that labels and scores are paired correctly. If they are, label more rows or improve the model.
+pooling-distorts:
+  title: Pooling the folds distorts the ranking
+  when: ROC AUC or AP of all folds’ rows together lies more than 0.01 outside the range of the folds, or the folds hold one class each, as in leave-one-out.
+  evidence: "{area} is {pooled:metric} with the folds’ rows pooled, but {low:metric} to {high:metric} within the folds, with a mean of {mean:metric}."
+  without_area: The {folds:amount} folds hold one row or one class each, so no ranking can be measured within them.
+  why: Each fold is scored by another model, so pooling ranks scores that are not on one scale. Leaving out one row at a time can give a model with no skill an AUC of 0, which is no sign of reversed scores.
+  fix: Rank within folds that each hold every class, and quote their mean. If one threshold must serve them all, calibrate each fold’s model first.
 too-good-to-be-true:
   title: The result is suspiciously good
   when: ROC AUC, or every class’s recall from a prediction column, is 0.9995 or more, with 100 rows or more of each class. For a prediction column, 200 rows are enough if 100 lie outside the largest class.

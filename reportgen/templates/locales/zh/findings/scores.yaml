@@ -22,6 +22,13 @@ no-better-than-chance:
   evidence: ROC AUC 为 {auc:metric}，其置信区间（{low:metric}–{high:metric}）包含 0.5。
   why: 凭现有样本，无法把模型与随机排序区分开。
   fix: 检查标签与分数是否正确对齐；若无误，请补充标注样本或改进模型。
+pooling-distorts:
+  title: 合并各折使排序指标失真
+  when: 各折样本合并后的 ROC AUC 或 AP 超出各折取值范围 0.01 以上；或每折只含一个类别，例如留一法。
+  evidence: 各折样本合并后 {area} 为 {pooled:metric}，而各折内为 {low:metric} 至 {high:metric}，均值 {mean:metric}。
+  without_area: 共 {folds:amount} 折，每折只有一条样本或一个类别，无法在折内衡量排序能力。
+  why: 每一折由不同的模型打分，合并后参与排序的分数并不在同一尺度上。留一法下，毫无区分能力的模型也可能得到 0 的 AUC，这并不说明分数方向反了。
+  fix: 让每一折都包含所有类别，在折内计算排序指标并报告其均值。若各折必须共用一个阈值，请先分别校准各折的模型。
 too-good-to-be-true:
   title: 效果好得可疑
   when: ROC AUC 或预测列在每一类上的召回率达到 0.9995 或以上，且每类至少有 100 条样本。对预测列而言，总共 200 条样本、其中 100 条不属于最大的类别即可。
