@@ -16,7 +16,7 @@ from reportgen.inference.design import SamplingDesign, rows_per_cluster
 from reportgen.inference.distributions import Confidence, normal_quantile, normal_tail, student_tail
 from reportgen.inference.paired import RaoTest
 
-BINS_IN_A_FACTOR_OF_E = 10
+BINS_IN_A_FACTOR_OF_E = 3
 NEGLIGIBLE = 1e-12  # of the largest amount
 
 
@@ -30,7 +30,7 @@ class MeanOfAmounts:
     >>> amounts, rows = np.array([1.0, 0.0]), WeightedCounts.unweighted([80, 20])
     >>> mean = MeanOfAmounts.of(amounts, rows, np.arange(2), (0, 1), IndependentRows())
     >>> [round(end, 2) for end in mean.interval(Confidence())]
-    [0.71, 0.88]
+    [0.71, 0.87]
     """
 
     value: float
@@ -38,6 +38,7 @@ class MeanOfAmounts:
     se: float
     degrees: float
     test: RaoTest | None  # None if no row could have had another amount
+    is_difference: bool
 
     @classmethod
     def of(
@@ -82,15 +83,22 @@ class MeanOfAmounts:
             se=math.sqrt(counts.sum_of_squares(influence) * inflation),
             degrees=min(variance.degrees, _degrees(rows, effects, outcomes)),
             test=test if levels.any() else None,
+            is_difference=is_difference,
         )
 
     def interval(self, confidence: Confidence) -> tuple[float, float] | None:
-        """The score interval, and on neither side shorter than value ± z·se."""
+        """The score interval, drawn out on its shorter side towards value ± z·se.
+
+        A sample with one very large amount overstates the skew, and cuts that side too short. A
+        difference goes all the way, as its p-value does, and a single mean half the way.
+        """
         if not self.test:
             return None
         low, high = self.test.interval(self.value, confidence.t(self.degrees))
-        margin = confidence.z * self.se
-        return min(low, self.value - margin), max(high, self.value + margin)
+        margin, pull = confidence.z * self.se, 1.0 if self.is_difference else 0.5
+        return low - pull * max(low - (self.value - margin), 0), high + pull * max(
+            self.value + margin - high, 0
+        )
 
     @property
     def p_value(self) -> float:

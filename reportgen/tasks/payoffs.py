@@ -119,21 +119,26 @@ def _mean(
         worths.of_answers(rows, pick(rows)) for pick in (worths.worst_answers, worths.best_answers)
     ]
     if len(rules) == 2:
-        ends = [ends[0] - ends[1], ends[1] - ends[0]]
-    usual = np.concatenate([_usual_range(each, rows.label, counts) for each in ends])
-    if len(rules) == 1:  # these also stand for a class that the rows lack
-        usual = np.append(usual, worths.constants)
-    unseen = float(usual.min()), float(usual.max())
+        reach = float(abs(_by_class(ends[1] - ends[0], rows.label, counts)).max())
+        unseen = -reach, reach
+    else:  # the constants also stand for a class that the rows lack
+        usual = [worths.constants.ravel(), *(_usual_range(e, rows.label, counts) for e in ends)]
+        unseen = float(np.concatenate(usual).min()), float(np.concatenate(usual).max())
     design = design_of_rows(sample, settings, rows)
     return MeanOfAmounts.of(
         amounts, counts, outcomes, unseen, design, is_difference=len(rules) == 2
     )
 
 
+def _by_class(values: Floats, label: Ints, counts: WeightedCounts) -> Floats:
+    """The mean in each class that has weight."""
+    sizes, sums = np.bincount(label, counts.weight), np.bincount(label, counts.weight * values)
+    return np.asarray(sums[sizes > 0] / sizes[sizes > 0], np.float64)
+
+
 def _usual_range(values: Floats, label: Ints, counts: WeightedCounts) -> Floats:
     """Each class's mean less and plus one standard deviation, within the range of the values."""
-    sizes, sums, squares = (np.bincount(label, counts.weight * values**n) for n in range(3))
-    means = sums[sizes > 0] / sizes[sizes > 0]
-    spreads = np.sqrt(np.maximum(squares[sizes > 0] / sizes[sizes > 0] - means**2, 0))
+    means = _by_class(values, label, counts)
+    spreads = np.sqrt(np.maximum(_by_class(values**2, label, counts) - means**2, 0))
     spreads[spreads < 1e-6 * abs(means)] = 0  # less is rounding
     return np.clip(np.append(means - spreads, means + spreads), values.min(), values.max())
