@@ -74,7 +74,7 @@ def drawn(rng, size, design, amounts="constant"):
 
 
 def coverage(metrics, truth, runs, draw, threshold=THRESHOLD):
-    """Of the new model's values and of its differences from the old. `truth` is of a Measurement."""
+    """Of the new model's values, and its differences from the old. `truth` takes a Measurement."""
     settings = settings_for(tuple(FORMULAS.keys() & metrics), metrics=metrics, threshold=threshold)
     settings = replace(settings, metrics=MetricSet({n: settings.metrics[n] for n in metrics}))
     hits = {f"{name}{kind}": 0 for kind in ("", ", difference") for name in metrics}
