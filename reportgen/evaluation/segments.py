@@ -37,6 +37,7 @@ LEAST_Z = 2.5  # in the search, to be worth a test
 SECOND_CONDITION = 4.0  # what it must add to z²
 SHORTLIST = 30  # under clusters, which the rough z overlooks
 LEAST_EXCESS = 0.1  # of the segment's errors, or of its loss
+RATIO = "observed_expected"
 
 
 # The three parts.
@@ -314,7 +315,10 @@ class Measuring:
         assert self.evaluation.summary, "a review has one"
         conditions = sorted(conditions, key=lambda each: (each.column, each.relation == "<"))
         gate, inside = self._gate(found), found.inside
-        shown = dict.fromkeys([str(gate["metric"]), *self.evaluation.summary.headline])
+        shown = [str(gate["metric"]), *self.evaluation.summary.headline]
+        # Of all metrics, this one best compares rows at like scores.
+        if found.kind == "weakness" and self.evaluation.estimate(found.model, RATIO).value:
+            shown.insert(1, RATIO)
 
         def held_out(model: str, lines: Bools) -> Metrics:
             metrics = self._metrics(self.held_out, model, lines)

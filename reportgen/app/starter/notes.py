@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -13,9 +14,12 @@ from reportgen.app.starter.profile import (
     TableProfile,
 )
 from reportgen.config.job import Job, KeyPath
-from reportgen.core.errors import listing, quoted
+from reportgen.core.errors import InputError, listing, quoted
 from reportgen.prepare.hints import may_be_split
+from reportgen.prepare.planning import plan_columns
+from reportgen.sources.formats.part import TempFiles
 from reportgen.sources.limits import dotted
+from reportgen.sources.local_table import LocalTable
 from reportgen.sources.spelling import class_key, sort_key
 from reportgen.sources.words import (
     FOLD,
@@ -119,6 +123,7 @@ def _samples(columns: list[ColumnProfile]) -> Iterator[DesignProposal]:
 # The lines that tell the user what `quick` and `init` took from the files.
 
 MAX_CLASSES_SHOWN = 20
+FEWEST_ROWS_TO_SEARCH = 100
 
 
 def column_notes(job: Job) -> Iterator[str]:
@@ -152,6 +157,23 @@ def headerless_note(file: Path) -> str:
 def design_note(proposal: DesignProposal) -> str:
     action = "Set" if proposal.is_certain else "Consider"
     return f"{action} {dotted(proposal.key)}: {proposal.reason}."
+
+
+def discover_note(job: Job, file: Path) -> Iterator[str]:
+    """Suggests `discover`, if the file has enough rows and columns that could group them."""
+    config = job.config
+    if config.discover or config.labels.matrix or file.is_fifo():  # a pipe can be read only once
+        return
+    searching = replace(job, config=config.model_copy(update={"discover": True}))
+    with suppress(InputError):  # the run will say what is wrong
+        plan = plan_columns(
+            searching, LocalTable, TempFiles(), monitoring=False, for_mistakes=False
+        )
+        assert plan.search
+        columns = (ColumnProfile(n, c.table.head(n)) for n, c in plan.search.columns.items())
+        names = [c.name for c in columns if len(c.values) > 1 and (c.is_numeric or not c.is_unique)]
+        if names and (plan.count or plan.label.table.is_longer_than(FEWEST_ROWS_TO_SEARCH)):
+            yield f"Add `--set discover=true` to find where the model fails, by {listing(names)}."
 
 
 def unused_weights(profile: TableProfile, labels: RawSettings) -> Iterator[str]:

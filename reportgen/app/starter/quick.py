@@ -7,7 +7,13 @@ from pathlib import Path
 
 from reportgen.app.starter import label_sets, proposals
 from reportgen.app.starter.counts import MATRIX_MODEL, matrix_counts, propose_count, propose_matrix
-from reportgen.app.starter.notes import classes_line, column_notes, headerless_note, unused_weights
+from reportgen.app.starter.notes import (
+    classes_line,
+    column_notes,
+    discover_note,
+    headerless_note,
+    unused_weights,
+)
 from reportgen.app.starter.profile import (
     RawSettings,
     TableProfile,
@@ -68,7 +74,7 @@ def quick_job(
             notes += _propose(content, profile, stated, wanted, has_models=has_models)
     content["labels"] |= {"file": str(file)} | read_options(options)
     job = replace(job_from_dict(content, Path(), overrides), origin=origin)
-    return job, [*column_notes(job), *notes]
+    return job, [*column_notes(job), *notes, *discover_note(job, file)]
 
 
 def _propose(

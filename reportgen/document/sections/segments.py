@@ -33,9 +33,9 @@ def section(context: Context) -> Section | None:
     outcome = say("segments.found" if segments else "segments.none", count=len(segments))
     blocks = present(
         lead_in(say.joined(_searched(context, discovery), outcome), id="segments-intro"),
+        Paragraph(_not_searched(context, discovery)),
+        Paragraph(say("segments.gates") if segments else ""),
         *(_segment(context, at + 1, each) for at, each in enumerate(segments)),
-        Paragraph(say("segments.gates") if segments else "", "note"),
-        Paragraph(_not_searched(context, discovery), "note"),
     )
     return Section("segments", context.phrases.period_heading("segments.title"), blocks)
 
@@ -104,6 +104,13 @@ def _amount(errors: float) -> str:
     return numbers.amount(round(rounded) if abs(rounded) >= 1 else rounded).replace("-", "−")
 
 
+def _looks_better(segment: Segment) -> bool:
+    """Whether a weak segment beats the rest in its leading metric, which needs a word."""
+    lead = next(iter(segment.metrics))
+    own, rest = segment.metrics[lead].value, segment.rest[lead].value
+    return segment.kind == "weakness" and own is not None and rest is not None and own >= rest
+
+
 def _segment(context: Context, number: int, segment: Segment) -> Block:
     say, metrics = context.say, list(segment.metrics)[:MOST_METRICS]
     lines = {say("segments.inside"): segment.metrics}
@@ -119,6 +126,7 @@ def _segment(context: Context, number: int, segment: Segment) -> Block:
         rows,
         notes=[
             say("segments.measured", rows=segment.measured_rows),
+            *([say("segments.like_scores")] if _looks_better(segment) else []),
             *context.caveats.undefined((m, own.get(m)) for own in lines.values() for m in metrics),
         ],
         id=f"segment-{number}",

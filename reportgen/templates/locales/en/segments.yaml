@@ -27,6 +27,7 @@ inside: In the segment
 baseline: "{name:name} in the segment"
 rest: The other rows
 measured: "Measured on the 30% of the rows that had no part in finding it, {rows:amount} of them in the segment."
+like_scores: The other rows have other scores, so these metrics hide the gap between rows with like scores.
 gates: The lines under a segment gate it. Add them to the config’s `segments` and `gates`. Each limit asks for half of the fault to be mended, and is yours to change.
 not_searched:
   label: "Not searched, as the label or a copy of it: {columns:names}."
