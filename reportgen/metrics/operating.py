@@ -4,7 +4,7 @@ Both follow from the order of the scores alone, so each set of rows finds its ow
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -120,6 +120,11 @@ class OperatingMetric(Metric):
             denominator=base.denominator,
             fewest_cases=fewest_cases.get(rule, ()),
         )
+
+    def over(self, periods: int) -> "OperatingMetric":
+        """For several periods as one, in each of which a capacity counts its rows."""
+        is_rows = self.rule == "capacity" and (self.target or 0) >= 1
+        return replace(self, target=(self.target or 0) * periods) if is_rows else self
 
     def goal(self, tally: Tally, parameters: MetricParameters) -> TuningGoal:
         """What the rule seeks on these rows. A capacity under 1 is a share of them."""

@@ -21,6 +21,8 @@ from reportgen.metrics.count_formulas import (
     CountMetric,
     ProportionMetric,
 )
+from reportgen.metrics.operating import OperatingMetric
+from reportgen.metrics.registry import MetricSet
 from reportgen.monitoring.record import (
     NEGATIVE,
     POSITIVE,
@@ -205,9 +207,14 @@ class MonitoredTask(ABC):
         sample = self.stored_sample(records)
         if not len(sample.answers.outcome):
             return {}
+        own = self.settings.metrics.of_kind(OperatingMetric)
+        pooled = {name: metric.over(len(records)) for name, metric in own.items()}
+        settings = replace(
+            self.settings, metrics=MetricSet({**self.settings.metrics.entries, **pooled})
+        )
         if not all(same_threshold(record.threshold, threshold) for record in records):
-            return self._at_another_threshold(sample, threshold)
-        measured = sample.measure(self.settings)
+            return replace(self, settings=settings)._at_another_threshold(sample, threshold)
+        measured = sample.measure(settings)
         return measured.count_estimates | measured.score_estimates
 
     def _at_another_threshold(self, sample: StoredSample, threshold: Threshold) -> Metrics:

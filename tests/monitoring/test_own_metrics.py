@@ -50,3 +50,16 @@ def test_a_gate_and_the_rule_payoff_outlast_the_rows():
     after = monitor(5, *settings)
     assert after["models"]["m"]["threshold"]["value"] == before["models"]["m"]["threshold"]["value"]
     assert [gate["value"] for gate in after["gates"]] == [before["gates"][0]["value"]]
+
+
+def test_each_period_finds_a_metrics_own_threshold():
+    top = "metrics.top={metric: precision, threshold: {rule: capacity, value: 40}}"
+    settings = (WITH_HISTORY, top, "headline=top", "gates=[{metric: top, min: 0.1}]")
+    save(rows := weeks(5))
+    before = monitor(5, *settings)
+    for number, week in enumerate(rows):
+        flagged = week.filter(pl.col("s").rank("max", descending=True) <= 40)
+        assert of_week(before, number)["top"]["value"] == pytest.approx(flagged["y"].mean())
+    save([rows[-1].head(10)])
+    [gate] = monitor(5, *settings)["gates"]
+    assert (gate["outcome"], gate["value"]) == ("met", of_week(before, 4)["top"]["value"])

@@ -1,10 +1,11 @@
-"""Spark must give the payoffs and formulas that the embedded engine does."""
+"""Spark must give the config's own metrics as the embedded engine does."""
 
 import polars as pl
 import pytest
 
 from tests.engines.scenarios import report
-from tests.helpers import config_for, ends, metrics_of
+from tests.helpers import blurred, config_for, ends, metrics_of, simulated
+from tests.tasks.test_operating_points import OWN
 from tests.tasks.test_own_metrics import with_amounts
 
 pytestmark = [pytest.mark.spark, pytest.mark.usefixtures("spark")]
@@ -19,3 +20,15 @@ def test_a_payoff_on_columns_its_rule_and_a_formula(tmp_path):
     for name in own:
         assert ours[name]["value"] == pytest.approx(usual[name]["value"])
         assert ends(ours[name]) == pytest.approx(ends(usual[name]), rel=5e-3)
+
+
+def test_parts_of_the_roc_curve_and_flips(tmp_path):
+    rows = simulated(0)
+    pl.DataFrame(rows | {"t": blurred(rows["s"], 0)}).write_csv(tmp_path / "rows.csv")
+    models = {"m": {"score": "s"}, "n": {"score": "t"}}
+    config = config_for({}, labels={"file": "rows.csv"}, models=models, metrics=OWN)
+    ours, usual = (report(config | e, tmp_path) for e in ({"engine": "spark"}, {}))
+    assert ours["changes"] == usual["changes"]
+    for name in OWN:
+        assert metrics_of(ours)[name] == pytest.approx(metrics_of(usual)[name])
+        assert ours["comparisons"]["n"][name] == pytest.approx(usual["comparisons"]["n"][name])
