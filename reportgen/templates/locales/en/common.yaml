@@ -49,6 +49,7 @@ status:
   fail: fail
   acknowledged: accepted
   not_applicable: n/a
+  not_shown: not shown
   info: note
   warning: warning
   error: error

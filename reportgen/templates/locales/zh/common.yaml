@@ -49,6 +49,7 @@ status:
   fail: 未通过
   acknowledged: 已说明
   not_applicable: 不适用
+  not_shown: 证据不足
   info: 提示
   warning: 警告
   error: 错误
