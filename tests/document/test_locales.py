@@ -111,7 +111,7 @@ def test_the_locale_describes_no_finding_that_does_not_exist():
 def test_every_finding_can_be_worded_from_its_facts(code, language):
     texts = {"metric": "recall", "rule": "youden", "average": "micro", "count": 2}
     texts |= dict.fromkeys(
-        ("columns", "spellings", "models", "files", "answers", "values"), ("a", "b")
+        ("columns", "spellings", "models", "files", "answers", "values", "gates"), ("a", "b")
     )
     texts |= {"classes": 3 if code == "positive-label-ignored" else ["a", "b"]}
     facts = {name: texts.get(name, 0.25) for name in CHECKS[code].facts}
