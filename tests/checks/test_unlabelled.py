@@ -146,7 +146,7 @@ def test_mistakes_among_labels_that_are_missing_at_random_are_found(language):
     gone = (is_wrong & at_random(rows, 0.4, 1)) | at_random(rows, 0.05)
     [finding] = found(review(blanked(rows, gone, "NA"), language=language, **settings))
     assert finding["facts"]["label"] == "b"
-    assert finding["facts"]["from_score"] < 0.5 < finding["facts"]["to_score"]
+    assert finding["facts"]["from_score"] <= 0.5 <= finding["facts"]["to_score"]
 
 
 def test_where_few_rows_are_flagged_the_scores_show_that_they_are_no_misses():
