@@ -14,6 +14,7 @@ PARTS = (
     "multilabel",
     "guards",
     "alerts",
+    "replay",
     "pdfa",
 )
 
