@@ -5,7 +5,7 @@ PYTHON ?= $(shell for name in python3 python3.14 python3.13 python3.12 python3.1
 BIN := $(if $(filter Darwin,$(shell uname)),DYLD_FALLBACK_LIBRARY_PATH="$$(brew --prefix)/lib" ).venv/bin
 SYSTEM := PYTHON=$(PYTHON) bash scripts/system_packages.sh
 INSTALL := -m pip install --quiet --disable-pip-version-check
-REVIEWS := breast_cancer digits multilabel churn mistakes release loans_zh cross_validation three_samples clinical llm_answers
+REVIEWS := breast_cancer digits multilabel churn mistakes release segments loans_zh cross_validation three_samples clinical llm_answers
 
 .PHONY: demo test lint test-spark test-servers validate bench gallery pins
 

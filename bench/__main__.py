@@ -1,4 +1,4 @@
-"""python -m bench [floor | peers | start | growth | features | large | billion]..."""
+"""python -m bench [floor | peers | start | growth | features | discover | large | billion]..."""
 
 import compileall
 import sys
@@ -13,6 +13,7 @@ PARTS = {
     "start": parts.start,
     "growth": parts.growth,
     "features": parts.features,
+    "discover": parts.discover,
     "large": parts.large,
 }
 ON_REQUEST = {"billion": parts.billion}

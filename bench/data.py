@@ -31,6 +31,19 @@ def with_extras(frame, slices=10):
     )
 
 
+def with_features(frame):
+    """f0 to f19: ten columns of 2 to 29 values, and ten of numbers. One segment is planted."""
+    rng, rows = np.random.default_rng(3), len(frame)
+    texts = {
+        f"f{n}": pl.format("v{}", pl.Series(rng.integers(2 + 3 * n, size=rows))) for n in range(10)
+    }
+    numbers = {f"f{n}": rng.lognormal(3, 1, rows).round(n % 3) for n in range(10, 20)}
+    is_planted = (pl.col("f3") == "v0") & (pl.col("f10") > 40) & pl.Series(rng.random(rows) < 0.05)
+    return frame.with_columns(**texts, **numbers).with_columns(
+        label=pl.when(is_planted).then(1).otherwise("label")
+    )
+
+
 def over_weeks(frame, weeks):
     """From Monday 6 January 2025, to the second."""
     seconds = pl.int_range(pl.len()) * int(timedelta(weeks=weeks).total_seconds()) // pl.len()

@@ -119,6 +119,14 @@ def features(folder):
     yield "`monitor`, 52 weeks of 100,000 rows", str(plain), str(full), f"{full / plain:.2f}"
 
 
+def discover(folder):
+    yield from heading("job", "plain `build`", "with `discover`", "ratio, at most 3")
+    frame = data.with_features(data.two_classes(1_000_000, models=1))
+    searching = command(folder, "search", labels={"file": "rows.csv"}, discover=True)
+    plain, full = in_turns([command(folder, "rows", frame), searching], folder, 5)
+    yield "1 million rows, 20 columns", str(plain), str(full), f"{full / plain:.2f}"
+
+
 def large(folder):
     yield from heading("job", "cost")
     frame = data.two_classes(10_000_000).with_columns(id=pl.format("customer-{}", "id"))

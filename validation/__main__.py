@@ -12,6 +12,7 @@ PARTS = (
     "tuned_thresholds",
     "clusters",
     "multilabel",
+    "segments",
     "guards",
     "alerts",
     "replay",

@@ -47,6 +47,14 @@ def test_the_classic_mistakes_are_all_found():
     }
 
 
+def test_both_planted_segments_are_discovered():
+    found = [(each["kind"], each["name"]) for each in example("segments")["segments"]]
+    assert found == [
+        ("regression", "channel is marketplace and region is south"),
+        ("weakness", "category is shoes and delivery_days ≥ 5"),
+    ]
+
+
 def test_the_half_year_is_quiet_until_its_incident(tmp_path):
     options = ("--as-of", "2026-07-06", "--out", tmp_path, "--format", "json")
     assert cli("monitor", ROOT / "configs/monitoring.yaml", *options).exit_code == 1
