@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from reportgen.config.schema import Config
+from reportgen.config.threshold import CONSTRAINT_RULES
 from reportgen.core.errors import InputError
 from reportgen.core.weights import Floats
 from reportgen.inference.paired import OPTIMISM_FACTOR, TuningError
@@ -101,11 +102,12 @@ def allowances(
     for name, worths in measurable_payoffs(sample.facts, settings):
         is_aim = retuning.goal.gains and name == _tuned_payoff(settings.config, measured.rule.model)
         gains = gains_of(sample, measured.rule.score, measured.tally, name, worths)
-        if is_aim and measured.tally is retuning.tally:
-            # At its maximum the payoff is flat, so another threshold would hardly move it.
-            inflation = float(retuning.inflation.max())
-            luck = gains.optimism(candidates, inflation, confidence.seed, DRAWS)
-            found[name] = Allowance(optimism=OPTIMISM_FACTOR * luck / weight)
-        else:
-            found[name] = Allowance(margin=confidence.z * float(gains.total(picks).std()) / weight)
+        margin, luck = confidence.z * float(gains.total(picks).std()), 0.0
+        # A rule that seeks any maximum may well profit from the same luck as the payoff does.
+        if measured.tally is retuning.tally and retuning.goal.rule not in CONSTRAINT_RULES:
+            luck = gains.optimism(
+                candidates, float(retuning.inflation.max()), confidence.seed, DRAWS
+            )
+            margin *= not is_aim  # at its maximum a payoff is flat
+        found[name] = Allowance(margin / weight, OPTIMISM_FACTOR * luck / weight)
     return found
