@@ -12,6 +12,7 @@ PARTS = (
     "tuned_thresholds",
     "clusters",
     "multilabel",
+    "own_metrics",
     "segments",
     "guards",
     "alerts",

@@ -43,7 +43,8 @@ def _subject(context: Context, gate: GateResult) -> str:
 def _demand(context: Context, gate: GateResult) -> str:
     limit = abs(gate.limit) if gate.kind == "max_drop" else gate.limit
     written = numbers.exact(limit)
-    if gate.metric != "cost" and round(limit, numbers.DECIMALS) == limit:
+    metric = context.metrics.get(gate.metric)
+    if not (metric and metric.has_own_scale) and round(limit, numbers.DECIMALS) == limit:
         written = numbers.decimal(limit)
     text = context.say(
         f"gates.demand.{gate.against or gate.kind}",

@@ -94,7 +94,7 @@ def _table(table: Table) -> list[str]:
 
 
 def _cell(cell: Cell, index: int) -> str:
-    detail = (cell.sub if index else "") or cell.aside
+    detail = "; ".join(filter(None, (cell.sub if index else "", cell.aside)))
     return plain(f"{cell.marked} ({detail})" if detail else cell.marked)
 
 

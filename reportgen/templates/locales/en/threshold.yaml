@@ -8,7 +8,7 @@ rules:
   f_beta: {name: Best F-beta, aim: "highest F{beta:exact}"}
   break_even: {name: Break-even, aim: precision nearest to recall}
   cost: {name: Lowest cost, aim: least total cost of errors}
-  payoff: {name: Best payoff, aim: the best total payoff}
+  payoff: {name: Best payoff, aim: best total worth of the outcomes}
   min_recall: {name: Minimum recall, aim: "strictest threshold, recall ≥ {target:exact}"}
   min_precision: {name: Minimum precision, aim: "most recall, precision ≥ {target:exact}"}
   min_specificity: {name: Minimum specificity, aim: "most recall, specificity ≥ {target:exact}"}

@@ -8,7 +8,7 @@ rules:
   f_beta: {name: F-beta 最优, aim: "F{beta:exact} 最大"}
   break_even: {name: 平衡点, aim: 精确率与召回率最接近}
   cost: {name: 代价最低, aim: 错误的总代价最低}
-  payoff: {name: 收益最优, aim: 总收益最优}
+  payoff: {name: 收益最优, aim: 各结果的价值合计最优}
   min_recall: {name: 召回率下限, aim: "召回率 ≥ {target:exact} 的最严阈值"}
   min_precision: {name: 精确率下限, aim: "精确率 ≥ {target:exact} 时召回率最高"}
   min_specificity: {name: 特异度下限, aim: "特异度 ≥ {target:exact} 时召回率最高"}
