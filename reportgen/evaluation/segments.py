@@ -208,13 +208,12 @@ class Search:
         """The scan, conditions and lines of the likeliest allowed segment, mostly in `left`."""
         part, kept = self._searched, left[self._searched.lines]
         scans = [scan.among(kept) for scan in scans]
-        values = [value for scan in scans for value in scan.for_search]
         taken = np.flatnonzero(~kept)
         [repeated] = self._conditions.pair_sums(part.lines[taken], [part.weights.rows[taken]])
-        sums = self._conditions.pair_sums(part.lines, values)
-        totals, variances = sums[0::2], sums[1::2]
+        sums = [self._conditions.pair_sums(part.lines, scan.for_search) for scan in scans]
+        totals, variances = np.stack(sums, axis=1)
         if are_centred:  # a segment that holds most rows has moved the means that it is set against
-            whole = np.array([each.sum() or 1.0 for each in values[1::2]])[:, None, None]
+            whole = np.array([scan.for_search[1].sum() or 1.0 for scan in scans])[:, None, None]
             variances = variances * np.maximum(1 - variances / whole, 0.05)
         z = totals / np.sqrt(np.where(variances > 0, variances, np.inf))
         penalty = SECOND_CONDITION * (1 - np.eye(len(self._sizes)))

@@ -61,7 +61,8 @@ class Conditions:
         >>> Conditions([column]).pair_sums(np.arange(3), [np.array([1.0, 2, 4])]).tolist()
         [[[1.0, 1.0], [0.0, 7.0]]]
         """
-        starts = self._starts
+        starts, adds = self._starts, np.logical_or.reduce([value != 0 for value in values])
+        lines, values = lines[adds], [value[adds] for value in values]
         sums = np.zeros((len(values), starts[-1], starts[-1]))
         codes = [block.codes[lines] for block in self._blocks]
         meets = [block.meets.astype(np.float64) for block in self._blocks]

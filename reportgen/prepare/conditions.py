@@ -42,9 +42,10 @@ def conditions_of(name: str, cells: pl.Series, rows: Floats, mark: DecimalMark) 
         if len(values) > MAX_DISCRETE_VALUES:
             is_ranged = is_number
     # A code is a named value and a range. The first of each stands for none.
-    names, named = _named_values(cells.filter(~is_ranged), rows[~is_ranged])
+    others = ~is_ranged if is_ranged.any() else slice(None)
+    names, named = _named_values(cells.filter(~is_ranged), rows[others])
     pairs = ranges.astype(np.intp)
-    pairs[~is_ranged] += named * (len(cuts) + 2)
+    pairs[others] += named * (len(cuts) + 2)
     sizes = np.bincount(pairs, rows)
     value_of, range_of = np.divmod(np.flatnonzero(sizes), len(cuts) + 2)
     tests = [("=", value, value_of == at + 1) for at, value in enumerate(names)]
@@ -111,17 +112,20 @@ def _cuts(values: Floats, sizes: Floats) -> list[float]:
 
 def _named_values(cells: pl.Series, rows: Floats) -> tuple[list[str], Ints]:
     """The commonest values, matched as slices are, and each cell's place among them from 1."""
-    texts = cells.cast(pl.String).fill_null("")
-    counts = pl.DataFrame({"text": texts, "rows": rows}).group_by("text").sum()
-    if counts.height > 100 * MOST_VALUES:  # free text: its rare spellings are not worth matching
-        counts = counts.filter(pl.col("rows") >= FEWEST_ROWS)
-    groups = by_slice_key(dict(counts.sort("text").rows())).values()
+    if cells.dtype != pl.Categorical:
+        cells = cells.cast(pl.String).cast(pl.Categorical)
+    cells = cells.fill_null("")
+    codes, distinct = cells.to_physical().to_numpy().astype(np.intp), cells.unique()
+    sizes, own = np.bincount(codes, rows), distinct.to_physical().to_numpy()
+    if len(own) > 100 * MOST_VALUES:  # free text: its rare spellings are not worth matching
+        distinct, own = distinct.filter(sizes[own] >= FEWEST_ROWS), own[sizes[own] >= FEWEST_ROWS]
+    code_of = dict(sorted(zip(distinct.cast(pl.String), own, strict=True)))
+    groups = by_slice_key({text: sizes[code] for text, code in code_of.items()}).values()
     common = sorted(
         (group for group in groups if sum(group.values()) >= SMALLEST_SEGMENT),
         key=lambda group: (-sum(group.values()), sort_key(commonest(group.items()))),
     )[:MOST_VALUES]
-    if not common:
-        return [], np.zeros(len(cells), np.intp)
-    places = {text: at + 1 for at, group in enumerate(common) for text in group}
-    named = texts.replace_strict(places, default=0, return_dtype=pl.Int64).to_numpy()
-    return [commonest(group.items()) for group in common], named
+    places = np.zeros(len(sizes), np.intp)
+    for at, group in enumerate(common):
+        places[[code_of[text] for text in group]] = at + 1
+    return [commonest(group.items()) for group in common], places[codes]
