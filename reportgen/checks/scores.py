@@ -115,7 +115,12 @@ def threshold_tuned_on_test(context: CheckContext) -> Found:
 def threshold_without_costs(context: CheckContext) -> Found:
     for name, model in context.models.items():
         threshold = model.threshold
-        is_chosen_freely = threshold.rule not in ("default", "prediction", *CONSTRAINT_RULES)
+        is_chosen_freely = threshold.rule not in (
+            "default",
+            "prediction",
+            "payoff",
+            *CONSTRAINT_RULES,
+        )
         if is_chosen_freely and not (context.config.costs or threshold.reason):
             yield Evidence(name, {"rule": threshold.rule, "threshold": threshold.value})
 

@@ -296,7 +296,7 @@ class CountingSample:
                 f"The payoff {amounts[0].payoff} gives more than {MOST_GROUPS_OF_AMOUNTS:,} groups "
                 "of rows, which is too many past memory. Use fewer columns in it, or fewer slices."
             )
-        values = {code: pl.col(self._column(code)) for code in codes}
+        values: dict[Field, pl.Expr] = {code: pl.col(self._column(code)) for code in codes}
         for at, score in enumerate(scores):
             values[score] = pl.col(f"score_{at}").min().over(f"bin_{at}")
         for at, each in enumerate(amounts):

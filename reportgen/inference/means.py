@@ -110,10 +110,14 @@ class MeanOfAmounts:
         return min(2 * max(student_tail(abs(deviates), self.degrees), plain), 1.0)
 
 
+def _sums(kinds: Ints, values: Floats) -> Floats:
+    return np.bincount(kinds, values).astype(np.float64)
+
+
 def _evened(rows: Floats, effects: Floats, outcomes: Ints) -> Floats:
     """The root mean square of the effects that share a row's outcome and sign."""
     kinds = 3 * outcomes + 1 + np.sign(effects).astype(np.intp)
-    squares = ratio(np.bincount(kinds, rows * effects**2), np.bincount(kinds, rows))
+    squares = ratio(_sums(kinds, rows * effects**2), _sums(kinds, rows))
     return np.asarray(np.sign(effects) * np.sqrt(np.nan_to_num(squares))[kinds])
 
 
@@ -122,7 +126,7 @@ def _binned(rows: Floats, effects: Floats) -> tuple[Floats, Floats]:
     rows, effects = rows[effects != 0], effects[effects != 0]
     steps = np.log(abs(effects).max(initial=0) / abs(effects)) * BINS_IN_A_FACTOR_OF_E
     bins = 2 * steps.astype(np.intp) + (effects > 0)
-    sizes, squares = np.bincount(bins, rows), np.bincount(bins, rows * effects**2)
+    sizes, squares = _sums(bins, rows), _sums(bins, rows * effects**2)
     kept = np.flatnonzero(sizes)
     return sizes[kept], np.sqrt(squares[kept] / sizes[kept]) * np.where(kept % 2, 1, -1)
 
@@ -132,8 +136,6 @@ def _degrees(rows: Floats, effects: Floats, outcomes: Ints) -> float:
     if not (variance := float(rows @ effects**2)):
         return math.inf
     shares = effects**2 / variance
-    if_even = np.nansum(
-        ratio(np.bincount(outcomes, rows * shares) ** 2, np.bincount(outcomes, rows))
-    )
+    if_even = np.nansum(ratio(_sums(outcomes, rows * shares) ** 2, _sums(outcomes, rows)))
     unevenness = float(rows @ shares**2 - if_even)
     return max(2 / unevenness, 2.0) if unevenness > 1e-6 else math.inf

@@ -73,7 +73,7 @@ def encode_payoffs(
             problem = f"at most {MOST_ANSWERS_WITH_COLUMNS} predicted classes can use columns."
             raise context.job.refusal(("metrics", name, "payoff"), problem)
         worth = dict.fromkeys(answers, nw.lit(0.0, nw.Float64))
-        lacking = {}
+        lacking: dict[Term, nw.Expr] = {}
         for (actual, answer), term in metric.cells(
             classes.names, classes.positive, class_key
         ).items():
