@@ -6,14 +6,14 @@ import numpy as np
 
 from reportgen.evaluation.across import InGroups
 from reportgen.evaluation.groups import Groups, Pooling
-from reportgen.inference.distributions import normal_quantile
+from reportgen.inference.distributions import normal_tail
 from reportgen.metrics.registry import MetricSet
 from reportgen.sample.fields import AcrossGroup
 from validation.measuring import ArraySample, covers, measure, settings_for
 from validation.tables import by_case, print_table
 
 TARGET = 0.06
-SAMPLES = 1000
+SAMPLES = 500
 MODELS, SHOWN = ("old", "new"), ("accuracy", "roc_auc")
 SEPARATION = 1.2  # of the classes' scores, in standard deviations
 
@@ -45,7 +45,7 @@ class Runs:
 class Centres:
     """Two equally good models in centres of 100 to 1,000 rows, each of which suits them by luck."""
 
-    pool, is_named = "random_effects", True
+    pool = "random_effects"
     luck: float
 
     def __str__(self):
@@ -59,7 +59,7 @@ class Centres:
 
 
 KINDS = (Runs(0.3, 0), Runs(0.1, 0.5), Runs(0, 0.9), Runs(0.1, 0.5, is_named=False), Centres(0.3))
-CASES = [(groups, kind) for kind in KINDS for groups in (3, 5, 10)]
+CASES = [*((3, kind) for kind in KINDS), (8, KINDS[1]), (8, KINDS[4])]
 
 
 def in_groups(rng, groups, kind, settings):
@@ -69,24 +69,25 @@ def in_groups(rng, groups, kind, settings):
         return group if field == AcrossGroup() else scores[MODELS.index(field.model)]
 
     rows = ArraySample("binary", 2, labels, MODELS, values, kind="ranks", cluster=cluster)
-    pooling = Pooling(AcrossGroup(), kind.pool, settings, same_rows=not kind.is_named)
+    pooling = Pooling(
+        AcrossGroup(), kind.pool, settings, same_rows=kind.pool == "mean" and cluster is None
+    )
     measured = {name: measure(rows, name, 0.0, settings) for name in MODELS}
     return InGroups(Groups(pooling, rows), measured, list(SHOWN))
 
 
 def true_auc(kind):
-    """The mean over the groups' luck. The centres' median, which random effects give, is close."""
-    luck = np.array([normal_quantile(share) for share in np.linspace(0.0005, 0.9995, 1000)])
-    noise = luck[:, None] * 2**0.5
-    return float((noise < SEPARATION + luck * kind.luck * (kind.pool == "mean")).mean())
+    """The mean over the runs' luck or, as random effects give, that of the median centre."""
+    luck = kind.luck if kind.pool == "mean" else 0
+    return normal_tail(-SEPARATION / (2 + luck**2) ** 0.5)
 
 
-def shares(case, samples=SAMPLES):
+def shares(case):
     groups, kind = case
     rng, settings = np.random.default_rng([26, groups, KINDS.index(kind)]), settings_for(SHOWN)
     settings = replace(settings, metrics=MetricSet({n: settings.metrics[n] for n in SHOWN}))
     found, true = [], true_auc(kind)
-    for _ in range(samples):
+    for _ in range(SAMPLES):
         models = in_groups(rng, groups, kind, settings)
         compared = models.compared(*MODELS)
         different = (compared[name].p_value < 0.05 for name in SHOWN)

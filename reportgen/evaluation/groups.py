@@ -18,6 +18,7 @@ from reportgen.inference.pooling import (
     plain_mean,
     random_effects,
     random_effects_on,
+    with_robust_variance,
 )
 from reportgen.metrics.ranking import RankingMetric
 from reportgen.result.breakdowns import Pooled
@@ -182,7 +183,7 @@ class Groups:
         sizes = self._sizes({at: each.replacing(se=None) for at, each in known.items()}, Scale())
         if self.pooling.pool == "mean" or sizes is None:
             return plain_mean(values, self._margins(known), correlation)
-        return random_effects(values, sizes**-0.5, correlation)
+        return with_robust_variance(random_effects(values, sizes**-0.5, correlation), values)
 
     def _known(self, name: str, estimates: Estimates) -> dict[int, Estimate]:
         """Those that have a value. Cost is a total, so each group's is restated for all rows."""

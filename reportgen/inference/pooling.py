@@ -1,7 +1,7 @@
 """One value from those of several groups: their plain mean, or a random-effects meta-analysis."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -137,6 +137,20 @@ def random_effects(values: Floats, errors: Floats, correlation: float = 0.0) -> 
     value = float(weights @ values)
     between = max(float(weights @ (values - value) ** 2) / degrees, 1 / float(precisions.sum()))
     return Average(value, weights, errors, between, correlation, tau_squared, excess / (q or 1))
+
+
+def with_robust_variance(average: Average, values: Floats) -> Average:
+    """Takes MacKinnon and White's (1985) HC3 variance where that is larger.
+
+    It does not trust the weights. Hartung and Knapp's test alone rejects up to 7% of true
+    hypotheses among groups of very unequal size.
+
+    >>> values = np.array([0.0, 2, 4])  # (2² + 0 + 2²) × (1/3)² / (2/3)²
+    >>> round(with_robust_variance(random_effects(values, np.ones(3)), values).between, 6)
+    2.0
+    """
+    pulls = average.weights * (values - average.value) / np.maximum(1 - average.weights, 1e-12)
+    return replace(average, between=max(average.between, float(pulls @ pulls)))
 
 
 # Random effects for a metric whose range has ends.

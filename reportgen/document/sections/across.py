@@ -1,5 +1,6 @@
 """Each group's value in a forest plot, over the pooled value and the interval for a new group."""
 
+import math
 from collections.abc import Mapping
 
 from reportgen.core.estimate import Estimate
@@ -25,9 +26,11 @@ from reportgen.result.breakdowns import Across, Pooled
 
 PLACE = 105
 MOST_MODELS = 2
-MOST_GROUPS = 50
+MOST_GROUPS = 100
+LINES_ON_A_PAGE = 32
 MOST_LINES = 60  # of all the plots together, unless the first alone has more
 MOST_PLOTS = 3
+SMALL_GROUP = 500
 
 
 def section(context: Context) -> Section | None:
@@ -47,7 +50,7 @@ def section(context: Context) -> Section | None:
     most = min(max(MOST_LINES // len(across.groups), 1), MOST_PLOTS)
     blocks = present(
         lead_in(intro, id="across-intro"),
-        *(_forest(context, by_model, metric, settings.column) for metric in metrics[:most]),
+        *(each for m in metrics[:most] for each in _forest(context, by_model, m, settings.column)),
         _table(context, by_model),
     )
     return Section("across", Heading(say("across.title")), blocks)
@@ -56,7 +59,10 @@ def section(context: Context) -> Section | None:
 # The forest plot of one metric.
 
 
-def _forest(context: Context, by_model: Mapping[str, Across], metric: str, column: str) -> Figure:
+def _forest(
+    context: Context, by_model: Mapping[str, Across], metric: str, column: str
+) -> list[Figure]:
+    """In as many parts, on one axis, as it takes for each to fit a page."""
     say, groups = context.say, next(iter(by_model.values())).groups
     largest = set(sorted(groups, key=lambda name: -groups[name].rows)[:MOST_GROUPS])
     names = in_own_order([name for name in groups if name in largest])
@@ -112,8 +118,19 @@ def _forest(context: Context, by_model: Mapping[str, Across], metric: str, colum
         say("across.caption_new") if has_prediction else None,
     )
     title = say("across.figure", metric=context.names.metric(metric), column=column)
-    table = Table(columns, rows, notes=notes)
-    return Figure(title, caption, table=table, id=block_id("across-forest", metric))
+    parts, id = math.ceil(len(rows) / LINES_ON_A_PAGE), block_id("across-forest", metric)
+    size = math.ceil(len(rows) / parts)
+    return [
+        Figure(
+            say("across.part", title=title, part=part, parts=parts) if parts > 1 else title,
+            caption if part == parts else "",
+            table=Table(
+                columns, rows[(part - 1) * size : part * size], notes=notes * (part == parts)
+            ),
+            id=id if part == 1 else f"{id}-{part}",
+        )
+        for part in range(1, parts + 1)
+    ]
 
 
 def _prediction(pooled: Pooled) -> Estimate:
@@ -187,6 +204,9 @@ def _table(context: Context, by_model: Mapping[str, Across]) -> Table:
 
     rows = [[head(m), *(cell for model in by_model for cell in cells(model, m))] for m in metrics]
     notes = [say("across.key")] * is_random + [say("across.cost")] * ("cost" in metrics)
+    is_scored = any(context.metrics[metric].needs == "scores" for metric in metrics)
+    if is_scored and min(each.rows for each in first.groups.values()) < SMALL_GROUP:
+        notes.append(say("across.small_groups"))
     notes += context.caveats.undefined(
         (metric, each.pooled[metric]) for each in by_model.values() for metric in metrics
     )

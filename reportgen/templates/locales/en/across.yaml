@@ -5,6 +5,7 @@ intro:
 leads: Page 1, the gates and the comparisons rest on the pooled values. The other sections take all rows together.
 same_rows: The groups seem to hold the same rows, so their errors are taken to be fully shared. Name the rows in `labels.cluster` to have that measured.
 figure: "{metric} by {column:name}"
+part: "{title}, part {part:amount} of {parts:amount}"
 caption: Lines are {level} intervals, and the vertical line marks the pooled value.
 caption_new: The bar is the prediction interval, for the true value in a new group.
 pooled: Pooled
@@ -14,6 +15,7 @@ no_value: "No value is shown for {groups}, because {cause}."
 table: Every metric, pooled
 of_groups: "{count:amount} of {total:amount} groups"
 key: “A new group” is the prediction interval, which needs three groups. I² is the share of the spread between groups that chance does not explain.
+small_groups: KS, average precision and calibration error run high on few rows, and so do their pooled values.
 cost: Cost is pooled per row, and stated as a total over all rows.
 note:
   random_effects: The values are pooled over the {count:amount} groups of {column:name}, with random effects.

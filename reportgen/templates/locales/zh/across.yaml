@@ -5,6 +5,7 @@ intro:
 leads: 首页、门禁和模型对比均以汇总值为准；其余各节把全部样本合在一起计算。
 same_rows: 各组似乎是同一批样本，因此按抽样误差完全相关处理。在 `labels.cluster` 中指明样本标识，即可实际估计相关程度。
 figure: 按{column:name}分组的{metric}
+part: "{title}（第 {part:amount} 部分，共 {parts:amount} 部分）"
 caption: 横线为 {level} 置信区间，竖线为汇总值。
 caption_new: 粗条为预测区间，即新的一组的真实值可能落入的范围。
 pooled: 汇总
@@ -14,6 +15,7 @@ no_value: 因{cause}，{groups} 未列出数值。
 table: 各项指标的汇总值
 of_groups: "{total:amount} 组中的 {count:amount} 组"
 key: 「新的一组」为预测区间，至少需要三个组。I² 是组间差异中无法用随机误差解释的比例。
+small_groups: 样本较少时，KS、平均精确率和校准误差会偏高，其汇总值也随之偏高。
 cost: 成本按每条样本汇总，再折算为全部样本的总额。
 note:
   random_effects: 以上数值由{column:name}的 {count:amount} 个组按随机效应模型汇总。
