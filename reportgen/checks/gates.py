@@ -334,8 +334,6 @@ def _with_counts(gate: GateResult, counted: GatedCases | None) -> GateResult:
 
 def _unseen(context: CheckContext, gate: Gate, limit: GateResult, place: GatedRows) -> list[Unseen]:
     """The rows that this limit is about and that its estimate leaves out."""
-    if limit.period:  # its unscored rows raise an alert of their own
-        return []
     if place.counted is None:
         emptied = [Unseen("rows-missing", place.missing)] if place.missing else []
         return emptied + missing_labels(context, gate, limit, None)
@@ -344,7 +342,11 @@ def _unseen(context: CheckContext, gate: Gate, limit: GateResult, place: GatedRo
         unseen.append(Unseen("rows-missing", MissingEvidence(unscored=gaps.rows), gaps.worst))
     if strays := (place.counted.unsliced or {}).get(limit.kind):
         unseen.append(Unseen("one-slice", MissingEvidence(unsliced=strays.rows), strays.worst))
-    if gate.compares_groups and place.counted.estimate and not place.pooled:  # the reference group
+    if unchecked := (place.counted.unchecked or {}).get(limit.kind):
+        missing = MissingEvidence(unlabelled=unchecked.rows)
+        unseen.append(Unseen("labels-not-random", missing, unchecked.worst))
+    is_reference_group = gate.compares_groups and place.counted.estimate and not place.pooled
+    if is_reference_group or limit.period:  # the newest period's gates need no label
         return unseen
     worst = (place.counted.unlabelled or {}).get(limit.kind)
     return unseen + missing_labels(context, gate, limit, worst)

@@ -6,6 +6,7 @@ from datetime import date
 from functools import cached_property, partial
 
 from reportgen.config.monitor import AlertKind
+from reportgen.core import privacy
 from reportgen.core.findings import GRAVE_UNSCORED_SHARE
 from reportgen.monitoring import periods
 from reportgen.monitoring.record import PeriodRecord, PeriodSize, SliceKey
@@ -74,8 +75,16 @@ class SliceChanges:
         return sum(rows[s] for s in starts) / sum(self.timeline.records[s].rows for s in starts)
 
     def _is_gone(self, rows: dict[date, int], reference: list[date], start: date) -> bool:
-        expected = self._share(rows, reference) * self.timeline.records[start].rows
-        return not rows[start] and expected >= FEWEST_ROWS and all(rows[s] for s in reference)
+        """Whether it has missed many rows since it was last seen, even at its lowest share."""
+        if rows[start] or not all(rows[each] for each in reference):
+            return False
+        lowest = min(self._share(rows, [each]) for each in reference)
+        return lowest * self._traffic_without(rows, start) >= FEWEST_ROWS
+
+    def _traffic_without(self, rows: dict[date, int], start: date) -> int:
+        """All the rows that have come since the slice's last, up to this period."""
+        seen = max((each for each in rows if rows[each] and each <= start), default=start)
+        return sum(self.timeline.records[each].rows for each in rows if seen < each <= start)
 
     def changes(self) -> list[SliceChange]:
         """In the last period, the largest first."""
@@ -124,11 +133,9 @@ class SliceChanges:
         self, key: SliceKey, rows: dict[date, int], reference: list[date], start: date, since: date
     ) -> Alert | None:
         records = self.timeline.records
-        seen = [each for each in rows if rows[each] and each <= start]
         if rows[start] or not all(map(rows.get, reference)) or _is_empty(records[start], key[0]):
             return None
-        traffic = sum(records[each].rows for each in rows if seen[-1] < each <= start)
-        if self._share(rows, reference) * traffic < FEWEST_GATED_ROWS:
+        if self._share(rows, reference) * self._traffic_without(rows, start) < FEWEST_GATED_ROWS:
             return None
         usual = sum(rows[each] for each in reference) / len(reference)
         facts = {"slice": key[0], "slice_value": key[1], "value": 0, "reference": usual}
@@ -174,6 +181,7 @@ class BlindSpots:
             *self._no_reference(),
             *self._reference_moved(),
             *self._while_they_last(self._runs(self._watched, self._unscored)),
+            *self._while_they_last(self._runs(self._watched, self._too_few_rows)),
             *self._while_they_last(SliceChanges(self.timeline).gated_alerts()),
             *self._while_they_last(self._empty_columns()),
             *self._history_differs(),
@@ -186,6 +194,8 @@ class BlindSpots:
             return False
         if alert.cause == "unscored":
             return self._unscored(start, start) is None
+        if alert.cause == "too_few_rows":
+            return self._too_few_rows(start, start) is None
         if alert.cause == "gated_slice_gone":
             return SliceChanges(self.timeline).has_recovered(alert, start)
         if alert.cause == "gated_column_empty":
@@ -272,6 +282,11 @@ class BlindSpots:
         )
         return self._alert("unscored", start, value=lost, reference=rows)[1] if is_grave else None
 
+    def _too_few_rows(self, start: date, since: date) -> Alert | None:
+        if (rows := self.timeline.records[start].rows) >= privacy.FEWEST_ROWS:
+            return None
+        return self._alert("too_few_rows", start, value=rows)[1]
+
     def _history_differs(self) -> PeriodAlerts:
         judged = self.timeline.judged or date.min
         for start, (rows, labelled) in self.overruled.items():
@@ -302,7 +317,7 @@ class BlindSpots:
     def _overdue(self, key: SliceKey | None, start: date, since: date) -> Alert | None:
         sizes, usually_labelled = self._labelling[key]
         (rows, labelled), (column, value) = sizes[start], key or (None, None)
-        is_judged = start <= (self.timeline.judged or date.min)
+        is_judged = start <= (self.timeline.judged or date.min) or rows < privacy.FEWEST_ROWS
         if labelled > OVERDUE_UNDER * usually_labelled * rows and (key or is_judged):
             return None
         facts = {"value": labelled, "reference": rows, "slice": column, "slice_value": value}

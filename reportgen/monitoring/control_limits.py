@@ -233,11 +233,13 @@ class Series:
         each = {start: Observation.of_share(*share) for start, share in shares.items()}
         return cls(each, centre, reference)
 
-    def without_outages(self, direction: int, unit: float = 1.0) -> "Series":
+    def without_outages(
+        self, direction: int, unit: float = 1.0, fewest_rows: float = 0
+    ) -> "Series":
         """Leaves out reference periods that lie far above (1), below (-1) or off (0) the others.
 
         One such period would widen the usual range until the same outage fitted in it. Up to a
-        third may go. `unit` scales the distances in OUTAGES.
+        third may go. `unit` scales the distances in OUTAGES. A share of under `fewest_rows` stays.
         """
         own = {s: self.observations[s] for s in self.reference if s in self.observations}
         if len(own) < FEWEST_TO_OUTVOTE:
@@ -257,6 +259,8 @@ class Series:
             centre, excess = Observation.mean_of(others), _excess_among(others)
             variance = own[mildest].variance + centre.variance + excess * (1 + 1 / len(others))
             distance = beyond(mildest, centre.position)
+            if fewest_rows and any(own[start].rows < fewest_rows for start in ranked[:count]):
+                continue
             if any(distance >= max(unit * far, t * math.sqrt(variance)) for far, t in rules):
                 outages = sorted(ranked[:count])
                 kept = {s: each for s, each in self.observations.items() if s not in outages}

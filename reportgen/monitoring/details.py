@@ -8,6 +8,7 @@ from typing import TypeVar
 import numpy as np
 
 from reportgen.config.monitor import Monitor
+from reportgen.core.privacy import FEWEST_ROWS
 from reportgen.metrics.ranking import RankingMetric
 from reportgen.metrics.tally import Tally
 from reportgen.monitoring.control_limits import SHARES
@@ -23,6 +24,7 @@ from reportgen.monitoring.record import (
     SliceMetric,
     SliceModel,
     SliceRecord,
+    StoredCounts,
     binned_scores,
     labelled_metrics,
     size_of,
@@ -38,7 +40,6 @@ from reportgen.tasks.registry import TASKS
 
 # From a period's rows to its slices' records. Only what is watched is computed.
 
-FEWEST_KEPT_ROWS = 5  # of a slice in a period; fewer could single out a person
 MOST_SLICES = 100  # of one column: the largest
 
 
@@ -69,7 +70,7 @@ def slice_records(
                         subset, name, record.models[name], edges[name], efficiency[name], task
                     )
                     for name in edges
-                    if rows[code] >= FEWEST_KEPT_ROWS and code in largest
+                    if rows[code] >= FEWEST_ROWS and code in largest
                 },
             )
             for code, subset in subsets.items()
@@ -161,6 +162,9 @@ def record_of(
             binned=binned_scores(part, model, DecisionRule.of(model, threshold).threshold),
             label_sets=sets,
         )
+    if size.rows < FEWEST_ROWS:  # only its size is kept
+        blank = {"decisions": StoredCounts(), "binned": StoredCounts(), "label_sets": None}
+        models = {name: each.replacing(**blank) for name, each in models.items()}
     level = task.settings.confidence.level
     return PeriodRecord(
         start=start, rows=size.rows, labelled=size.labelled, level=level, models=models
@@ -219,7 +223,7 @@ class PeriodDetails:
                 features={
                     name: own[start].replacing(slices=respelt(_watched(own[start])))
                     for name, own in features.items()
-                    if start in own
+                    if start in own and self.records[start].rows >= FEWEST_ROWS
                 },
             )
             for start, part in self.fresh.items()

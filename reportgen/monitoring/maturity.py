@@ -9,6 +9,7 @@ from bisect import insort
 from collections.abc import Callable, Mapping, Sequence
 from datetime import date
 
+from reportgen.core.privacy import FEWEST_ROWS
 from reportgen.core.weights import WeightedCounts
 from reportgen.monitoring.drift import Drift
 from reportgen.monitoring.record import PeriodSize
@@ -33,7 +34,11 @@ def complete_periods(
     >>> [start.day for start in complete_periods(weeks, lambda _: None, lambda _: False)]
     [1, 8, 15]
     """
-    known = {s: size for s, size in sizes.items() if size.labelled and are_due(s) is not False}
+    known = {
+        s: size
+        for s, size in sizes.items()
+        if size.labelled >= FEWEST_ROWS and are_due(s) is not False
+    }
     if not any(map(are_due, known)) and _is_all_young(list(known.values())):
         return []
     complete: list[date] = []

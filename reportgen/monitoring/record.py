@@ -10,13 +10,14 @@ import numpy as np
 from reportgen.config.monitor import Every
 from reportgen.config.schema import TaskName
 from reportgen.core.estimate import Frozen, omitted_when_none
+from reportgen.core.privacy import FEWEST_ROWS
 from reportgen.core.weights import Floats, Ints, SampleWeights, WeightedCounts
 from reportgen.evaluation.slices import has_weight
 from reportgen.metrics.tally import SortedScores, Tally
 from reportgen.result.model import Metrics, ScoreKind, Threshold
 from reportgen.sample.facts import FeatureRecord
 from reportgen.sample.fields import IsLabelled
-from reportgen.sample.rows import Sample
+from reportgen.sample.rows import Sample, total_size
 from reportgen.tasks.registry import TASKS
 from reportgen.tasks.task import Settings
 
@@ -88,7 +89,7 @@ class PooledCounts:
 class ModelRecord(Frozen):
     threshold: Threshold
     scores: ScoreKind
-    metrics: Metrics  # exact; empty if no row has a label
+    metrics: Metrics  # exact; empty if under five rows have a label
     decisions: StoredCounts  # actual class, predicted class (-1: an answer that is no class)
     # Outcome (positive or, among many classes, right), and the lowest score of a quantile bin.
     binned: StoredCounts
@@ -205,9 +206,9 @@ QUANTILES = 120  # of each outcome
 
 
 def labelled_metrics(part: Sample, model: str, threshold: Threshold, settings: Settings) -> Metrics:
-    """The model's metrics on the labelled rows, as `build` gives them; empty if there are none."""
+    """The model's metrics on the labelled rows, as `build` gives them; empty if they are too few."""
     labelled = part.subset(IsLabelled(), [True])
-    if not has_weight(labelled):
+    if not has_weight(labelled) or total_size(labelled).rows < FEWEST_ROWS:
         return {}
     task = TASKS[part.facts.task]
     return task.measure(labelled, model, settings, threshold=threshold).metrics

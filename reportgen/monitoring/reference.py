@@ -17,12 +17,13 @@ from reportgen.monitoring.record import (
     ReferenceRecord,
     binned_scores,
     labelled_metrics,
+    size_of,
 )
 from reportgen.monitoring.stored import StoredSample
 from reportgen.result.model import Metrics, Threshold
 from reportgen.sample.fields import IsLabelled, PeriodStart
 from reportgen.sample.partition import Partition
-from reportgen.sample.rows import Sample, tuning_rows
+from reportgen.sample.rows import Sample, judged_rows, scored_rows, tuning_rows
 from reportgen.tasks.binary.decision_rule import tally_of
 from reportgen.tasks.binary.thresholds import given_threshold, tuned_threshold
 from reportgen.tasks.multilabel.task import MultilabelTask
@@ -54,6 +55,17 @@ class ReferenceRows:
             return None
         periods = self.by_period.subset([PeriodStart.number(start) for start in self.fresh])
         return periods.subset(IsLabelled(), [True])
+
+    def _scored_by(self, model: str) -> Sample:
+        """The files' rows of the reference that this model scored, whatever another left out."""
+        numbers = [PeriodStart.number(start) for start in self.fresh]
+        return scored_rows(judged_rows(self.sample).subset(PeriodStart(), numbers), model)
+
+    def _to_tune(self, model: str) -> Sample | None:
+        """The model's own labelled rows, if the files hold the whole reference."""
+        if self.sample.facts.unscored_models and self.whole:
+            return self._scored_by(model).subset(IsLabelled(), [True])
+        return self.whole
 
     def _tuning_basis(self, model: str) -> str:
         config = self.job.config
@@ -104,10 +116,11 @@ class ReferenceRows:
         # A capacity is for one period, and the reference holds several.
         target = goal.target
         if goal.rule == "capacity" and target:
-            labelled = sum(size.labelled for size in self.sizes.values())
-            periods = len(self.sizes) * labelled / sum(size.rows for size in self.sizes.values())
+            sizes = [size_of(self._scored_by(model))] if self.whole else self.sizes.values()
+            rows_in_all, labelled = map(sum, zip(*sizes, strict=True))
+            periods = len(self.sizes) * labelled / rows_in_all
             goal = replace(goal, target=target * periods)
-        rows = self.whole or StoredSample.of([], self.schema)
+        rows = self._to_tune(model) or StoredSample.of([], self.schema)
         tuned = tuned_threshold(
             model, output, goal, tally, rows, self.settings, tuned_on="reference"
         )
@@ -115,7 +128,7 @@ class ReferenceRows:
 
     def thresholds_of_classes(self, model: str) -> Threshold:
         """For multilabel. The history keeps no class's scores, so tuning needs the rows."""
-        tuning, whole = tuning_rows(self.sample, model), self.whole
+        tuning, whole = tuning_rows(self.sample, model), self._to_tune(model)
         stated = self.job.config.threshold_of(model)
         goal = given_threshold(model, self.sample.facts.outputs[model], self.settings)
         if isinstance(goal, TuningGoal) and not tuning:
@@ -133,7 +146,7 @@ class ReferenceRows:
         return MultilabelTask().measure(self.sample, model, self.settings, tuning=tuning).threshold
 
     def _tally(self, model: str) -> Tally:
-        if whole := self.whole:
+        if whole := self._to_tune(model):
             return tally_of(whole, model)
         older = [self.history.periods[start] for start in self.sizes if start not in self.fresh]
         tables = [period.models[model].binned for period in older if model in period.models]

@@ -4,17 +4,20 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import partial
+from typing import get_args
 
 from reportgen.config.job import Job
 from reportgen.config.monitor import Monitor
 from reportgen.core.errors import InputError
-from reportgen.core.estimate import undefined
+from reportgen.core.estimate import Estimate, undefined
+from reportgen.core.weights import WeightedCounts
 from reportgen.evaluation.cases import Decisions, stored_cases, with_gated_cases
 from reportgen.evaluation.description import describe
 from reportgen.evaluation.review import evaluate_models
 from reportgen.evaluation.suitability import require_suitable
 from reportgen.evaluation.summary import summarise
 from reportgen.evaluation.unlabelled import with_unlabelled_rows
+from reportgen.inference.intervals import proportion
 from reportgen.metrics.registry import split_name
 from reportgen.monitoring import periods
 from reportgen.monitoring.blind_spots import BlindSpots, alert_in
@@ -41,7 +44,9 @@ from reportgen.monitoring.record import ModelRecord, PeriodRecord, PeriodSize, s
 from reportgen.monitoring.reference import ReferenceRows
 from reportgen.monitoring.stored import STORED_MODEL
 from reportgen.monitoring.timeline import Timeline
+from reportgen.result.cases import Bound, GatedCases
 from reportgen.result.data import Input, RowAccount
+from reportgen.result.judgement import GateKind
 from reportgen.result.model import ModelResult
 from reportgen.result.monitoring import Monitoring
 from reportgen.result.report import Evaluation
@@ -97,7 +102,38 @@ def evaluation_from_history(timeline: Timeline, start: date | None) -> Evaluatio
         baseline=config.baseline_model,
         summary=summary.replacing(runner_up=None) if summary else None,
         models=models,
-        gated_cases=list(stored_cases(config, decisions)),
+        gated_cases=[
+            _with_lost_rows(each, record, settings)
+            for each in stored_cases(config, decisions)
+            if record
+        ],
+    )
+
+
+def _with_lost_rows(counted: GatedCases, record: PeriodRecord, settings: Settings) -> GatedCases:
+    """Adds the worst cases over the period's unscored and unlabelled rows.
+
+    The history has only their number. That bounds a rate of unweighted rows, and nothing else.
+    """
+    config, counts = settings.config, counted.counts
+    gate, lost = config.gates[counted.gate], record.unscored
+    unscored = 0 if "rows-unscored" in config.acknowledge else lost.labelled
+    unlabelled = record.rows - record.labelled + lost.rows - lost.labelled
+    is_weighted = record.models[counted.model].decisions.weight is not None
+
+    def bounds(rows: int, in_all: int) -> dict[str, Bound] | None:
+        worst: dict[str, Estimate | None] = dict.fromkeys(get_args(GateKind))
+        if counts and counts.rows and not is_weighted:
+            for kind, most in (("min", counts.counted), ("max", counts.counted + in_all)):
+                sides = WeightedCounts.unweighted([most, counts.rows + in_all - most])
+                worst[kind] = proportion(sides[0], sides[1], settings.confidence)
+        limits = (kind for kind in worst if rows and getattr(gate, kind) is not None)
+        return {kind: Bound(rows=rows, worst=worst[kind]) for kind in limits} or None
+
+    if "labels-not-random" in config.acknowledge:
+        unlabelled = 0
+    return counted.replacing(
+        unscored=bounds(unscored, unscored), unchecked=bounds(unlabelled, unscored + unlabelled)
     )
 
 
@@ -276,9 +312,11 @@ def compute_run(
         evaluation = evaluation_from_history(timeline, judged)
     newest, record = max(timeline.records.items())
     if newest != judged or (newest in taken and record.labelled < record.rows):
-        rows = files.by_period.subset([PeriodStart.number(newest)]) if newest in taken else None
+        rows = _rows_of(sample, newest) if newest in taken else None
         thresholds = {name: each.threshold for name, each in timeline.references.items()}
-        evaluation = NewestPeriod(timeline.name(newest), rows, thresholds, job).added_to(evaluation)
+        evaluation = NewestPeriod(
+            timeline.name(newest), rows, thresholds, evaluation, job
+        ).added_to_review()
     if sample.facts.short_of_memory:  # even if the judged period came from the history
         evaluation = evaluation.replacing(data=evaluation.data.replacing(short_of_memory=True))
     job.progress("Looking for changes")
@@ -315,8 +353,13 @@ class _PartlyLabelled(SampleView):
         return self.whole.grouped_rows(*fields)
 
 
+def _rows_of(everything: Sample, start: date) -> Sample:
+    """A period's rows, whatever they lack."""
+    return judged_rows(everything).subset(PeriodStart(), [PeriodStart.number(start)])
+
+
 def _evaluate_period(everything: Sample, start: date, timeline: Timeline, job: Job) -> Evaluation:
-    period = judged_rows(everything).subset(PeriodStart(), [PeriodStart.number(start)])
+    period = _rows_of(everything, start)
     labelled, task = period.subset(IsLabelled(), [True]), TASKS[everything.facts.task]
     own = {
         name: task.measure(

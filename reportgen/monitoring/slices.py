@@ -18,6 +18,7 @@ FAR_OUT = 4  # standard deviations from its own reference
 MOVED_MIX = 0.1  # the share of the weight that has changed slices
 FEWEST_COUNTED = 5  # effective rows under a rate
 FEWEST_FOR_AUC = 12  # effective rows, which is about five of the rarer class
+FEWEST_IN_AN_OUTAGE = 20  # effective rows; fewer may be one group of like rows, as will come again
 SHARED = 1 / 3  # of a slice's change: if the other slices changed by more, it lies in them too
 
 
@@ -73,7 +74,9 @@ class SliceMetrics:
                     for start, block in self._blocks(name, reference).items()
                 }
                 whole = Series(each, Observation.of_share(centre.value, centre.rows), reference)
-                series[name] = whole.without_outages(self.direction)
+                series[name] = whole.without_outages(
+                    self.direction, fewest_rows=FEWEST_IN_AN_OUTAGE
+                )
         return series
 
     @cached_property

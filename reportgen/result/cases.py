@@ -63,4 +63,6 @@ class GatedCases(Frozen):
     unscored: dict[str, Bound] | None = omitted_when_none()
     unlabelled: dict[str, Estimate | None] | None = omitted_when_none()
     unsliced: dict[str, Bound] | None = omitted_when_none()  # the rows with no value in the column
+    # Monitoring: the rows with no label, where they cannot be compared with the others.
+    unchecked: dict[str, Bound] | None = omitted_when_none()
     prevalence: float | None = omitted_when_none()  # the classes were reweighted to this

@@ -11,6 +11,7 @@ BlindSpot = Literal[
     "no_reference",
     "reference_moved",
     "unscored",
+    "too_few_rows",  # the period has under five, and only their number is kept
     "gated_slice_gone",
     "gated_column_empty",  # `feature` names the column
     "labels_not_taken",

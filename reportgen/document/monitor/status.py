@@ -13,7 +13,12 @@ from reportgen.document.monitor.watched import (
     quantity_value,
     slice_clause,
 )
-from reportgen.document.sections.alerts import alert_sentence, movement, new_version_name
+from reportgen.document.sections.alerts import (
+    alert_sentence,
+    alert_subject,
+    movement,
+    new_version_name,
+)
 from reportgen.document.verdict import gates_standing, remaining_findings, verdict
 from reportgen.result.monitoring import NEED_LABELS, Alert, Monitoring, Version
 
@@ -60,7 +65,8 @@ def _with_alerts(context: Context, monitor: Monitoring) -> Callout:
     incidents, sentences = pressing_incidents(context, monitor), []
     for incident in incidents[:MOST_TOLD]:
         lead, others = incident.lead, len(incident.pressing) - 1
-        sentences.append(alert_sentence(context, lead))
+        is_early = _is_early(monitor, lead)
+        sentences.append(_early(context, lead) if is_early else alert_sentence(context, lead))
         if incident.closed or incident.opened != lead.since:
             sentences.append(standing(context, incident))
         elif lead.cause is None and lead.period < _latest_tested(monitor, lead):
@@ -97,6 +103,22 @@ def _with_alerts(context: Context, monitor: Monitoring) -> Callout:
     return Callout("warning", headline, say.joined(*sentences))
 
 
+def _is_early(monitor: Monitoring, alert: Alert) -> bool:
+    """Whether the alert rests on young labels. Page 1 tells of it, but not of its value."""
+    period = monitor.periods.get(alert.period)
+    return alert.kind == "performance" and period is not None and not period.labels_complete
+
+
+def _early(context: Context, alert: Alert) -> str:
+    text = context.say(
+        "monitor.alert.early", period=alert.period, what=alert_subject(context, alert)
+    )
+    if alert.slice is not None:
+        where = slice_clause(context, alert.slice, alert.slice_value)
+        text = context.say("monitor.alert.in_slice", where=where, sentence=text)
+    return context.phrases.about(alert.model, text)
+
+
 def _latest_tested(monitor: Monitoring, alert: Alert) -> str:
     return (monitor.judged or "") if alert.kind in NEED_LABELS else monitor.current
 
@@ -110,6 +132,8 @@ def _diagnosis(context: Context, monitor: Monitoring) -> str | None:
         kinds = ("performance", "feature", *WITHOUT_A_FALL)
     if monitor.diagnosis is None or first.untold or first.kind not in kinds:
         return None
+    if about_performance and _is_early(monitor, first):
+        return say("monitor.story.early")
     if cause and about_performance and (version := version_behind(monitor, cause)):
         moved = movement(context, monitor.alerts[cause.alert])
         return say("monitor.story.version", moved=moved, name=new_version_name(version))

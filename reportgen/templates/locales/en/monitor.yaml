@@ -63,6 +63,8 @@ alert:
   no_reference: The reference has too few labelled rows of {model:name}, or nearly all of one class, so a fall in its performance would go unseen.
   reference_moved: "{model:name} has no output in {value:# period|# periods} from {period} on, which left them out for every model and moved the reference."
   unscored: In {period}, {value:amount} of {reference:# row|# rows} lack a model’s output, and were left out.
+  too_few_rows: "{period} has only {value:# row|# rows}, too few to measure without giving a row away."
+  early: "The first labels of {period} point to a change for the worse in {what:lower}. They are not complete, so the value may yet move."
   labels_not_taken: New labels for {period} were not taken, since the files hold {value:# row|# rows} of it and the history {reference:amount}.
   score_drift: The scores in {period} have drifted from the reference (PSI {value}).
   change: "{what} is {value} in {period}, against {reference} in the reference."
@@ -91,6 +93,7 @@ since:
   slide: It changed little by little, and has raised an alert since {since}.
   new_slide: It changed little by little.
 story:
+  early: early labels point to a fall
   model_worse: "{model} got worse{place}"
   mix_moved: the mix of slices moved, and the model holds within them
   population_moved: the population moved, and the model holds
@@ -222,6 +225,7 @@ next:
   no_reference: Set `monitor.reference` to dates for which every model has enough labelled rows of each class.
   reference_moved: Monitor the new model in a config of its own, or state `monitor.reference` as dates.
   unscored: Check the job that writes the scores.
+  too_few_rows: Check the feed, or choose a longer `every`.
   labels_not_taken: Supply all of that period’s rows, leaving the label empty where there is none.
   performance: Use the trends and errors to find when and where the fall began. Before retraining, check for a change in inputs or labelling.
   volume: Check the feed for lost or repeated rows, or confirm that the traffic has changed.

@@ -63,6 +63,8 @@ alert:
   no_reference: 参照期内{model:name}的带标签样本太少，或几乎只有一个类别，即使效果下降也无法发现。
   reference_moved: 自 {period} 起有 {value:amount} 个周期缺少{model:name}的输出，这些周期已对所有模型剔除，参照期因此后移。
   unscored: "{period} 的 {reference:amount} 条样本中，有 {value:amount} 条缺少模型输出，已被剔除。"
+  too_few_rows: "{period} 只有 {value:amount} 条样本，计算指标会泄露单条样本，因此未作计算。"
+  early: "{period} 最先到达的标签显示{what:lower}可能变差。标签尚未到齐，数值仍可能变化。"
   labels_not_taken: "{period} 的新标签未被采用：文件中只有 {value:amount} 条样本，而历史库中有 {reference:amount} 条。"
   score_drift: "{period} 的分数分布已偏离参照期（PSI {value}）。"
   change: "{period} 的{what}为 {value}，参照期为 {reference}。"
@@ -91,6 +93,7 @@ since:
   slide: 这是逐步形成的，自 {since} 起持续告警。
   new_slide: 这是逐步形成的。
 story:
+  early: 早期标签显示性能可能下降
   model_worse: "{model}{place}效果变差"
   mix_moved: 分组构成变了，各组内效果未见下降
   population_moved: 客群变了，模型效果未见下降
@@ -222,6 +225,7 @@ next:
   no_reference: 把 `monitor.reference` 改为所有模型在各类别上都有足够带标签样本的日期范围。
   reference_moved: 用单独的配置监控新模型，或把 `monitor.reference` 写成日期范围。
   unscored: 检查产出分数的任务。
+  too_few_rows: 检查数据来源，或把 `every` 改为更长的周期。
   labels_not_taken: 提供该周期的全部样本，没有标签的留空即可。
   performance: 先从趋势和错误分析中确认问题始于何时、出在何处，排查输入或标注是否有变，再考虑重新训练。
   volume: 检查数据是否丢失或重复，或确认流量确有变化。
