@@ -14,6 +14,9 @@ demo: .venv/.base
 	@for name in $(REVIEWS); do $(BIN)/reportgen build configs/$$name.yaml || exit; echo; done
 	@# The simulated incident and the scorecard fail their verdicts, which is exit status 1.
 	@$(BIN)/reportgen build configs/scorecard_zh.yaml || test $$? -eq 1
+	@for day in 06-08 06-15 06-22 06-29; do \
+		$(BIN)/reportgen monitor configs/monitoring.yaml --as-of 2026-$$day --format html,json >/dev/null \
+		|| test $$? -eq 1 || exit; done
 	@$(BIN)/reportgen monitor configs/monitoring.yaml --as-of 2026-07-06 || test $$? -eq 1
 	@printf '\nStart with reports/breast_cancer/report.html and report.pdf.\n'
 

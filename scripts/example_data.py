@@ -129,7 +129,7 @@ def loans_in_chinese(rng, rows=3000):
 
 
 def half_year(rng, weekly_rows=1500):
-    """26 weeks. From the 24th the app sends 0 for a feature; the last week has no labels yet."""
+    """26 weeks. From the 24th the app sends 0 for a feature; the last two are partly labelled."""
     week = np.repeat(np.arange(26), rng.poisson(weekly_rows, 26))
     rows = len(week)
     is_fraud = rng.random(rows) < 0.1
@@ -140,9 +140,10 @@ def half_year(rng, weekly_rows=1500):
     evidence = 0.8 * (device_risk - 8) / 3 + 0.6 * (np.log(amount) - 3) / 0.6
     days = np.sort(week * 7 + rng.integers(0, 7, rows))
     labels = np.where(is_fraud, "fraud", "ok").tolist()
+    is_known = rng.random(rows) < np.select([week == 25, week == 24], [0.3, 0.7], 1)
     columns = {
         "scored_on": np.datetime64("2026-01-05") + days,
-        "label": [label if n < 25 else None for label, n in zip(labels, week, strict=True)],
+        "label": [label if known else None for label, known in zip(labels, is_known, strict=True)],
         "score": calibrated(evidence, 2.0, 0.1),
         "channel": channel,
         "device_risk": device_risk.astype(int),

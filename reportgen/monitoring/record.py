@@ -206,7 +206,7 @@ QUANTILES = 120  # of each outcome
 
 
 def labelled_metrics(part: Sample, model: str, threshold: Threshold, settings: Settings) -> Metrics:
-    """The model's metrics on the labelled rows, as `build` gives them; empty if they are too few."""
+    """The model's metrics on the labelled rows, as `build` gives them; empty if under five."""
     labelled = part.subset(IsLabelled(), [True])
     if not has_weight(labelled) or total_size(labelled).rows < FEWEST_ROWS:
         return {}

@@ -258,7 +258,9 @@ def drop_unusable_rows(
         return frame, spellings
     if not accounting.groups["scored"].all() or account.unmatched:
         is_kept = nw.col("labelled") | nw.col("scored")
-        if not context.monitoring:
+        if context.monitoring:
+            is_kept |= ~nw.col(PERIOD).is_null()
+        else:
             is_kept |= ~_is_trailing(context, frame, spellings)
         frame = frame.filter(is_kept & ~nw.col("footer"))
     scored = {name: is_scored_by(context, name) for name in context.plan.models}

@@ -36,7 +36,8 @@ def test_the_newest_period_must_hold_whatever_its_missing_scores_are():
     limit = (flagged + 20) / 1000
     gates = (
         f"gates=[{{metric: selection_rate, max: {limit}}}, {{metric: selection_rate, max: 0.5}},"
-        "{metric: selection_rate, max: 0.5, slice: g}, {metric: selection_ratio, min: 0.3, slice: g}]"
+        "{metric: selection_rate, max: 0.5, slice: g},"
+        "{metric: selection_ratio, min: 0.3, slice: g}]"
     )
     close, *others = monitor(6, gates, "fairness={groups: [g], favourable: 1}")["gates"]
     assert (close["outcome"], close["reason"]) == ("not_shown", "rows-missing")

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import polars as pl
 import pytest
+import yaml
 
 from tests.document.helpers import Parsed
 from tests.helpers import cli
@@ -24,6 +25,12 @@ def stored(pattern):
 def file(request, tmp_path, monkeypatch):
     monkeypatch.chdir(shutil.copytree(request.param.parent, tmp_path / "stored"))
     return Path(request.param.name)
+
+
+def upgraded(config):
+    """The options that take the steps of docs/upgrading.md, since the config is never rewritten."""
+    fairness = yaml.safe_load(Path(config).read_bytes()).get("fairness")
+    return ["--set=fairness.favourable=1"] if fairness and "favourable" not in fairness else []
 
 
 def read(path):
@@ -57,7 +64,17 @@ def test_a_stored_config_and_report_still_verify(file):
 def test_a_stored_history_keeps_its_periods_and_takes_a_new_one(file):
     later = pl.read_csv("two.csv").head(80).with_columns(t=pl.lit("2026-02-02"))
     later.write_csv("two.csv")
-    cli("monitor", "two.yaml", "--as-of", "2026-02-09", "--out", "out", "--format", "json")
+    cli(
+        "monitor",
+        "two.yaml",
+        "--as-of",
+        "2026-02-09",
+        "--out",
+        "out",
+        "--format",
+        "json",
+        *upgraded("two.yaml"),
+    )
     before, after = (read(path)["monitor"] for path in ("monitor.json", "out/report.json"))
     assert list(after["periods"]) == [*before["periods"], "2026-W06"]
     for name, period in before["periods"].items():
@@ -78,6 +95,16 @@ def test_a_stored_index_keeps_its_periods(file):
     Path("out/archive/2026-W05").mkdir(parents=True)
     Path("out/archive/2026-W05/report.html").touch()  # from which no period can be rebuilt
     shutil.move(file, "out")
-    cli("monitor", "two.yaml", "--as-of", "2026-03-02", "--out", "out", "--format", "html")
+    cli(
+        "monitor",
+        "two.yaml",
+        "--as-of",
+        "2026-03-02",
+        "--out",
+        "out",
+        "--format",
+        "html",
+        *upgraded("two.yaml"),
+    )
     page = Parsed(Path("out/index.html").read_text("utf-8")).text
     assert all(f"2026-W{week:02}" in page for week in range(2, 10))
