@@ -139,6 +139,11 @@ def _has_small_sample(saved: Result, today: Result) -> bool:
     return any(0 < each.rows < FEWEST_ROWS for each in (today.samples or {}).values())
 
 
+def _has_small_period(saved: Result, today: Result) -> bool:
+    periods = today.monitor.periods.values() if today.monitor else ()
+    return any(0 < (each.labelled or each.rows) < FEWEST_ROWS for each in periods)
+
+
 def _had_small_grade(saved: Result, today: Result) -> bool:
     bands = (band for model in saved.models.values() for band in model.bands)
     return bool(saved.config.grade_columns) and any(band.rows < FEWEST_ROWS for band in bands)
@@ -572,6 +577,12 @@ CORRECTIONS = (
             "monitor/periods/*/**/psi|score_shares/**",
         ),
         when=_has_outage_or_new_version,
+    ),
+    Correction(
+        3,
+        "a period of under five rows, or of under five labels, is no longer measured",
+        (*VALUES, "data/**", "monitor/**"),
+        when=_has_small_period,
     ),
     Correction(
         3,

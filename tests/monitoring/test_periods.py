@@ -72,7 +72,7 @@ def test_each_period_s_report_is_archived_and_listed(folder):
         cli(*arguments(after, formats="html"))
     written = contents(folder / "out")
     archived = [f"archive/{name(number)}/report.html" for number in (4, 5)]
-    assert sorted(written) == [*archived, "index.html", "report.html"]
+    assert sorted(written) == [".reportgen-owner", *archived, "index.html", "report.html"]
     assert written[archived[1]] != written[archived[0]]
     assert (
         written[archived[1]].replace(b"../../index.html", b"index.html") == written["report.html"]
