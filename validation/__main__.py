@@ -13,6 +13,7 @@ PARTS = (
     "clusters",
     "multilabel",
     "own_metrics",
+    "operating_points",
     "segments",
     "guards",
     "alerts",

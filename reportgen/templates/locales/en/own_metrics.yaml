@@ -17,7 +17,7 @@ partial_auc:
 at_threshold:
   question: "{metric} {where}"
   definition: "{metric} {where}. The threshold is found anew in each slice, sample, fold and period, ties are never split, and the interval allows for having found it."
-  found: "threshold {threshold}"
+  found: "at {threshold}"
 at_fixed_threshold:
   question: "{metric} {where}"
   definition: "{metric} {where}, whichever threshold the other metrics use."
