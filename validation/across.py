@@ -13,7 +13,6 @@ from validation.measuring import ArraySample, covers, measure, settings_for
 from validation.tables import by_case, print_table
 
 TARGET = 0.06
-SAMPLES = 500
 MODELS, SHOWN = ("old", "new"), ("accuracy", "roc_auc")
 SEPARATION = 1.2  # of the classes' scores, in standard deviations
 
@@ -22,7 +21,7 @@ SEPARATION = 1.2  # of the classes' scores, in standard deviations
 class Runs:
     """Two equally good recipes, each trained several times and scored on one test set."""
 
-    pool, rows = "mean", 400
+    pool, rows, samples = "mean", 400, 500
     luck: float  # the standard deviation of a run's separation
     by_recipe: float  # the share of a score's noise that all runs of its recipe have in common
     is_named: bool = True  # the rows are the clusters
@@ -45,7 +44,7 @@ class Runs:
 class Centres:
     """Two equally good models in centres of 100 to 1,000 rows, each of which suits them by luck."""
 
-    pool = "random_effects"
+    pool, samples = "random_effects", 1500
     luck: float
 
     def __str__(self):
@@ -87,7 +86,7 @@ def shares(case):
     rng, settings = np.random.default_rng([26, groups, KINDS.index(kind)]), settings_for(SHOWN)
     settings = replace(settings, metrics=MetricSet({n: settings.metrics[n] for n in SHOWN}))
     found, true = [], true_auc(kind)
-    for _ in range(SAMPLES):
+    for _ in range(kind.samples):
         models = in_groups(rng, groups, kind, settings)
         compared = models.compared(*MODELS)
         different = (compared[name].p_value < 0.05 for name in SHOWN)
@@ -97,7 +96,7 @@ def shares(case):
 
 def report(pool):
     results = by_case(pool, shares, CASES)
-    print(f"Per cent of {SAMPLES:,} samples in which equal models are called different.\n")
+    print("Per cent of samples in which equal models are called different.\n")
     print_table(("groups", "design"), results)
     return [
         f"{name}, {groups} {kind}: {100 * found[name]:.1f}% called different"

@@ -127,6 +127,14 @@ def clusters_and_folds_of_two_models(folder: Path) -> Config:
     return binary("d.csv", labels, models=models, slices=["region"])
 
 
+def groups_that_share_clusters(folder: Path) -> Config:
+    row = pl.int_range(ROWS)
+    churn().with_columns(who=row // 7, site=row % 3).write_csv(folder / "d.csv")
+    models = {"old": {"score": "old"}, "new": {"score": "new"}}
+    across, gate = {"column": "site", "pool": "random_effects"}, {"metric": "auc", "max_drop": 0.1}
+    return binary("d.csv", {"cluster": "who"}, models=models, across=across, gates=[gate])
+
+
 def many_classes_in_clusters(folder: Path) -> Config:
     animals().with_columns(who=pl.int_range(ROWS) % 60).write_parquet(folder / "d.parquet")
     return {
@@ -166,6 +174,7 @@ SCENARIOS: list[Callable[[Path], Config]] = [
     many_classes,
     weekly_monitoring_with_late_labels,
     clusters_and_folds_of_two_models,
+    groups_that_share_clusters,
     many_classes_in_clusters,
     samples_of_which_one_tunes,
     stacked_models_with_telling_columns,
