@@ -96,7 +96,9 @@ class Decisions:
         if self.of_class is not None:
             rows, is_positive, is_flagged = self._sides
             counted, rest = metric.split(rows.weights.by(~is_positive * 2 + ~is_flagged, 4))
-            return Counts(counted=round(counted.rows), rows=round(counted.rows + rest.rows))
+            return Counts(
+                counted=round(float(counted.rows)), rows=round(float((counted + rest).rows))
+            )
         if task.classes_overlap or not metric.has_overall_value:
             return None
         rows, is_wrong = self._members("errors")
