@@ -40,7 +40,14 @@ ABOUT_ONE_MODEL = ("confusion_matrix", "precision_recall", "average", "threshold
 # These are only notes when the threshold was chosen with the trade in mind.
 ON_PURPOSE = ("accuracy-trap", "precision-recall-gap")
 # Among warnings, a lowered bar and harm that the model does come before the rest of the setup.
-HARMS = ("gates-loosened", "disparate-impact", "overfit", "slice-underperforms", "miscalibrated")
+HARMS = (
+    "gates-loosened",
+    "disparate-impact",
+    "overfit",
+    "slice-miscalibrated",
+    "slice-underperforms",
+    "miscalibrated",
+)
 
 
 def is_actionable(finding: Finding) -> bool:

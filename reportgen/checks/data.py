@@ -148,25 +148,47 @@ def miscalibrated(context: CheckContext) -> Found:
 
 
 @check(
+    "slice-miscalibrated",
+    item=None,
+    severity="warning",
+    facts=("label", "predicted", "observed", "others", "column", "slice", "rows", "count"),
+    echoes=CAUSES_OF_WRONG_SCORES,
+)
+def slice_miscalibrated(context: CheckContext) -> Found:
+    """The clearest of `count` such slices of `column`. With no `label`, the rates are of errors."""
+    for name, model in context.models.items():
+        for column, slices in model.slices.items():
+            if off := {v: each.miscalibration for v, each in slices.items() if each.miscalibration}:
+                value = min(off, key=lambda value: (off[value].p_value, -slices[value].rows, value))
+                place = {"column": column, "slice": value, "rows": slices[value].rows}
+                rates = off[value].model_dump(exclude={"p_value"})
+                yield Evidence(name, rates | place | {"count": len(off)})
+
+
+@check(
     "slice-underperforms",
     item=None,
     severity="warning",
-    facts=("column", "slice", "rows", "metric", "value", "others", "count"),
+    facts=("column", "slice", "rows", "metric", "value", "others", "count", "expected"),
 )
 def slice_underperforms(context: CheckContext) -> Found:
-    """The worst of `count` weak slices of `column`; `others` is the metric outside it."""
+    """The worst of `count` weak slices of `column`; `others` is the metric outside it.
+
+    It is a note if their own risks explain every gap, and `expected` is then what those give.
+    """
     for name, model in context.models.items():
         for column, slices in model.slices.items():
-            weak = {value: each for value, each in slices.items() if each.underperforms}
+            weak = {v: each.unexplained[0] for v, each in slices.items() if each.unexplained}
+            weak = weak or {v: each.shortfalls[0] for v, each in slices.items() if each.shortfalls}
             if weak:
-                value = max(weak, key=lambda value: gap(weak[value].shortfalls[0], context.metrics))
-                numbers = weak[value].shortfalls[0].model_dump(exclude={"p_value"})
-                place: dict[str, Fact] = {
-                    "column": column,
-                    "slice": value,
-                    "rows": weak[value].rows,
-                }
-                yield Evidence(name, numbers | place | {"count": len(weak)})
+                value = max(weak, key=lambda value: gap(weak[value], context.metrics))
+                numbers, expected = (
+                    weak[value].model_dump(exclude={"p_value"}),
+                    weak[value].expected,
+                )
+                place = {"column": column, "slice": value, "rows": slices[value].rows}
+                facts = numbers | place | {"count": len(weak), "expected": expected}
+                yield Evidence(name, facts, None if expected is None else "info")
 
 
 # Are there enough clusters to say how much a result could vary?

@@ -43,7 +43,7 @@ def with_messages(result: Result) -> Result:
 
 def words_for(finding: Finding, say: Locale) -> FindingWords:
     """The finding's title, evidence, reason and fix, from its facts."""
-    key = f"findings.{finding.code}"
+    key = _key(finding)
     on_purpose = finding.code in ON_PURPOSE and finding.severity == "info"
     return FindingWords(
         title=say(f"{key}.title"),
@@ -53,8 +53,16 @@ def words_for(finding: Finding, say: Locale) -> FindingWords:
     )
 
 
+def _key(finding: Finding) -> str:
+    """A gap that a slice's own risks explain is no fault, and has words of its own."""
+    is_explained = (
+        finding.code == "slice-underperforms" and finding.facts.get("expected") is not None
+    )
+    return f"findings.{finding.code}{'.explained' * is_explained}"
+
+
 def _evidence(finding: Finding, say: Locale) -> str:
-    key, facts = f"findings.{finding.code}", _readable_facts(finding, say)
+    key, facts = _key(finding), _readable_facts(finding, say)
     # A finding about no class in particular, or with no threshold, has a sentence of its own.
     lacking = next((name for name, fact in facts.items() if fact is None), None)
     variant = f"{key}.without_{lacking}"

@@ -1,7 +1,7 @@
 """Pools a metric, or a difference in it, over groups of rows that are replicates of each other."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -24,11 +24,10 @@ from reportgen.metrics.ranking import RankingMetric
 from reportgen.result.breakdowns import Pooled
 from reportgen.result.comparison import Comparison
 from reportgen.result.report import Evaluation
-from reportgen.sample.facts import Facts
-from reportgen.sample.fields import AcrossGroup, Cluster, Field, Fold
+from reportgen.sample.fields import AcrossGroup, Cluster, Fold
 from reportgen.sample.partition import Partition
-from reportgen.sample.rows import GroupedRows, Sample, class_sizes, total_size
-from reportgen.tasks.designs import SampleView, rows_for_design
+from reportgen.sample.rows import Sample, class_sizes, total_size
+from reportgen.tasks.designs import WithinOneCluster, rows_for_design
 from reportgen.tasks.task import Settings
 
 METHODS: dict[Pool, Method] = {"mean": "mean-of-groups", "random_effects": "random-effects"}
@@ -58,18 +57,6 @@ class Pooling:
 
     def covers(self, metric: str) -> bool:
         return self.by != Fold() or isinstance(self.settings.metrics[metric], RankingMetric)
-
-
-@dataclass(frozen=True)
-class WithinOneCluster(SampleView):
-    """A group that is a single cluster, such as a hospital. Its rows are then the evidence."""
-
-    @cached_property
-    def facts(self) -> Facts:
-        return replace(self.whole.facts, clusters=None, cluster_groups=None)
-
-    def grouped_rows(self, *fields: Field) -> GroupedRows:
-        return self.whole.grouped_rows(*fields)
 
 
 def count_clusters(sample: Sample) -> int | None:

@@ -14,6 +14,7 @@ from reportgen.evaluation.comparisons import class_changes, gated_differences, w
 from reportgen.evaluation.description import describe
 from reportgen.evaluation.fairness import fairness_of
 from reportgen.evaluation.samples import results_by_sample
+from reportgen.evaluation.slice_risks import judged_by_risks
 from reportgen.evaluation.slices import is_ranges_of_score
 from reportgen.evaluation.summary import summarise
 from reportgen.evaluation.unlabelled import with_unlabelled_rows
@@ -222,7 +223,7 @@ def _with_slices(
         if any(is_ranges_of_score(partition, column, name) for name in measured):
             for own in by_model.values():
                 own[column] = slices.as_score_ranges(own[column])
-    by_model = slices.with_weak_slices(by_model, job.config.metric_set)
+    by_model = judged_by_risks(slices.with_weak_slices(by_model, job.config.metric_set), measured)
     return {name: m.replacing(slices=by_model[name]) for name, m in models.items()}
 
 

@@ -18,7 +18,7 @@ from reportgen.metrics.registry import MetricSet
 from reportgen.result.model import Metrics, Shortfall, Slice
 from reportgen.sample.partition import Partition
 from reportgen.sample.rows import Sample, class_sizes, total_size
-from reportgen.tasks.designs import clusters_by_class
+from reportgen.tasks.designs import WithinOneCluster, clusters_by_class
 from reportgen.tasks.registry import TASKS
 from reportgen.tasks.task import Measurement
 
@@ -59,12 +59,16 @@ def slices_of(whole: Measurement, partition: Partition, column: str) -> dict[str
     facts, gates = whole.sample.facts, whole.settings.config.gates
     gated = [facts.named[gate.class_] for gate in gates if gate.class_ and gate.slice == column]
     slices, clusters_of_rarer = {}, {}
+    clustered = {value: clusters_by_class(subset) for value, subset in partition.subsets()}
+    # A lone cluster says little of its region, but all there is to say of itself.
+    are_clusters = all(each and each[0] == 1 for each in clustered.values())
     for value, subset in partition.subsets():
-        name, total, measured = facts.slices[column][value], total_size(subset), whole.on(subset)
+        clusters, by_class = clustered[value] or (None, None)
+        measured = whole.on(WithinOneCluster(subset) if clusters == 1 else subset)
+        name, total = facts.slices[column][value], total_size(subset)
         rows, has_weight = round(float(total.rows)), total.weight > 0
-        clusters, by_class = clusters_by_class(subset) or (None, None)
-        too_small = is_too_small(rows, clusters)
-        if by_class is not None:
+        too_small = is_too_small(rows, None if are_clusters else clusters)
+        if by_class is not None and not are_clusters:
             clusters_of_rarer[name] = int(by_class.min())
         slices[name] = Slice(
             rows=rows,
@@ -73,6 +77,7 @@ def slices_of(whole: Measurement, partition: Partition, column: str) -> dict[str
             metrics=measured.metrics if has_weight else unmeasured(whole),
             shortfalls=list(measured.shortfalls(whole)) if has_weight and not too_small else [],
             per_class=measured.per_class(gated) if has_weight and gated else None,
+            is_one_cluster=clusters == 1 or None,
         )
     if facts.positive is not None:
         slices = _without_stuck_neighbours(slices, whole, partition, column)
@@ -101,7 +106,9 @@ def _without_stuck_neighbours(
         sound = whole.on(partition.subset(list(codes.values())))
         for name, code in codes.items():
             if tests := slices[name].shortfalls:
-                again = whole.on(partition.subset([code])).shortfalls(sound)
+                rows = partition.subset([code])
+                own = whole.on(WithinOneCluster(rows) if slices[name].is_one_cluster else rows)
+                again = own.shortfalls(sound)
                 kept = [each for each in tests if each.metric != metric]
                 kept += [each for each in again if each.metric == metric]
                 slices[name] = slices[name].replacing(shortfalls=kept)
@@ -181,13 +188,15 @@ def with_weak_slices(by_model: dict[str, Slices], metrics: MetricSet) -> dict[st
 
 
 def worst_first(slices: Slices, metric: str, metrics: MetricSet) -> Slices:
-    """Orders each column's slices: those that fall short, then by the metric, small ones last."""
+    """Orders each column's slices: the gravest, then by the metric, small ones last."""
     sign = 1 if metrics[metric].higher_is_better else -1
 
-    def rank(item: tuple[str, Slice]) -> tuple[bool, bool, bool, float]:
+    def rank(item: tuple[str, Slice]) -> tuple[float, ...]:
         each = item[1]
         value = each.metrics[metric].value
-        return not each.underperforms, each.too_small, value is None, sign * (value or 0.0)
+        off = each.miscalibration
+        mildness = [off.p_value if off else 1.0, *(not grave for grave in each.gravity)]
+        return *mildness, each.too_small, value is None, sign * (value or 0.0)
 
     return {column: dict(sorted(values.items(), key=rank)) for column, values in slices.items()}
 

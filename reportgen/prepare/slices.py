@@ -110,6 +110,7 @@ def encode_slices(context: PrepareContext, frame: Frame) -> tuple[Frame, SliceCo
                 "one way only. Give both gates the same `each`.",
             )
     unranged = {*config.grade_columns, *config.segments, *stated[True]}
+    unranged |= set(config.labels.cluster) - stated[False]  # a hospital's number is its name
     of_people = {column for name in config.fairness_columns for column in config.groupings[name]}
     of_people -= stated[False]
     codes: dict[str, nw.Expr] = {}

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from reportgen.core.privacy import FEWEST_ROWS
+from reportgen.result.model import Slice
 from reportgen.result.report import Result
 
 Where = Callable[[Mapping[str, Any]], bool]
@@ -158,6 +159,15 @@ def _has_outage_or_new_version(saved: Result, today: Result) -> bool:
     reference = monitor.reference
     ranges = [reference.usual, *(model.usual for model in reference.models.values())]
     return len(monitor.versions) > 1 or any(r.outages for each in ranges for r in each.values())
+
+
+def _slices_in(report: Result) -> list[Slice]:
+    columns = (slices for model in report.models.values() for slices in model.slices.values())
+    return [each for slices in columns for each in slices.values()]
+
+
+def _has_explained_gap(saved: Result, today: Result) -> bool:
+    return any(each.unexplained != each.shortfalls for each in _slices_in(today))
 
 
 def _has_stuck_slice(saved: Result, today: Result) -> bool:
@@ -615,6 +625,18 @@ CORRECTIONS = (
         when=lambda saved, today: any(
             m.folds and m.folds.one_class_each for m in today.models.values()
         ),
+    ),
+    Correction(
+        3,
+        "a gap that a slice's own risks explain is now only a note",
+        ("findings/slice-underperforms*/**", "models/*/slices/*/*/shortfalls/**"),
+        when=_has_explained_gap,
+    ),
+    Correction(
+        3,
+        "a cluster's number is now a name, and within one cluster its rows are the evidence",
+        ("models/*/slices/**", "summary/slice_metric", "data/ranged_slices/**"),
+        when=lambda saved, today: any(each.is_one_cluster for each in _slices_in(today)),
     ),
 )
 

@@ -187,6 +187,18 @@ class Shortfall(Frozen):
     value: float
     others: float
     p_value: float  # one-sided, before any correction
+    # What the slice's own risks lead one to expect. It is set only if that explains the gap.
+    expected: float | None = omitted_when_none()
+
+
+class Miscalibration(Frozen):
+    """A slice whose outcomes are not those of the other rows with the same scores."""
+
+    label: str | None  # the class that the rates are of; None: of wrong answers
+    observed: float
+    predicted: float | None  # its mean probability; None if the scores only rank
+    others: float  # the other rows' rate, at the slice's mix of scores
+    p_value: float  # two-sided, against the other rows, before any correction
 
 
 class Slice(Frozen):
@@ -198,6 +210,18 @@ class Slice(Frozen):
     underperforms: bool = False
     is_score_range: bool | None = omitted_when_none()  # as a grade is; it is then not tested
     per_class: dict[str, Metrics] | None = omitted_when_none()  # only the classes a gate names
+    miscalibration: Miscalibration | None = omitted_when_none()
+    is_one_cluster: bool | None = omitted_when_none()  # its intervals then rest on its rows
+
+    @property
+    def unexplained(self) -> list[Shortfall]:
+        """The shortfalls that its own risks do not explain."""
+        return [each for each in self.shortfalls if each.expected is None]
+
+    @property
+    def gravity(self) -> tuple[bool, bool, bool]:
+        """Higher is graver. A shortfall that its own risks explain is the least."""
+        return bool(self.miscalibration), bool(self.unexplained), self.underperforms
 
 
 class Swap(Frozen):
@@ -221,7 +245,7 @@ class ModelResult(Frozen):
     mistakes: list[Mistake] = []  # many classes: the commonest, at most 20
     metrics: Metrics
     per_class: dict[str, Metrics]
-    # Column, then value ("" for an empty cell), worst first: those that underperform, then by
+    # Column, then value ("" for an empty cell), worst first: by `Slice.gravity`, then by
     # `Summary.slice_metric`, and the too small ones last.
     slices: dict[str, dict[str, Slice]] = {}
     fairness: dict[str, Groups] | None = omitted_when_none()  # by column

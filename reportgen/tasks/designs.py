@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -52,6 +53,18 @@ class AllLabelled(SampleView):
     def grouped_rows(self, *fields: Field) -> GroupedRows:
         rows = self.whole.grouped_rows(*fields)
         return replace(rows, label=np.maximum(rows.label, 0))
+
+
+@dataclass(frozen=True)
+class WithinOneCluster(SampleView):
+    """A group that is a single cluster, such as a hospital. Its rows are then the evidence."""
+
+    @cached_property
+    def facts(self) -> Facts:
+        return replace(self.whole.facts, clusters=None, cluster_groups=None)
+
+    def grouped_rows(self, *fields: Field) -> GroupedRows:
+        return self.whole.grouped_rows(*fields)
 
 
 MOST_STRATA = 32  # of more classes, no single one weighs much in an average

@@ -20,10 +20,11 @@ from reportgen.result.model import Slice
 
 PLACE = 220
 MOST_VALUES = 15
+LARGEST_VALUES = 5  # of those, whatever their metrics
 MOST_TABLES = 12
 MOST_MODELS = 6
-USUAL_METRICS = 3  # a table has more only to show what a sentence cites
-MOST_METRICS = 5
+MOST_METRICS = 6  # columns, of which several models take one
+FINDINGS = ("slice-miscalibrated", "slice-underperforms")
 
 ByModel = dict[str, dict[str, Slice]]
 
@@ -31,7 +32,7 @@ ByModel = dict[str, dict[str, Slice]]
 def section(context: Context) -> Section | None:
     if not any(model.slices for model in context.models.values()):
         return None
-    weak = (f.model for f in context.result.findings if f.code == "slice-underperforms" and f.model)
+    weak = (f.model for f in context.result.findings if f.code in FINDINGS and f.model)
     wanted = [*context.lineup.detailed, *weak, *context.lineup.foremost(MOST_MODELS)]
     names = [name for name in context.models if name in list(dict.fromkeys(wanted))[:MOST_MODELS]]
     columns = {
@@ -39,7 +40,9 @@ def section(context: Context) -> Section | None:
         for column in context.models[names[0]].slices
     }
     # Where not all fit, those with a weak slice go first.
-    chosen = sorted(columns, key=lambda column: not _weak(columns[column]))[:MOST_TABLES]
+    chosen = sorted(columns, key=lambda column: _gravity(*_every(columns[column])), reverse=True)[
+        :MOST_TABLES
+    ]
     shown = {metric for column in chosen for metric in _metrics(context, column, columns[column])}
     intro = context.say.joined(
         context.say("slices.intro"),
@@ -52,42 +55,65 @@ def section(context: Context) -> Section | None:
     return Section("slices", context.phrases.period_heading("slices.title"), blocks)
 
 
-def _weak(by_model: ByModel) -> set[str]:
-    """The values that fall short for any model."""
-    return {v for slices in by_model.values() for v, each in slices.items() if each.underperforms}
+def _every(by_model: ByModel) -> list[Slice]:
+    return [each for slices in by_model.values() for each in slices.values()]
+
+
+def _gravity(*slices: Slice) -> tuple[bool, ...]:
+    return max((each.gravity for each in slices), default=())
+
+
+def _values(by_model: ByModel, focus: str) -> list[str]:
+    """The gravest slices for any model, and the largest. They are ranked, the gravest first."""
+    slices = by_model[focus]
+    gravity = {value: _gravity(*(own[value] for own in by_model.values())) for value in slices}
+    ranked = sorted(slices, key=gravity.__getitem__, reverse=True)
+    largest = sorted(slices, key=lambda value: -slices[value].rows)[:LARGEST_VALUES]
+    kept = list(dict.fromkeys([*largest, *ranked]))[:MOST_VALUES]
+    return [value for value in ranked if value in kept]
 
 
 def _metrics(context: Context, column: str, by_model: ByModel) -> list[str]:
-    """The table's metrics: the plotted one, those that a finding or a gate cites, then page 1's."""
-    slices = [each for values in by_model.values() for each in values.values()]
-    cited = [
+    """The table's metrics: the plotted one, page 1's, then those that a gate or a finding cites."""
+    slices = _every(by_model)
+    wanted = [
         context.summary.slice_metric,
-        *(shortfall.metric for each in slices for shortfall in each.shortfalls),
+        *(name for name in context.summary.headline if name != "cost"),
         *(gate.metric for gate in context.result.gates if gate.slice == column and not gate.class_),
+        *(shortfall.metric for each in slices for shortfall in each.shortfalls),
     ]
-    cited = [name for name in dict.fromkeys(cited) if name in slices[0].metrics]
-    usual = (name for name in context.summary.headline if name not in (*cited, "cost"))
-    return [*cited, *usual][: min(max(len(cited), USUAL_METRICS), MOST_METRICS)]
+    known = [name for name in dict.fromkeys(wanted) if name in slices[0].metrics]
+    return known[: MOST_METRICS - (len(by_model) > 1)]
+
+
+def _conclusion(context: Context, by_model: ByModel) -> str:
+    """How many slices are miscalibrated, fall short, or differ only by their risks."""
+    kinds: dict[str, set[str]] = {"miscalibrated": set(), "weak": set(), "explained": set()}
+    for slices in by_model.values():
+        for value, each in slices.items():
+            if each.miscalibration:
+                kinds["miscalibrated"].add(value)
+            if each.shortfalls:
+                kinds["weak" if each.unexplained else "explained"].add(value)
+    found = [context.say(f"slices.{kind}", count=len(own)) for kind, own in kinds.items() if own]
+    return context.say.joined(*found) if found else context.say("slices.none_weak")
 
 
 def _figure(context: Context, column: str, by_model: ByModel) -> Figure:
     say, several = context.say, len(by_model) > 1
-    slices, weak = by_model[context.lineup.focus], _weak(by_model)
+    slices, values = by_model[context.lineup.focus], _values(by_model, context.lineup.focus)
     are_grades = any(each.is_score_range for each in slices.values())
-    worst = sorted(slices, key=lambda value: value not in weak)[:MOST_VALUES]
+    if not all(each.is_one_cluster for each in slices.values()):  # whose numbers are only names
+        values = in_own_order(values, are_grades=are_grades)
     lead, *others = _metrics(context, column, by_model)
-    shown = [
-        (value, name, by_model[name][value])
-        for value in in_own_order(worst, are_grades=are_grades)
-        for name in by_model
-    ]
+    shown = [(value, name, by_model[name][value]) for value in values for name in by_model]
     overall = {name: context.result.estimate(name, lead).value for name in by_model}
     axis = SharedAxis((each.metrics[lead] for *_, each in shown), *overall.values())
     rows = []
     for value, name, each in shown:
         colour = GREY if each.too_small else context.lineup.pens[name].colour
         estimate = each.metrics[lead]
-        falls_short = any(shortfall.metric == lead for shortfall in each.shortfalls)
+        falls_short = any(shortfall.metric == lead for shortfall in each.unexplained)
         rows.append(
             [
                 *_heads(context, value, name, each, list(by_model)),
@@ -100,16 +126,17 @@ def _figure(context: Context, column: str, by_model: ByModel) -> Figure:
     notes = context.caveats.undefined(
         (metric, each.metrics.get(metric)) for *_, each in shown for metric in (lead, *others)
     )
-    finding = "slices.score_ranges" if are_grades else "slices.weak" if weak else "slices.none_weak"
+    if any(each.is_one_cluster for *_, each in shown):
+        notes = [*notes, say("slices.one_cluster")]
+    if len(values) < len(slices):
+        notes = [*notes, say("slices.chosen", count=len(values), total=len(slices))]
     guide = context.format.number(lead, overall[context.lineup.focus])
     caption = say.joined(
-        say(finding, count=len(weak)),
+        say("slices.score_ranges") if are_grades else _conclusion(context, by_model),
         say("slices.guides" if several else "slices.guide", value=guide),
     )
     title = say("slices.figure", metric=context.names.metric(lead), column=column)
-    table = Table(
-        columns, rows, notes=[*notes, *context.caveats.only_first(len(worst), len(slices))]
-    )
+    table = Table(columns, rows, notes=notes)
     return Figure(title, caption, table=table, id=block_id("slices-plot", column))
 
 
@@ -134,11 +161,24 @@ def _heads(context: Context, value: str, name: str, each: Slice, models: list[st
     head = Cell(text, say("slices.too_small") if each.too_small else "")
     positives = say.if_any("slices.positives", count=each.counts.get(context.names.positive, 0))
     size = Cell(numbers.amount(each.rows), positives)
-    metrics = say.listed(context.names.metric(shortfall.metric) for shortfall in each.shortfalls)
-    warning = say("slices.falls_short", metrics=metrics)
-    if len(models) == 1:
-        return [Cell(text, warning, status="warn") if each.underperforms else head, size]
+    remark = _remark(context, each)
+    is_warned = bool(each.miscalibration or each.unexplained)
     model = model_cell(context, name, with_role=False)
-    if each.underperforms:
-        model = Cell(model.text, warning, status="warn")
+    if remark:
+        marked = Cell(
+            text if len(models) == 1 else model.text, remark, status="warn" if is_warned else None
+        )
+        head, model = (marked, model) if len(models) == 1 else (head, marked)
+    if len(models) == 1:
+        return [head, size]
     return [head, size, model] if name == models[0] else [Cell(text, muted=True), Cell(), model]
+
+
+def _remark(context: Context, each: Slice) -> str:
+    """The gravest thing that was found of the slice, if any."""
+    say = context.say
+    if off := each.miscalibration:
+        return say("slices.off_scores", observed=off.observed, others=off.others)
+    names = [context.names.metric(own.metric) for own in each.unexplained or each.shortfalls]
+    key = "slices.falls_short" if each.unexplained else "slices.by_its_risks"
+    return say(key, metrics=say.listed(names)) if names else ""

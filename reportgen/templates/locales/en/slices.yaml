@@ -1,6 +1,6 @@
 title: Slices
 slice: Slice
-intro: Values with an order of their own keep it; otherwise the worst come first, and those under 30 rows last. To fall short, a slice must be worse than the other rows both significantly and by enough to matter.
+intro: Values with an order of their own keep it; otherwise the gravest come first, and those under 30 rows last. To fall short, a slice must be worse than the other rows both significantly and by enough to matter.
 precision_untested: Precision moves with a slice’s positive rate, so it is shown but not tested.
 figure: "{metric} by {column:name}"
 scale: From {low} to {high}
@@ -10,5 +10,11 @@ score_ranges: These slices are ranges of a score, so their error rates differ by
 weak: "{count:# slice falls|# slices fall} short."
 none_weak: No slice is shown to fall short.
 falls_short: "falls short: {metrics}"
+miscalibrated: "{count:# slice is|# slices are} miscalibrated."
+explained: "{count:# slice has a gap that its|# slices have gaps that their} own risks explain."
+off_scores: "miscalibrated: {observed:percent} observed, {others:percent} elsewhere"
+by_its_risks: "its risks explain: {metrics}"
+one_cluster: In a slice that is one cluster, the intervals rest on its rows, and speak for that cluster alone.
+chosen: These are the gravest and the largest {count:amount} of {total:amount} slices; the rest is in report.json.
 too_small: too small to judge
 positives@binary: "{count:amount} positive"

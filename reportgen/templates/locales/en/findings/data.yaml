@@ -62,13 +62,29 @@ miscalibrated:
   with_prevalence: This is at the expected positive rate of {prevalence:percent}.
   why: The ranking may be sound, but the scores cannot be read as probabilities or multiplied by costs.
   fix: Recalibrate on held-out rows (Platt scaling or isotonic regression), or use the scores only to rank.
+slice-miscalibrated:
+  title: The same score means another risk in one slice
+  when: A slice’s outcomes differ from those of the other rows with the same scores, and by over 15% from what its scores say, both significantly (allowing for the number of slices).
+  evidence: "Where {column:name} is {slice:name} ({rows:# row|# rows}), {observed:percent} of the rows are {label:name}. The model expects {predicted:percent}, and other rows with the same scores have {others:percent}."
+  without_predicted: "Where {column:name} is {slice:name} ({rows:# row|# rows}), {observed:percent} of the rows are {label:name}, against {others:percent} of other rows with the same scores."
+  without_label: "Where {column:name} is {slice:name} ({rows:# row|# rows}), {observed:percent} of the answers are wrong, against {others:percent} of other answers that are as confident."
+  several: "{count:amount} slices of this column are miscalibrated."
+  why: The slice tells something that the score does not, so one threshold acts at different risks in different slices.
+  fix: Check that the slice’s inputs and labels mean what they do elsewhere. If so, recalibrate by slice, or give the model what it lacks.
+
 slice-underperforms:
   title: A slice does worse than the rest
-  when: A slice does worse than the rows outside it, significantly (allowing for the number of slices) and by enough to matter.
+  when: A slice does worse than the rows outside it, significantly (allowing for the number of slices) and by enough to matter. It is only a note if the slice’s own risks explain the gap.
   evidence: "{metric} is {value:metric} where {column:name} is {slice:name} ({rows:# row|# rows}), against {others:metric} elsewhere."
   several: "{count:amount} slices of this column fall short."
   why: The overall numbers hide a group that is served worse.
   fix: Look at that slice’s data and errors, then improve the model or state the limitation. To keep watch on it, add a gate with `slice`.
+  explained:
+    title: A slice’s own risks explain its gap
+    evidence: "{metric} is {value:metric} where {column:name} is {slice:name} ({rows:# row|# rows}), against {others:metric} elsewhere. Its own risks explain the gap: from its scores one would expect {expected:metric}."
+    several: "The same holds for {count:amount} slices of this column."
+    why: Error rates differ between groups whose risks differ, even if every score is right.
+    fix: The gap is no sign of a fault in the scores. If the slices must have like error rates, that is a matter for the threshold, and for a gate with `slice`.
 
 few-clusters:
   title: There are few clusters

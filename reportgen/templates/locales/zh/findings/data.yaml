@@ -62,13 +62,29 @@ miscalibrated:
   with_prevalence: 以上均按预期正类占比 {prevalence:percent} 计算。
   why: 排序也许没问题，但分数不能当作概率解读，也不能用来计算期望代价。
   fix: 在留出集上重新校准（Platt 缩放或保序回归），或只把分数用于排序。
+slice-miscalibrated:
+  title: 同样的分数在某分组中对应不同的风险
+  when: 某分组的实际结果与分数相同的其余样本不同，且偏离其分数 15% 以上，两项差异均显著（已考虑分组数量）。
+  evidence: "{column:name}为{slice:name}的分组（{rows:amount} 条）中，{label:name}占 {observed:percent}；模型预期为 {predicted:percent}，分数相同的其余样本为 {others:percent}。"
+  without_predicted: "{column:name}为{slice:name}的分组（{rows:amount} 条）中，{label:name}占 {observed:percent}，而分数相同的其余样本为 {others:percent}。"
+  without_label: "{column:name}为{slice:name}的分组（{rows:amount} 条）错误率为 {observed:percent}，而置信度相同的其余样本为 {others:percent}。"
+  several: 该列共有 {count:amount} 个分组校准有偏。
+  why: 分组里含有分数没有反映的信息，同一个阈值在不同分组中对应的风险并不相同。
+  fix: 先核对该分组的输入和标签口径是否与其他分组一致；若一致，请按分组重新校准，或为模型补上缺少的特征。
+
 slice-underperforms:
   title: 有分组表现偏弱
-  when: 某分组比其余样本差，且差异显著（已考虑分组数量）、不可忽略。
+  when: 某分组比其余样本差，且差异显著（已考虑分组数量）、不可忽略。若差距可由该分组自身的风险解释，则仅作提示。
   evidence: "{column:name}为{slice:name}的分组（{rows:amount} 条）{metric}为 {value:metric}，其余样本为 {others:metric}。"
   several: 该列共有 {count:amount} 个分组偏弱。
   why: 整体指标掩盖了效果较差的群体。
   fix: 排查该分组的数据和错例，改进模型或注明局限；可用带 `slice` 的门禁持续把关。
+  explained:
+    title: 分组的差距可由其自身风险解释
+    evidence: "{column:name}为{slice:name}的分组（{rows:amount} 条）{metric}为 {value:metric}，其余样本为 {others:metric}。这一差距可由其自身风险解释：按其分数推算应为 {expected:metric}。"
+    several: 该列共有 {count:amount} 个分组属于这种情况。
+    why: 即使每个分数都准确，风险不同的群体错误率也会不同。
+    fix: 这一差距并不说明分数有问题。若各分组的错误率必须相近，应从阈值入手，并用带 `slice` 的门禁把关。
 
 few-clusters:
   title: 群组数量太少
