@@ -194,9 +194,9 @@ class Search:
         part, errors = self._searched, self._searched.errors(model)
         share = self._sizes / part.weights.rows.sum()
         if kind == "errors":
-            return share > 0
+            return np.asarray(share > 0)
         if (promised := errors.promised(kind)) is None:
-            return share <= 1 / 2
+            return np.asarray(share <= 1 / 2)
         beyond = part.weights.weight * ((1 - LEAST_EXCESS) * errors.count(kind) - promised)
         return np.asarray(
             (share <= 1 / 3) | (self._conditions.pair_sums(part.lines, [beyond])[0] > 0)

@@ -205,5 +205,5 @@ class Stratified:
         weight = self.weights.weight * inside
         squares = self.weights.squares * inside
         if self.cluster is not None:
-            squares = np.bincount(self.cluster, weight) ** 2
+            squares = np.bincount(self.cluster, weight).astype(np.float64) ** 2
         return float(weight.sum() ** 2 / squares.sum()) if weight.any() else 0.0

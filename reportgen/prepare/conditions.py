@@ -46,7 +46,7 @@ def conditions_of(name: str, cells: pl.Series, rows: Floats, mark: DecimalMark) 
     names, named = _named_values(cells.filter(~is_ranged), rows[others])
     pairs = ranges.astype(np.intp)
     pairs[others] += named * (len(cuts) + 2)
-    sizes = np.bincount(pairs, rows)
+    sizes = np.bincount(pairs, rows).astype(np.float64)
     value_of, range_of = np.divmod(np.flatnonzero(sizes), len(cuts) + 2)
     tests = [("=", value, value_of == at + 1) for at, value in enumerate(names)]
     cut_tests = [
@@ -120,7 +120,7 @@ def _named_values(cells: pl.Series, rows: Floats) -> tuple[list[str], Ints]:
     if len(own) > 100 * MOST_VALUES:  # free text: its rare spellings are not worth matching
         distinct, own = distinct.filter(sizes[own] >= FEWEST_ROWS), own[sizes[own] >= FEWEST_ROWS]
     code_of = dict(sorted(zip(distinct.cast(pl.String), own, strict=True)))
-    groups = by_slice_key({text: sizes[code] for text, code in code_of.items()}).values()
+    groups = by_slice_key({text: float(sizes[code]) for text, code in code_of.items()}).values()
     common = sorted(
         (group for group in groups if sum(group.values()) >= SMALLEST_SEGMENT),
         key=lambda group: (-sum(group.values()), sort_key(commonest(group.items()))),

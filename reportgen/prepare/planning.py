@@ -65,7 +65,7 @@ def plan_columns(
         first.take(name, "number", ("labels", key)) if name else None
         for key, name in (("weight", labels.weight), ("count", labels.count))
     )
-    context = {}
+    context: dict[str, PlannedColumn] = {}
     for name, key in _context(config):
         if name in config.segments:
             context |= _segment_columns(job, tables, name)
