@@ -11,6 +11,7 @@ PARTS = (
     "non_inferiority",
     "tuned_thresholds",
     "clusters",
+    "across",
     "multilabel",
     "own_metrics",
     "operating_points",

@@ -72,6 +72,7 @@ def most_pressing_first(result: Result, focus: str | None) -> list[int]:
             not bears_on_verdict(finding.model, result.config),
             not is_actionable(finding),
             finding.code == "imbalance",
+            finding.code != "pooling-distorts",  # the other warnings may only follow from it
             finding.model not in (None, focus),
             HARMS.index(finding.code) if finding.code in HARMS else len(HARMS),
         )
