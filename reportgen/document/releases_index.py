@@ -119,7 +119,7 @@ def _comparable(result: Result, metric: str, newest: Result) -> Estimate | None:
     is_alike = definition_of(metric, result.config) == definition_of(metric, newest.config)
     if is_unrecorded or not is_alike:
         return None
-    return result.models[result.conclusions.focus or ""].metrics.get(metric)
+    return result.models[result.conclusions.focus or ""].leading.get(metric)
 
 
 def _verdict(result: Result, say: Locale) -> Cell:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -204,7 +205,7 @@ class Groups:
 
     def _margins(self, known: Estimates) -> Floats:
         """Each group's standard error, as the farther end of its interval shows it."""
-        return np.array([each.margin for each in known.values()]) / self._z
+        return np.array([each.margin / self._z for each in known.values()])
 
     def _sizes(self, known: Estimates, scale: Scale) -> Floats | None:
         """What each group's rows are worth on the scale. With no interval, as much as others'."""
@@ -259,7 +260,7 @@ def _width(estimate: Estimate) -> float:
     return 0.0 if estimate.low is None or estimate.high is None else estimate.high - estimate.low
 
 
-def _fields(estimate: Estimate) -> dict[str, object]:
+def _fields(estimate: Estimate) -> dict[str, Any]:
     return {key: getattr(estimate, key) for key in Estimate.model_fields if key != "total"}
 
 

@@ -90,7 +90,9 @@ def plan_columns(
         for name, payoff in config.metric_set.of_kind(PayoffMetric).items()
         for column in payoff.columns
     }
-    across = config.across and _anywhere(tables, config.across.column, "text", ("across", "column"))
+    across = None
+    if config.across:
+        across = _anywhere(tables, config.across.column, "text", ("across", "column"))
     # A pattern takes only the columns that have no other role.
     label = label or plan_indicators(job, first, labels.columns or {}, kind, ("labels", "columns"))
     models = {name: _model_plan(job, name, tables[table_of[name]], kind) for name in config.models}

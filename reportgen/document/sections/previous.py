@@ -64,7 +64,7 @@ def _lead_sentence(context: Context, previous: Previous, metric: str) -> str:
         f"previous.line.{(change.outcome or 'untested') if change.value else 'unchanged'}",
         metric=name,
         then=context.format.number(metric, previous.earlier.metrics[metric].value),
-        now=context.format.number(metric, context.result.estimate(focus, metric).value),
+        now=context.format.number(metric, context.result.leading(focus, metric).value),
         change=context.format.with_interval(metric, change, signed=True),
     )
     return context.phrases.about(focus, sentence)
@@ -125,7 +125,7 @@ def _metrics_table(context: Context, previous: Previous) -> Table:
                 Cell(context.names.metric(metric)),
                 estimate_cell(context, metric, then),
                 estimate_cell(
-                    context, metric, context.result.estimate(context.lineup.focus, metric)
+                    context, metric, context.result.leading(context.lineup.focus, metric)
                 ),
                 estimate_cell(context, metric, change if is_compared else None, signed=True),
                 status_cell(context, change.outcome)
