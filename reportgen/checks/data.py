@@ -46,7 +46,7 @@ def rows_dropped(context: CheckContext) -> Found:
     "labels-not-random",
     item=None,
     severity="warning",
-    facts=("share", "labelled_share", "rows", "sample", *KindOfRow.model_fields),
+    facts=("share", "labelled_share", "rows", "sample", *KindOfRow.model_fields, "of_class"),
 )
 def labels_not_random(context: CheckContext) -> Found:
     """One kind of row is `share` of the unlabelled `rows`, and `labelled_share` of the others.
@@ -60,7 +60,7 @@ def labels_not_random(context: CheckContext) -> Found:
         if (rows := unlabelled_in(context, model, sample))
     }
     gates = apply_gates(context)[0] if compared else []
-    for place, rows in compared.items():
+    for place, (rows, label) in compared.items():
         turning = [gate for gate in gates if place in doubted_under(context, gate)]
         if not (turning or rows.unlikeness):
             continue
@@ -73,7 +73,9 @@ def labels_not_random(context: CheckContext) -> Found:
         }
         is_grave = any(gate.level == "error" for gate in turning)
         kind = unlike.kind if unlike else KindOfRow()
-        yield Evidence(place[0], facts | dict(kind), "error" if is_grave else None)
+        yield Evidence(
+            place[0], facts | dict(kind) | {"of_class": label}, "error" if is_grave else None
+        )
 
 
 @check(

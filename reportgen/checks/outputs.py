@@ -151,6 +151,11 @@ def scores_not_normalised(context: CheckContext) -> Found:
         yield Evidence(name, sums.model_dump())
 
 
+@check("softmax-on-multilabel", item="scores", severity="warning", tasks=("multilabel",))
+def softmax_on_multilabel(context: CheckContext) -> Found:
+    return map(Evidence, context.data.softmax_models or ())
+
+
 @check(
     "positive-label-absent",
     item="positive_label",

@@ -87,6 +87,7 @@ def _repeats_the_labels(model: ModelResult) -> bool:
 
 FAR_OUTSIDE = 0.25  # of the range of the scores
 WIDEST_NEAR_PROBABILITIES = 3  # a regression on 0 and 1 overshoots both a little
+HIGHEST_FLOOR_OF_LOGITS = -1
 LEAST_TOP_OF_POINTS = 10
 NEARLY_ALL = 0.9
 
@@ -141,9 +142,14 @@ def threshold_off_scale(context: CheckContext) -> Found:
             continue
         if model.scores == "probabilities" and not 0 <= value <= 1:
             yield Evidence(name, {"threshold": value, "low": 0.0, "high": 1.0})
-        elif model.scores == "ranks" and model.histogram:
-            low, high = model.histogram.edges[0], model.histogram.edges[-1]
-            if _is_far_outside(context, value, low, high) or (
+        elif model.scores == "ranks" and (
+            ends := model.histogram.edges if model.histogram else model.score_range
+        ):
+            low, high = ends[0], ends[-1]
+            are_logits = low < HIGHEST_FLOOR_OF_LOGITS and high - low > WIDEST_NEAR_PROBABILITIES
+            if are_logits and 0.5 in (value, *own):  # an even chance is a logit of 0
+                yield Evidence(name, {"threshold": 0.5, "low": low, "high": high})
+            elif _is_far_outside(context, value, low, high) or (
                 0 < value < 1 and _was_meant_for_probabilities(context, name, low, high)
             ):
                 yield Evidence(name, {"threshold": value, "low": low, "high": high})

@@ -10,11 +10,12 @@ from reportgen.checks.registry import CheckContext
 from reportgen.config.gate import Gate
 from reportgen.config.names import PSI
 from reportgen.core.estimate import Estimate
-from reportgen.evaluation.unlabelled import look_alike
+from reportgen.evaluation.unlabelled import in_doubt
 from reportgen.metrics.losses import NEGATIVE_FLIP_RATE
 from reportgen.result.breakdowns import Groups, UnlabelledRows, has_unknown_group, reference_of
 from reportgen.result.judgement import GateResult, MissingEvidence
-from reportgen.result.report import SampleResult
+from reportgen.result.model import ModelResult
+from reportgen.result.report import ModelInSample, SampleResult
 
 CODE = "labels-not-random"
 
@@ -27,11 +28,25 @@ def other_samples(context: CheckContext) -> dict[str, SampleResult]:
     return {name: each for name, each in samples.items() if each.role != "judged"}
 
 
-def unlabelled_in(context: CheckContext, model: str, sample: str | None) -> UnlabelledRows | None:
-    """The model's unlabelled rows in that sample, and by default in the judged one."""
+def _result_in(
+    context: CheckContext, model: str, sample: str | None
+) -> ModelResult | ModelInSample | None:
     result = other_samples(context).get(sample or "")
-    own = result.models if result else context.models
-    return own[model].unlabelled if model in own else None
+    return (result.models if result else context.models).get(model)
+
+
+def unlabelled_in(
+    context: CheckContext, model: str, sample: str | None
+) -> tuple[UnlabelledRows, str | None] | None:
+    """The model's unlabelled rows in that sample, and by default in the judged one.
+
+    With them comes the class, if they lack a label only for one. Rows that look unlike go first.
+    """
+    if (result := _result_in(context, model, sample)) is None:
+        return None
+    places = [(None, result.unlabelled), *(result.unlabelled_by_class or {}).items()]
+    found = [(rows, label) for label, rows in places if rows]
+    return min(found, key=lambda each: not each[0].unlikeness, default=None)
 
 
 def _doubtful(context: CheckContext, limit: GateResult) -> dict[Place, UnlabelledRows]:
@@ -43,8 +58,8 @@ def _doubtful(context: CheckContext, limit: GateResult) -> dict[Place, Unlabelle
     return {
         (model, sample): rows
         for model in models
-        if (rows := unlabelled_in(context, model, sample))
-        and not look_alike(rows, metric, limit.class_)
+        if (result := _result_in(context, model, sample))
+        and (rows := in_doubt(result, metric, limit.class_))
     }
 
 

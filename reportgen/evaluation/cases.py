@@ -259,7 +259,7 @@ def _lacks(rows: Sample) -> bool:
     """Whether any row may lack its label or a usable output."""
     facts = rows.facts
     has_gaps = any(gap_fields(facts, model, ()) for model in facts.outputs)
-    return facts.has_unlabelled or has_gaps
+    return facts.has_unlabelled or has_gaps or bool(facts.masked_classes)
 
 
 def stored_cases(config: Config, decisions: Mapping[str, Decisions]) -> Iterator[GatedCases]:

@@ -22,7 +22,8 @@ def describe(sample: Sample, account: RowAccount, config: Config) -> Data:
     """The `data` of report.json, for a sample whose rows all have a label."""
     facts, mix = sample.facts, TASKS[sample.facts.task].class_mix(sample)
     sizes, total = mix.sizes, mix.total
-    shares = sizes.weight / (total.weight or 1)
+    labelled = (total - mix.masked if mix.masked else total).weight
+    shares = sizes.weight / np.where(labelled > 0, labelled, 1)
     present = sizes.weight[sizes.weight > 0]
     clusters, by_class = clusters_by_class(sample) or (None, None)
     if facts.cluster_groups:  # only the engine could count them
@@ -63,6 +64,8 @@ def describe(sample: Sample, account: RowAccount, config: Config) -> Data:
         placeholders=dict(facts.placeholders),
         ranged_slices=list(facts.ranged_slices),
         share_without_class=mix.share_without_class,
+        unlabelled_cells=(mix.masked and rows_by_class(mix.masked, facts.classes)) or None,
+        softmax_models=[name for name, o in facts.outputs.items() if o.is_softmax] or None,
         hints=facts.hints,
     )
 

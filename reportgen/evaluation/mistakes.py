@@ -26,6 +26,7 @@ from reportgen.sample.facts import Facts
 from reportgen.sample.fields import (
     CONFIDENCE_STEPS,
     AnswerCode,
+    IsMasked,
     PredictedClasses,
     Prediction,
     Score,
@@ -144,6 +145,8 @@ class _LabelSets(RowAnswers):
         truth = _memberships(prepared, TrueClasses())
         predicted = predicted_classes(model, result.threshold, prepared.facts)
         said = _memberships(prepared, predicted)
+        for index in prepared.facts.masked_classes:
+            said[index] = said[index] & ~nw.col(prepared.columns[IsMasked(index)])
         wrong = [has != is_said for has, is_said in zip(truth, said, strict=True)]
         if Prediction(model) in answer_fields(predicted, prepared.facts):
             said.append(nw.col(prepared.columns[Prediction(model)]) == len(truth))

@@ -23,7 +23,7 @@ from reportgen.metrics.metric import Metric
 from reportgen.metrics.psi import decile_edges
 from reportgen.result.breakdowns import KindOfRow, UnlabelledRows, Unlikeness
 from reportgen.result.model import Metrics, ModelResult, Threshold
-from reportgen.result.report import Evaluation, SampleResult
+from reportgen.result.report import Evaluation, ModelInSample, SampleResult
 from reportgen.sample.fields import UNLABELLED, IsScored, IsUnmatched, Score, SliceValue
 from reportgen.sample.partition import Partition
 from reportgen.sample.rows import GroupedRows, Sample, judged_rows, scored_rows
@@ -369,6 +369,29 @@ def look_alike(rows: UnlabelledRows, metric: Metric | None, of_class: str | None
     )
 
 
+def in_doubt(
+    result: ModelResult | ModelInSample, metric: Metric | None, of_class: str | None
+) -> UnlabelledRows | None:
+    """The unlabelled rows, or those of a class that a gate rests on, unless they look alike."""
+    by_class = (result.unlabelled_by_class or {}).items()
+    places = [(of_class, result.unlabelled), *(p for p in by_class if of_class in (None, p[0]))]
+    return next((rows for c, rows in places if rows and not look_alike(rows, metric, c)), None)
+
+
+def _by_class(
+    sample: Sample, model: str, threshold: Threshold, settings: Settings
+) -> dict[str, UnlabelledRows] | None:
+    """Multilabel: for each class that some labelled rows lack a label for, all that lack one."""
+    facts, found = sample.facts, {}
+    for index in facts.masked_classes:
+        own, label = of_each_class(threshold, facts)[index], facts.classes[index]
+        if rows := unlabelled_rows(
+            OneClass(sample, index, keeps_masked=True), model, own, settings
+        ):
+            found[label] = rows
+    return found or None
+
+
 # Adds to an evaluation what needs the unlabelled rows.
 
 
@@ -376,7 +399,7 @@ def with_unlabelled_rows(
     review: Evaluation, everything: Sample, measured: Mapping[str, Measurement]
 ) -> Evaluation:
     """Compares them with the others, and takes each selection rate over every scored row."""
-    if not everything.facts.has_unlabelled:
+    if not (everything.facts.has_unlabelled or everything.facts.masked_classes):
         return review
     rows = judged_rows(everything)
     models = {
@@ -416,6 +439,7 @@ def _model_on(model: ModelResult, rows: Sample, name: str, whole: Measurement) -
         metrics=_with_selection_rate(model.metrics, whole, scored),
         slices=slices,
         unlabelled=unlabelled_rows(rows, name, model.threshold, whole.settings),
+        unlabelled_by_class=_by_class(rows, name, model.threshold, whole.settings),
     )
 
 
@@ -433,6 +457,9 @@ def _sample_on(
         model: each.replacing(
             metrics=_with_selection_rate(each.metrics, measured[model], scored_rows(rows, model)),
             unlabelled=unlabelled_rows(rows, model, review.models[model].threshold, settings)
+            if is_gated and result.role != "judged"
+            else None,
+            unlabelled_by_class=_by_class(rows, model, review.models[model].threshold, settings)
             if is_gated and result.role != "judged"
             else None,
         )

@@ -18,7 +18,7 @@ from reportgen.core.weights import WeightedCounts
 from reportgen.evaluation.comparisons import compare
 from reportgen.evaluation.fairness import GroupDecisions, compared, fairness_of, favourable_class
 from reportgen.evaluation.slices import has_weight
-from reportgen.evaluation.unlabelled import SELECTION_RATE, look_alike
+from reportgen.evaluation.unlabelled import SELECTION_RATE, in_doubt
 from reportgen.metrics.forecast import ProbabilityMetric
 from reportgen.metrics.losses import FlipMetric
 from reportgen.metrics.psi import highest_psi
@@ -27,7 +27,7 @@ from reportgen.result.cases import Bound, GatedCases
 from reportgen.result.model import Threshold
 from reportgen.result.report import Evaluation
 from reportgen.sample.facts import Facts
-from reportgen.sample.fields import IsLabelled, IsScored, SliceValue
+from reportgen.sample.fields import IsLabelled, IsMasked, IsScored, SliceValue
 from reportgen.sample.rows import Sample, labelled_rows, scored_rows, total_size
 from reportgen.tasks.binary.estimates import BinaryEstimates
 from reportgen.tasks.binary.prevalence import RestatedForecast, Reweighted
@@ -45,6 +45,7 @@ from reportgen.tasks.missing_outputs import (
     size_of_gaps,
 )
 from reportgen.tasks.missing_slices import WithStrays
+from reportgen.tasks.multilabel.task import LackingLabel
 from reportgen.tasks.registry import gated_metric
 from reportgen.tasks.task import Measurement, Settings
 
@@ -159,14 +160,15 @@ class GatedModel:
             return limit.worst_of([self._drop(tested, limit, fill) for fill in limit.fills])
 
         def whatever_labels(kind: str, limit: Limit) -> Estimate | None:
-            sides = (tested, unlabelled.subset(IsLabelled(), [False]), limit)
+            labelled, lacking = by_label(tested, unlabelled, limit.of_class)
+            if not has_weight(scored_rows(labelled, *self.models)):
+                return None
+            sides = (labelled, lacking, limit)
             if not self.is_paired(kind):
                 return whatever_the_labels(self.measured[self.model], self.model, *sides)
             both = {name: self.measured[name] for name in self.models}
-            has_gaps = self._gaps(tested, self.models)
-            known = (
-                whatever_outputs(kind, limit) if has_gaps else self._drop(tested, limit, "wrong")
-            )
+            fills = limit.fills if self._gaps(labelled, self.models) else ("wrong",)
+            known = limit.worst_of([self._drop(labelled, limit, fill) for fill in fills])
             return drop_whatever_the_labels(both, known, *sides) if known else None
 
         if not has_weight(scored_rows(tested, *self.models)):
@@ -235,10 +237,9 @@ class GatedModel:
         results = sample.models if sample else self.review.models
         label = self.review.data.gated_classes.get(self.gate.class_ or "")
         metric = self.settings.metrics.get(self.gate.metric)
-        unlabelled = filter(None, (results[name].unlabelled for name in self.models))
         if self.gate.metric in (SELECTION_RATE, "selection_ratio"):
             return None
-        if all(look_alike(each, metric, label) for each in unlabelled):
+        if not any(in_doubt(results[name], metric, label) for name in self.models):
             return None
         return {kind: _plain(worst(kind, limit)) for kind, limit in self.limits.items()}
 
@@ -317,6 +318,17 @@ class GatedModel:
             if getattr(self.gate, kind) is not None
         }
         return counted.replacing(unscored=bounds)
+
+
+def by_label(tested: Sample, rows: Sample, of_class: int | None) -> tuple[Sample, Sample]:
+    """Those of `tested` that have every label that a limit needs, and those of `rows` that do not.
+
+    The worst case of an average doubts all the classes of a row that lacks a label for one.
+    """
+    masked = rows.facts.masked_classes
+    if not masked or of_class not in (None, *masked):
+        return tested, rows.subset(IsLabelled(), [False])
+    return tested.subset(IsMasked(of_class), [False]), LackingLabel(rows, IsMasked(of_class))
 
 
 def _favourable(config: Config, facts: Facts) -> int:

@@ -25,6 +25,7 @@ from reportgen.sources.spelling import (
 from reportgen.sources.table import ColumnKind, SourceColumn, bad_cell
 
 # Cells that list any number of classes: real lists, lists written as text, or separated names.
+MASK_MARK = "\x01"  # before the name of a class that a row has no label for
 
 
 def with_empty_lists(frame: Frame, table_plan: TablePlan) -> Frame:
@@ -163,7 +164,11 @@ def _named_by_models(job: Job) -> Iterator[str]:
 def with_indicated_classes(
     job: Job, plan: ColumnPlan, table_plan: TablePlan, engine: Engine, frame: Frame
 ) -> Frame:
-    """Adds the names of the classes that are 1. They are missing if any of the cells is."""
+    """Adds the names of the classes that are 1. They are missing if any of the cells is.
+
+    But a review's multilabel truth is missing only if all are. Otherwise the name of each class
+    whose cell is missing follows, after a MASK_MARK.
+    """
     for column in table_plan.indicated:
         ignore = job.config.labels.ignore if column is plan.label else ()
         states = {
@@ -178,7 +183,16 @@ def with_indicated_classes(
             for state, (name, _) in zip(states, column.indicators, strict=True)
         )
         is_known = ~nw.any_horizontal(*(nw.col(s).is_null() for s in states), ignore_nulls=True)
-        listed = nw.when(is_known).then(nw.concat_str(nw.lit(mark), *names))
+        masks = []
+        if column is plan.label and column.lists_classes and plan.time is None:
+            is_known = ~nw.all_horizontal(*(nw.col(s).is_null() for s in states), ignore_nulls=True)
+            masks = [
+                nw.when(nw.col(state).is_null())
+                .then(nw.lit(MASK_MARK + name))
+                .otherwise(nw.lit(""))
+                for state, (name, _) in zip(states, column.indicators, strict=True)
+            ]
+        listed = nw.when(is_known).then(nw.concat_str(nw.lit(mark), *names, *masks))
         frame = engine.persist(frame.with_columns(listed.alias(column.alias)).drop(*states))
     return frame
 

@@ -11,7 +11,7 @@ import polars as pl
 from reportgen.core.errors import listing, quoted
 from reportgen.engines.engine import LABEL, Frame
 from reportgen.engines.summaries import WORD
-from reportgen.prepare.class_lists import lists_in
+from reportgen.prepare.class_lists import MASK_MARK, lists_in
 from reportgen.prepare.classes import (
     ClassSet,
     FoundClasses,
@@ -32,6 +32,7 @@ from reportgen.sample.fields import (
     AnswerCode,
     Field,
     HasClass,
+    IsMasked,
     Prediction,
     PredictsClass,
 )
@@ -101,7 +102,9 @@ def _read(
 ) -> tuple[dict[str, set[str]], SpellingsByClass]:
     """The keys of the classes that each text lists, and how each class is spelt."""
     vocabulary = context.vocabulary
-    lists = lists_in(context.job, column, list(texts))
+    heads = {text: text.partition(MASK_MARK)[0] if column.indicators else text for text in texts}
+    by_head = lists_in(context.job, column, list(dict.fromkeys(heads.values())))
+    lists = {text: by_head[head] for text, head in heads.items() if head in by_head}
     rows: Counter[str] = Counter({name: 0 for name, _ in column.indicators})
     for text, names in lists.items():
         for name in names:
@@ -169,6 +172,7 @@ class _SetEncoder:
             nw.when(nw.col("labelled")).then(0).otherwise(UNLABELLED).cast(nw.Int8).alias(LABEL)
         )
         frame, fields = self._memberships(frame, plan.label, None, HasClass)
+        fields |= self._masks(fields)
         for name, model in plan.models.items():
             if column := model.prediction:
                 frame, said = self._memberships(frame, column, name, partial(PredictsClass, name))
@@ -177,6 +181,24 @@ class _SetEncoder:
                     frame, marks = self._mark_invalid(frame, column, name)
                     fields |= marks
         return frame, fields
+
+    def _masks(self, has: Mapping[Field, nw.Expr]) -> dict[Field, nw.Expr]:
+        """The IsMasked fields, and HasClass again for the classes that have such a field."""
+        label, texts = self.context.plan.label, self.listed[None]
+        names = {name for text in texts for name in text.split(MASK_MARK)[1:]}
+        if not (label.indicators and names):
+            return {}
+        masks = nw.concat_str(nw.col(label.alias).fill_null(""), nw.lit(MASK_MARK))
+        fields: dict[Field, nw.Expr] = {
+            IsMasked(): nw.col(label.alias).str.contains(MASK_MARK, literal=True).fill_null(False)
+        }
+        for name in sorted(names):
+            index = self.classes.index[self.context.vocabulary.key(name)]
+            is_masked = masks.str.contains(MASK_MARK + name + MASK_MARK, literal=True)
+            fields[IsMasked(index)] = is_masked
+            own = nw.when(is_masked).then(UNLABELLED).otherwise(has[HasClass(index)])
+            fields[HasClass(index)] = own.cast(nw.Int8)
+        return fields
 
     def _mark_invalid(
         self, frame: Frame, column: PlannedColumn, model: str

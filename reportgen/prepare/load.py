@@ -65,7 +65,7 @@ from reportgen.prepare.vocabulary import (
     too_many_classes,
 )
 from reportgen.sample.facts import Facts
-from reportgen.sample.fields import AnswerCode, Field, IsIgnored, IsUnmatched, PeriodStart
+from reportgen.sample.fields import AnswerCode, Field, IsIgnored, IsMasked, IsUnmatched, PeriodStart
 from reportgen.sample.rows import Sample
 from reportgen.sources import limits
 from reportgen.sources.formats.part import SourceRequest, TempFiles
@@ -222,6 +222,9 @@ def prepare(context: PrepareContext, joined: JoinedRows, hint_columns: HintColum
         named=named,
         unaveraged=frozenset(named[name] for name in context.job.config.average_without),
         has_unlabelled=has_unlabelled,
+        masked_classes=tuple(
+            index for index in range(len(classes.names)) if IsMasked(index) in fields
+        ),
         has_ignored=IsIgnored() in fields,
         has_unmatched=joined.keeps_unmatched,
         unscored_models=unscored,

@@ -296,7 +296,7 @@ def _scores_of(
     aliases = [plan.score.alias] if plan.score else list(by_class.values())
     column = {a: probability_column(context, name, a) if model.logits else a for a in aliases}
     values = {alias: nw.col(column[alias]) for alias in aliases}
-    raw, is_many = list(values.values()), classes.positive is None and classes.are_exclusive
+    raw, is_many = list(values.values()), classes.positive is None
     lowest, highest, sums = _ends(engine, frame, raw, with_sums=is_many)
     sentinels = find_sentinels(engine, frame, raw, lowest, highest)
     if sentinels:  # the kind of score is that of the other rows
@@ -305,7 +305,8 @@ def _scores_of(
     is_bounded = not (is_outside(lowest) or is_outside(highest))
     if is_bounded and (sentinels or lowest < 0 or highest > 1):
         values = {alias: value.clip(0.0, 1.0) for alias, value in values.items()}
-    if sums and rounding_explains(engine, frame, raw, sums):
+    sums_to_one = bool(sums and rounding_explains(engine, frame, raw, sums))
+    if sums_to_one or not classes.are_exclusive:
         sums = None
 
     is_reversed = bool(model.score_for) and named[model.score_for or ""] != classes.positive
@@ -345,9 +346,10 @@ def _scores_of(
         is_bounded=is_bounded,
         sentinels=sentinels,
         unnormalised=sums,
+        is_softmax=sums_to_one and is_bounded and not classes.are_exclusive,
     )
     if {lowest, highest} <= {0, 1} and _only_zero_and_one(engine, frame, list(column.values())):
-        output = replace(output, scores="hard-labels")
+        output = replace(output, scores="hard-labels", is_softmax=False)
     return output, scores
 
 

@@ -161,6 +161,14 @@ def _has_outage_or_new_version(saved: Result, today: Result) -> bool:
     return len(monitor.versions) > 1 or any(r.outages for each in ranges for r in each.values())
 
 
+def _is_newly_off_scale(saved: Result, today: Result) -> bool:
+    """Only for the models whose threshold that check used to pass over."""
+    code = "threshold-off-scale"
+    then, now = ({f.model for f in each.findings if f.code == code} for each in (saved, today))
+    models = (today.models[name] for name in now - then if name)
+    return any(model.score_range or model.threshold.value == 0.5 for model in models)
+
+
 def _slices_in(report: Result) -> list[Slice]:
     columns = (slices for model in report.models.values() for slices in model.slices.values())
     return [each for slices in columns for each in slices.values()]
@@ -637,6 +645,27 @@ CORRECTIONS = (
         "a cluster's number is now a name, and within one cluster its rows are the evidence",
         ("models/*/slices/**", "summary/slice_metric", "data/ranged_slices/**"),
         when=lambda saved, today: any(each.is_one_cluster for each in _slices_in(today)),
+    ),
+    Correction(
+        3,
+        "a multilabel row that lacks a label for one class now counts in its other classes",
+        (*VALUES, "data|samples|gates|findings|checklist/**"),
+        when=lambda saved, today: bool(today.data.unlabelled_cells),
+    ),
+    Correction(
+        3,
+        "swapped columns are now found in a multilabel task too",
+        ("models/*/swap|prediction_swap/**", "findings/**"),
+        when=lambda saved, today: (
+            today.task == "multilabel"
+            and any(model.swap or model.prediction_swap for model in today.models.values())
+        ),
+    ),
+    Correction(
+        3,
+        "a threshold of 0.5 on logits, and any on multilabel scores, is now checked for its scale",
+        ("findings/**",),
+        when=_is_newly_off_scale,
     ),
 )
 

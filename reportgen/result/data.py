@@ -152,4 +152,7 @@ class Data(Frozen):
     cluster_counts: dict[str, int] | None = omitted_when_none()  # those with rows of each class
     # Multilabel: the share of the weight in rows with no class.
     share_without_class: float | None = omitted_when_none()
+    # Multilabel: by class, the evaluated rows that have no label for it, and so do not count in it.
+    unlabelled_cells: dict[str, int] | None = omitted_when_none()
+    softmax_models: list[str] | None = omitted_when_none()  # multilabel: their scores sum to 1
     hints: ColumnHints = ColumnHints()

@@ -229,7 +229,7 @@ class Swap(Frozen):
 
     classes: list[str]
     columns: list[str]
-    recall_before: float
+    recall_before: float  # multilabel: the mean over the rows with the class and those without
     recall_after: float
 
 
@@ -250,11 +250,16 @@ class ModelResult(Frozen):
     slices: dict[str, dict[str, Slice]] = {}
     fairness: dict[str, Groups] | None = omitted_when_none()  # by column
     unlabelled: UnlabelledRows | None = omitted_when_none()
+    # Multilabel: the same for each class that some labelled rows have no label for.
+    unlabelled_by_class: dict[str, UnlabelledRows] | None = omitted_when_none()
     at_expected_prevalence: Metrics | None = None
     curves: Curves | None = None  # two classes
     class_curves: dict[str, Curves] = {}  # many: all up to 20 classes, else the 12 of lowest F1
     sweep: Sweep | None = None
     histogram: Histogram | None = None  # many classes: the top score of right and wrong answers
+    score_range: list[float] | None = (
+        omitted_when_none()
+    )  # multilabel, off 0 to 1; rounded outwards
     calibration: Calibration | None = None
     deciles: list[Decile] = []
     bands: list[ScoreBand] = []

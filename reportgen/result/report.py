@@ -38,6 +38,8 @@ class ModelInSample(Frozen):
     per_class: dict[str, Metrics] | None = omitted_when_none()  # only the classes a gate names
     curves: Curves | None = omitted_when_none()  # two classes
     unlabelled: UnlabelledRows | None = omitted_when_none()  # if a gated sample is not the judged
+    # Multilabel: the same for each class that some labelled rows have no label for.
+    unlabelled_by_class: dict[str, UnlabelledRows] | None = omitted_when_none()
     tuning_rows: int = 0  # those of its rows on which this model's threshold was tuned
 
 

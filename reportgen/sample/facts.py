@@ -74,6 +74,7 @@ class ModelOutput:
     is_bounded: bool = False  # the scores lie in [0, 1], even if they only rank
     sentinels: Sentinels | None = None  # already clipped to [0, 1]
     unnormalised: ScoreSums | None = None
+    is_softmax: bool = False  # multilabel: every row's scores sum to 1
 
     @property
     def is_unbounded(self) -> bool:
@@ -121,6 +122,7 @@ class Facts:
     # Each class name that the config uses, a gate's `class` too, with its index in `classes`.
     named: Mapping[str, int] = field(default_factory=dict)
     unaveraged: frozenset[int] = frozenset()  # the classes of `average_without`, by index
+    masked_classes: tuple[int, ...] = ()  # multilabel: some labelled rows have no label for these
     has_ignored: bool = False  # a monitor, which counts rows under `labels.ignore` as unlabelled
     has_unmatched: bool = False  # a review that keeps rows whose id the labels lack
     has_unlabelled: bool = False  # a review that keeps some rows with no label
@@ -168,4 +170,5 @@ class Facts:
             invalid_answers={},
             row_metrics=frozenset(),
             unaveraged=frozenset(),
+            masked_classes=(),
         )

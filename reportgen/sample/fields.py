@@ -81,6 +81,16 @@ class HasClass:
 
 
 @dataclass(frozen=True)
+class IsMasked:
+    """Multilabel: whether the row has a label, but none for this class or, with None, for some.
+
+    It exists only where `Facts.masked_classes` says so. TrueClasses is false in such a cell.
+    """
+
+    index: int | None = None
+
+
+@dataclass(frozen=True)
 class PredictsClass:
     """Multilabel: 1 if the model's prediction column lists this class, else 0."""
 
@@ -221,6 +231,7 @@ Category = (
     | IsTuningRow
     | IsLabelled
     | IsIgnored
+    | IsMasked
     | IsUnmatched
     | IsScored
 )

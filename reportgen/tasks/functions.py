@@ -18,7 +18,15 @@ from reportgen.inference.distributions import Confidence
 from reportgen.inference.paired import PairedTest
 from reportgen.metrics.own import FunctionMetric, PayoffMetric
 from reportgen.result.model import Metrics
-from reportgen.sample.fields import Cluster, Field, PredictedClasses, Prediction, Score, TrueClasses
+from reportgen.sample.fields import (
+    Cluster,
+    Field,
+    IsMasked,
+    PredictedClasses,
+    Prediction,
+    Score,
+    TrueClasses,
+)
 from reportgen.sample.rows import Sample
 from reportgen.tasks.designs import rows_for_design
 from reportgen.tasks.task import Settings
@@ -111,6 +119,8 @@ class _Rows:
     @classmethod
     def of(cls, sample: Sample, model: str) -> "_Rows":
         facts, output = sample.facts, sample.facts.outputs[model]
+        if facts.masked_classes:  # a function of whole sets cannot leave one class out
+            sample = sample.subset(IsMasked(), [False])
         fields: list[Field] = [
             PredictedClasses(model, None) if facts.is_multilabel else Prediction(model)
         ]

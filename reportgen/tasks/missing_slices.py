@@ -15,6 +15,7 @@ from reportgen.tasks.binary.decision_rule import DecisionRule
 from reportgen.tasks.designs import SampleView, WithClusters
 from reportgen.tasks.missing_outputs import Fill
 from reportgen.tasks.multilabel.estimates import of_each_class, predicted_classes
+from reportgen.tasks.multilabel.outcomes import judged_answers, mask_fields
 from reportgen.tasks.registry import TASKS
 
 NO_VALUE = set(MISSING) - {"none"}  # "None" may well name a slice: no plan, no discount
@@ -71,8 +72,9 @@ class WithStrays(SampleView):
             rows, has_class, is_flagged = task.sides(sample, *decider, index)
             is_wrong = has_class != is_flagged
         elif facts.is_multilabel:
-            rows = sample.grouped_rows(TrueClasses(), said := predicted_classes(*decider, facts))
-            is_wrong = (rows[TrueClasses()] != rows[said]).any(axis=1)
+            said = predicted_classes(*decider, facts)
+            rows = sample.grouped_rows(TrueClasses(), said, *mask_fields(facts))
+            is_wrong = (rows[TrueClasses()] != judged_answers(rows, said)).any(axis=1)
         else:
             rows, answers = task.answers(sample, *decider)
             is_wrong = answers != rows.label

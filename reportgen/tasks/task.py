@@ -77,6 +77,7 @@ class ClassMix:
     total: WeightedCounts  # of the rows
     majority_accuracy: float | None = None  # of always answering the largest class
     share_without_class: float | None = None
+    masked: WeightedCounts | None = None  # of each class, the rows that have no label for it
 
 
 class Measurement(Protocol):

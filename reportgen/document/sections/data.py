@@ -101,6 +101,10 @@ def _notes(context: Context) -> list[str]:
         counts: dict[str, int] = getattr(account, key)
         if items := [say("data.count_of", name=name, rows=n) for name, n in counts.items() if n]:
             notes.append(say(f"data.{key}", items=say.listed(items)))
+    if cells := data.unlabelled_cells:
+        most = sorted(cells, key=lambda label: -cells[label])[:MOST_CLASSES]
+        items = [say("data.count_of", name=label, rows=cells[label]) for label in most]
+        notes.append(say("data.unlabelled_cells", items=say.listed(items)))
     if account.paired_by_position:
         notes.append(say("data.by_position", files=account.paired_by_position))
     return [*notes, context.caveats.binning()]

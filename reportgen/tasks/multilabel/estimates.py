@@ -9,7 +9,7 @@ from itertools import compress
 import numpy as np
 
 from reportgen.core.estimate import Estimate, undefined
-from reportgen.core.weights import Floats, Ints
+from reportgen.core.weights import Bools, Floats, Ints
 from reportgen.inference import intervals
 from reportgen.inference.design import IndependentRows, SamplingDesign
 from reportgen.metrics.losses import AnswerMetric, LabelSetMetric
@@ -28,15 +28,20 @@ from reportgen.tasks.binary.measurement import BinaryMeasurement
 from reportgen.tasks.counts import answer_estimates, completed, estimate_counts
 from reportgen.tasks.designs import design_of_rows, rows_for_design
 from reportgen.tasks.functions import Resampled, resampled_functions, row_estimates
-from reportgen.tasks.multilabel.outcomes import Outcomes, RowStatistic
+from reportgen.tasks.multilabel.outcomes import Outcomes, RowStatistic, mask_fields
 from reportgen.tasks.rank_averages import RankAverage, pooled_bins
 from reportgen.tasks.task import Settings
 
 # Multilabel: the averages over the classes of each metric of the ranking.
 
 
-def rank_averages(classes: Sequence[BinaryEstimates]) -> dict[str, RankAverage]:
-    """Each average that is defined. Macro and weighted are over the classes that have a value."""
+def rank_averages(
+    classes: Sequence[BinaryEstimates], masked: Bools | None
+) -> dict[str, RankAverage]:
+    """Each average that is defined. Macro and weighted are over the classes that have a value.
+
+    `masked` marks the rows (down) that each of `classes` (across) lacks, if they are in memory.
+    """
     sizes = np.array([float(each.tally.positives.total.weight) for each in classes])
     if not sizes.any():
         return {}
@@ -59,8 +64,9 @@ def rank_averages(classes: Sequence[BinaryEstimates]) -> dict[str, RankAverage]:
                     min(float(values @ share), metric.highest)
                 )
     for index, measured in enumerate(classes):
-        own = _ClassRows.of(measured, measured.tally.steps)
-        among_all = _ClassRows.of(measured, pooled)
+        known = None if masked is None else ~masked[:, index]
+        own = _ClassRows.of(measured, measured.tally.steps, known)
+        among_all = _ClassRows.of(measured, pooled, known)
         for name, metric in metrics.items():
             if name in micro:
                 among_all.add(averages[f"{name}_micro"], micro[name], 1.0)
@@ -81,9 +87,10 @@ class _ClassRows:
     rows: GroupedRows
     bin_of_row: Ints
     design: SamplingDesign
+    known: Bools | None  # which of all the rows these are
 
     @classmethod
-    def of(cls, measured: BinaryEstimates, bins: ScoreCounts) -> "_ClassRows":
+    def of(cls, measured: BinaryEstimates, bins: ScoreCounts, known: Bools | None) -> "_ClassRows":
         sample, score = measured.sample, measured.rule.score
         rows = rows_for_design(sample, score)
         design = (
@@ -91,7 +98,7 @@ class _ClassRows:
             if sample.in_memory
             else design_of_rows(sample, measured.settings, rows)
         )
-        return cls(measured, rows, bins.locate(rows[score]), design)
+        return cls(measured, rows, bins.locate(rows[score]), design, known)
 
     def add(
         self, average: RankAverage, statistic: RankStatistic, share: float, pull: float = 0.0
@@ -100,6 +107,9 @@ class _ClassRows:
         is_positive = self.rows.label == 1
         influence = share * (statistic.on_rows(self.bin_of_row, is_positive) + pull * is_positive)
         if self.measured.sample.in_memory:
+            if self.known is not None:
+                influence, own = np.zeros(len(self.known)), influence
+                influence[self.known] = own
             average.add_influence(influence)
         else:
             variance = self.design.variance([(self.rows.weights, influence)])
@@ -149,10 +159,13 @@ def predicted_classes(model: str, threshold: Threshold, facts: Facts) -> Predict
 
 
 def answer_fields(predicted: PredictedClasses, facts: Facts) -> tuple[Field, ...]:
-    """The predicted classes and, if the model is judged by invalid answers too, their marks."""
+    """The predicted classes and, if the model is judged by invalid answers too, their marks.
+
+    The marks of the cells with no label come along, since an answer there does not count.
+    """
     is_marked = predicted.thresholds is None and predicted.model in facts.invalid_answers
     marks = (Prediction(predicted.model), AnswerCode(predicted.model, "invented"))
-    return (predicted, *marks) if is_marked else (predicted,)
+    return (predicted, *(marks if is_marked else ()), *mask_fields(facts))
 
 
 def metric_names(metrics: MetricSet) -> list[str]:
@@ -204,8 +217,11 @@ class MultilabelEstimates:
 
     @cached_property
     def ranking(self) -> dict[str, RankAverage]:
-        averaged = list(compress(self.classes, self.sample.facts.is_averaged))
-        return rank_averages(averaged) if self.output.can_rank else {}
+        if not self.output.can_rank:
+            return {}
+        kept, masked = self.sample.facts.is_averaged, self.outcomes.masked
+        averaged = list(compress(self.classes, kept))
+        return rank_averages(averaged, None if masked is None else masked[:, kept])
 
     @cached_property
     def count_estimates(self) -> Metrics:

@@ -24,9 +24,32 @@ from reportgen.metrics.count_formulas import (
 )
 from reportgen.metrics.losses import LabelSetMetric, is_exact
 from reportgen.metrics.registry import AVERAGES, MetricSet
-from reportgen.sample.fields import AnswerCode, PredictedClasses, TrueClasses
+from reportgen.sample.facts import Facts
+from reportgen.sample.fields import AnswerCode, IsMasked, PredictedClasses, TrueClasses
 from reportgen.sample.rows import GroupedRows
 from reportgen.tasks.swaps import Disagreements, SwappedDifference, are_few, swapped_mean
+
+
+def mask_fields(facts: Facts) -> tuple[IsMasked, ...]:
+    """The fields that mark the cells with no label, in rows that have some."""
+    return tuple(map(IsMasked, facts.masked_classes))
+
+
+def masked_cells(rows: GroupedRows) -> Bools | None:
+    """Those cells, in the shape of TrueClasses. `rows` must have that, and the `mask_fields`."""
+    fields = [each for each in rows.fields if isinstance(each, IsMasked) and each.index is not None]
+    if not fields:
+        return None
+    masked = np.zeros_like(rows[TrueClasses()])
+    for each in fields:
+        masked[:, each.index] = rows[each]
+    return masked
+
+
+def judged_answers(rows: GroupedRows, predicted: PredictedClasses) -> Bools:
+    """The predicted classes, less those that a row has no label for."""
+    masked = masked_cells(rows)
+    return rows[predicted] if masked is None else rows[predicted] & ~masked
 
 
 @dataclass(frozen=True)
@@ -47,6 +70,7 @@ class Outcomes:
     metrics: MetricSet
     invented: Ints  # how many names each row's answer lists that are no class
     is_averaged: Bools  # of each class
+    masked: Bools | None = None  # cells with no label: neither true nor predicted, and in no count
 
     @classmethod
     def of(
@@ -62,7 +86,14 @@ class Outcomes:
         code = AnswerCode(predicted.model, "invented")
         is_listed = predicted.thresholds is None and code in rows.fields
         invented = rows[code] if is_listed else np.zeros(len(true), np.intp)
-        return cls(true, rows[predicted], rows.weights, parameters, metrics, invented, is_averaged)
+        said, masked = judged_answers(rows, predicted), masked_cells(rows)
+        return cls(true, said, rows.weights, parameters, metrics, invented, is_averaged, masked)
+
+    @cached_property
+    def _masked_entries(self) -> tuple[Ints, Ints]:
+        """The row and the class of each cell with no label."""
+        row, index = np.nonzero(self.true[:0] if self.masked is None else self.masked)
+        return row, index
 
     @cached_property
     def _entries(self) -> tuple[Ints, Ints, Ints]:
@@ -80,7 +111,9 @@ class Outcomes:
         """TP, FN, FP and TN down the first axis; the classes along the second."""
         (row, index, cell), classes = self._entries, self.true.shape[1]
         found = self.weights.take(row).by(cell * classes + index, 3 * classes).reshape(3, classes)
-        return WeightedCounts.stack(found[TP], found[FN], found[FP], self.total - found.sum(axis=0))
+        row, index = self._masked_entries
+        others = found.sum(axis=0) + self.weights.take(row).by(index, classes)
+        return WeightedCounts.stack(found[TP], found[FN], found[FP], self.total - others)
 
     @property
     def class_sizes(self) -> WeightedCounts:
@@ -112,7 +145,8 @@ class Outcomes:
     def _of_rows_among(self, classes: Bools) -> ConfusionCounts:
         row, index, cell = self._entries
         table = np.bincount(row * 4 + cell, classes[index], 4 * len(self.true)).reshape(-1, 4)
-        table[:, TN] = classes.sum() - table.sum(axis=1)
+        known = classes.sum() if self.masked is None else (classes & ~self.masked).sum(axis=1)
+        table[:, TN] = known - table.sum(axis=1)
         return ConfusionCounts.of(table.astype(np.float64), self.parameters)
 
     @property
@@ -147,7 +181,9 @@ class Outcomes:
         """For each row, the sum over the classes of `effects[its cell, class]`."""
         row, index, cell = self._entries
         beyond = np.bincount(row, effects[cell, index] - effects[TN, index], len(self.true))
-        return np.asarray(beyond + effects[TN].sum())
+        row, index = self._masked_entries
+        masked = np.bincount(row, effects[TN, index], len(self.true))
+        return np.asarray(beyond + effects[TN].sum() - masked)
 
     def _average(self, metric: CountMetric, average: str) -> RowStatistic:
         weight, typical = self.averaged_counts, self.total.typical_weight

@@ -1,5 +1,6 @@
 """The task in which a row may have any number of classes."""
 
+import math
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -24,8 +25,10 @@ from reportgen.result.data import Data
 from reportgen.result.model import Confusion, Metrics, Mistake, ModelResult, Shortfall, Threshold
 from reportgen.sample.facts import Facts
 from reportgen.sample.fields import (
+    UNLABELLED,
     Field,
     HasClass,
+    IsMasked,
     Prediction,
     PredictsClass,
     Score,
@@ -45,7 +48,14 @@ from reportgen.tasks.multilabel.estimates import (
     predicted_classes,
     stated_thresholds,
 )
-from reportgen.tasks.multilabel.outcomes import Outcomes, swapped_differences
+from reportgen.tasks.multilabel.outcomes import (
+    Outcomes,
+    judged_answers,
+    mask_fields,
+    masked_cells,
+    swapped_differences,
+)
+from reportgen.tasks.multilabel.swapped_columns import find_swap
 from reportgen.tasks.plot_data import MOST_MISTAKES, class_curves
 from reportgen.tasks.rank_averages import PairedRows
 from reportgen.tasks.task import (
@@ -64,15 +74,26 @@ ROWS_AT_ONCE = 10_000
 
 
 def with_details(result: ModelResult, measured: MultilabelEstimates) -> ModelResult:
-    """Adds the commonest mistakes and the classes' curves."""
+    """Adds the commonest mistakes, the classes' curves, and what the checks look at."""
     classes, outcomes = measured.sample.facts.classes, measured.outcomes
     ranked = (
         np.flatnonzero(outcomes.class_sizes.weight).tolist() if measured.output.can_rank else []
     )
     steps = {classes[index]: measured.classes[index].tally.steps for index in ranked}
+    swap = "swap" if measured.output.can_rank else "prediction_swap"
     return result.replacing(
-        mistakes=_mistakes(outcomes, classes), class_curves=class_curves(steps, result.per_class)
+        mistakes=_mistakes(outcomes, classes),
+        class_curves=class_curves(steps, result.per_class),
+        score_range=_score_range(measured) if measured.output.is_unbounded else None,
+        **{swap: find_swap(measured)},
     )
+
+
+def _score_range(measured: MultilabelEstimates) -> list[float] | None:
+    """The whole numbers that all the classes' scores lie between."""
+    sides = (side.scores for each in measured.classes for side in each.tally.sides)
+    ends = [float(end) for each in sides if len(each) for end in (each.min(), each.max())]
+    return [math.floor(min(ends)), math.ceil(max(ends))] if ends else None
 
 
 def _mistakes(outcomes: Outcomes, classes: tuple[str, ...]) -> list[Mistake]:
@@ -102,9 +123,13 @@ def _mistakes(outcomes: Outcomes, classes: tuple[str, ...]) -> list[Mistake]:
 
 @dataclass(frozen=True)
 class OneClass(SampleView):
-    """A Sample of two classes, of which `index` is the positive one."""
+    """A Sample of two classes, of which `index` is the positive one.
+
+    A row that has a label, but none for this class, is left out unless `keeps_masked`.
+    """
 
     index: int
+    keeps_masked: bool = False
 
     @cached_property
     def facts(self) -> Facts:
@@ -112,7 +137,10 @@ class OneClass(SampleView):
 
     def grouped_rows(self, *fields: Field) -> GroupedRows:
         sources = {wanted: self._source(wanted) for wanted in fields}
-        rows = self.whole.grouped_rows(HasClass(self.index), *sources.values())
+        is_masked = self.index in self.whole.facts.masked_classes and not self.keeps_masked
+        masks = [IsMasked(self.index)] * is_masked
+        rows = self.whole.grouped_rows(HasClass(self.index), *sources.values(), *masks)
+        rows = rows.take(rows[masks[0]] == 0) if masks else rows
         values = {wanted: rows[source] for wanted, source in sources.items()}
         return GroupedRows(rows[HasClass(self.index)], values, rows.weights)
 
@@ -120,6 +148,23 @@ class OneClass(SampleView):
         if isinstance(wanted, Prediction):
             return PredictsClass(wanted.model, self.index)
         return replace(wanted, of_class=self.index) if isinstance(wanted, Score) else wanted
+
+
+@dataclass(frozen=True)
+class LackingLabel(SampleView):
+    """The rows that have no label and those that `mask` marks, all as unlabelled ones."""
+
+    mask: IsMasked
+
+    def grouped_rows(self, *fields: Field) -> GroupedRows:
+        rows = self.whole.grouped_rows(*dict.fromkeys((*fields, self.mask)))
+        rows = rows.take((rows[self.mask] == 1) | (rows.label == UNLABELLED))
+        values = {wanted: rows[wanted] for wanted in fields}
+        for wanted in fields:
+            if isinstance(wanted, IsMasked | TrueClasses | HasClass):
+                blank = UNLABELLED if isinstance(wanted, HasClass) else 0
+                values[wanted] = np.full_like(rows[wanted], blank)
+        return GroupedRows(np.full_like(rows.label, UNLABELLED), values, rows.weights)
 
 
 # The paired tests of two multilabel models.
@@ -343,10 +388,13 @@ class MultilabelTask(Task):
         self, sample: Sample, model: str, threshold: Threshold, of_class: int | None
     ) -> tuple[GroupedRows, Bools, Bools]:
         predicted = predicted_classes(model, threshold, sample.facts)
-        rows = sample.grouped_rows(TrueClasses(), predicted)
+        rows = sample.grouped_rows(TrueClasses(), predicted, *mask_fields(sample.facts))
+        if of_class in sample.facts.masked_classes:
+            rows = rows.take(rows[IsMasked(of_class)] == 0)
         columns = sample.facts.is_averaged if of_class is None else [of_class]
         has_class, is_flagged = (
-            np.asarray(rows[each][:, columns].any(axis=1)) for each in (TrueClasses(), predicted)
+            np.asarray(each[:, columns].any(axis=1))
+            for each in (rows[TrueClasses()], judged_answers(rows, predicted))
         )
         return rows, has_class, is_flagged
 
@@ -359,11 +407,15 @@ class MultilabelTask(Task):
         return rows, rows[top], rows[is_true] == 1
 
     def class_mix(self, sample: Sample) -> ClassMix:
-        rows = sample.grouped_rows(TrueClasses())
+        rows = sample.grouped_rows(TrueClasses(), *mask_fields(sample.facts))
         has_any = np.asarray(rows[TrueClasses()].any(axis=1), np.int8)
         without, others = rows.weights.by(has_any, 2).weight
         share = float(without / (without + others or 1))
-        return ClassMix(class_sizes(sample), total_size(sample), share_without_class=share)
+        mix = ClassMix(class_sizes(sample), total_size(sample), share_without_class=share)
+        if (masked := masked_cells(rows)) is None:
+            return mix
+        row, index = np.nonzero(masked)
+        return replace(mix, masked=rows.weights.take(row).by(index, masked.shape[1]))
 
     def accuracy_and_baseline(
         self, model: ModelResult, data: Data

@@ -8,6 +8,7 @@ count_of: "{rows:amount} in {name:name}"
 unscored_by: "Labelled rows with no output: {items}."
 unmatched: "Rows whose id the labels file lacks, and which were ignored: {items}."
 filtered_by_file: "Rows of a model’s file that its filter left out: {items}."
+unlabelled_cells: "Rows with no label for a class count only in their other classes: {items}."
 by_position: The rows of {files:names} were paired with the labels by position.
 binned: The scores were counted in {bins:amount} bins, to fit in memory. That moves ROC AUC by at most {auc} and average precision by at most {ap}; the counts at the threshold in use are exact.
 weight_share: By weight

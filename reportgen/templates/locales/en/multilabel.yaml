@@ -9,7 +9,7 @@ errors:
   commonest: A common mistake is to predict {predicted:name} while missing {actual:name} ({share:percent} of that class).
 counts:
   title: Each class’s four counts
-  caption: Each class is a yes-or-no decision of its own, so each line adds up to all the rows.
+  caption: Each class is a yes-or-no decision of its own, so each line adds up to all the rows that have a label for it.
   some: These are the {count:amount} of {total:amount} classes with the lowest F1; the rest is in report.json.
 averages:
   samples: Averaged over the rows it is {value:metric}. There each row counts once, so a row with one class weighs as much as a row with many.

@@ -8,6 +8,7 @@ count_of: "{name:name} {rows:amount} 条"
 unscored_by: 没有模型输出的带标签样本：{items}。
 unmatched: ID 不在标签文件中而被忽略的样本：{items}。
 filtered_by_file: 模型文件中被筛选条件排除的样本：{items}。
+unlabelled_cells: 缺少某个类别标签的样本只计入其他类别：{items}。
 by_position: "{files:names}按行序与标签对齐。"
 binned: 为节省内存，分数被分成 {bins:amount} 箱计数。由此带来的误差，ROC AUC 不超过 {auc}，平均精确率不超过 {ap}；当前阈值下的计数是精确的。
 weight_share: 权重占比

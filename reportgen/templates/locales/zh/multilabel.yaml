@@ -9,7 +9,7 @@ errors:
   commonest: 常见的错误是漏报{actual:name}的同时误报{predicted:name}（占该类别的 {share:percent}）。
 counts:
   title: 各类别的四项计数
-  caption: 每个类别都是一次独立的「有或无」判断，因此表中每行之和都等于样本总数。
+  caption: 每个类别都是一次独立的「有或无」判断，因此表中每行之和都等于该类别有标签的样本数。
   some: 这里列出 {total:amount} 个类别中 F1 最低的 {count:amount} 个，其余见 report.json。
 averages:
   samples: 按样本平均则为 {value:metric}。此时每条样本只计一次，只有一个类别的样本与有多个类别的样本分量相同。

@@ -9,6 +9,7 @@ rows-dropped:
   why: If those rows differ from the rest, the metrics do not describe the whole population.
   fix: Find out why they have no label, and supply it or acknowledge this finding.
 labels-not-random:
+  with_of_class: The label that they lack is that for {of_class:name}.
   title: Labels may not be missing at random
   when: The unlabelled rows differ significantly from the others in prediction, score or slice. It is an error if a gate could turn on their labels, and is then also raised if they are too few to show that they look like the others.
   evidence: "Of the {rows:# row|# rows} with no label, {share:percent} {kind}, against {labelled_share:percent} of the labelled rows."

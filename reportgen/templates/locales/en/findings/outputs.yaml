@@ -25,6 +25,7 @@ scores-inverted:
   why: The column probably scores another class. Nothing was flipped, so every number describes the scores as given.
   fix: Check `positive_label` and the score column. If high scores mean the other class, say so with `score_for`.
 score-columns-swapped:
+  evidence@multilabel: "The classes {classes:names} fit the columns of {columns:names}, in that order: their mean balanced accuracy would be {after:metric} instead of {before:metric}."
   title: Score columns seem to be swapped
   when: Among many classes, another pairing of score columns and classes fits the labels far better.
   evidence: "The classes {classes:names} fit the columns of {columns:names}, in that order: their mean recall would be {after:metric} instead of {before:metric}."
@@ -51,6 +52,12 @@ scores-not-normalised:
   evidence: A row’s scores sum to between {lowest:metric} and {highest:metric}.
   why: They are not probabilities, so the Brier score and log loss are undefined. ROC AUC compares them across rows, which may mislead.
   fix: "If they are logits, set `logits: true` on the model. Otherwise divide each row by its sum, and check that no class’s column is missing."
+softmax-on-multilabel:
+  title: The scores sum to 1, though a row may have several classes
+  when: A multilabel model’s scores sum to 1 in every row.
+  evidence: In every row the classes’ scores sum to 1, as after a softmax.
+  why: The classes then compete. Two true classes cannot both score over 0.5, and a row with none must still favour one, so a sound model seems to miss and to invent classes.
+  fix: "Apply the sigmoid to each logit, or give the logits with `logits: true`. If every row has exactly one class, remove `task: multilabel`."
 positive-label-absent:
   title: No row is positive
   when: A review has no row of the positive class.
@@ -78,6 +85,7 @@ predictions-inverted:
   why: The labels and the predictions probably code the two classes differently. Nothing was flipped, so every number describes the predictions as given.
   fix: Check what each value means in both columns. If they differ, translate the predictions with `map`.
 predictions-permuted:
+  evidence@multilabel: "The classes {classes:names} fit the predictions of {answers:names}, in that order: their mean balanced accuracy would be {after:metric} instead of {before:metric}."
   title: The predictions seem to name the classes in another order
   when: Among many classes, another pairing of predicted and true classes fits far better.
   evidence: "The classes {classes:names} are mostly predicted as {answers:names}, in that order: renamed, their mean recall would be {after:metric} instead of {before:metric}."

@@ -64,4 +64,4 @@ threshold-off-scale:
   when: A fixed threshold lies outside 0 to 1 for probabilities, or far outside other scores; or it suits probabilities, and the scores are points or logits.
   evidence: The threshold is {threshold:threshold}, but the scores are on a scale from {low:exact} to {high:exact}.
   why: It was probably meant for other scores. The metrics at it, and any comparison with them, do not describe the model as it is used.
-  fix: State the threshold on the scale of the scores. Where models differ in scale, give each its own `threshold`.
+  fix: State the threshold on the scale of the scores; a probability of 0.5 is a logit of 0. Where models differ in scale, give each its own `threshold`.

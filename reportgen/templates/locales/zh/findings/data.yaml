@@ -9,6 +9,7 @@ rows-dropped:
   why: 若这些样本与其余样本不同，指标就不能代表总体。
   fix: 查明缺少标签的原因，补齐标签，或对本条作出说明。
 labels-not-random:
+  with_of_class: 这些样本缺少的是类别{of_class:name}的标签。
   title: 标签可能不是随机缺失的
   when: 无标签样本在预测、分数或分组上与其余样本有显著差异。若这些样本的标签足以改变某个门禁的结果，则记为错误；此时即使只是样本太少、无法证明两者相似，也会提示。
   evidence: "{rows:amount} 条无标签样本中，有 {share:percent} {kind}，有标签样本中这一比例为 {labelled_share:percent}。"

@@ -25,6 +25,7 @@ scores-inverted:
   why: 这一列很可能是另一类的分数。报告不会自动翻转，所有数字均按原始分数计算。
   fix: 核对 `positive_label` 和分数列。若高分代表另一类，请用 `score_for` 注明。
 score-columns-swapped:
+  evidence@multilabel: 类别{classes:names}依次与{columns:names}的分数列更吻合：调换后平均的平衡准确率将从 {before:metric} 升至 {after:metric}。
   title: 分数列疑似错位
   when: 多分类任务中，分数列与类别换一种对应方式后，与标签的吻合度明显更高。
   evidence: 类别{classes:names}依次与{columns:names}的分数列更吻合：调换后平均召回率将从 {before:metric} 升至 {after:metric}。
@@ -51,6 +52,12 @@ scores-not-normalised:
   evidence: 每条样本的分数之和在 {lowest:metric} 到 {highest:metric} 之间。
   why: 这些分数不是概率，Brier 分数和对数损失因此没有定义；ROC AUC 要跨样本比较分数，也可能失真。
   fix: "若分数是 logit，请为模型设置 `logits: true`；否则请按行归一化，并检查是否漏了某个类别的列。"
+softmax-on-multilabel:
+  title: 一条样本可有多个类别，分数之和却为 1
+  when: 多标签模型每条样本的各类别分数之和都是 1。
+  evidence: 每条样本的各类别分数之和都是 1，像是经过了 softmax。
+  why: 这样各类别会互相挤占：两个真实类别不可能同时超过 0.5，没有类别的样本也总得偏向某一类，好模型也会显得既漏报又误报。
+  fix: "请对每个 logit 分别取 sigmoid，或直接给出 logit 并设置 `logits: true`。若每条样本恰有一个类别，请去掉 `task: multilabel`。"
 positive-label-absent:
   title: 没有正类样本
   when: 评审所用的样本中没有正类。
@@ -78,6 +85,7 @@ predictions-inverted:
   why: 标签和预测对两个类别的编码很可能相反。报告不会自动翻转，所有数字均按原始预测计算。
   fix: 核对两列中各取值的含义；若不一致，请用 `map` 转换预测值。
 predictions-permuted:
+  evidence@multilabel: 类别{classes:names}依次与{answers:names}的预测更吻合：调换后平均的平衡准确率将从 {before:metric} 升至 {after:metric}。
   title: 预测的类别编号疑似错位
   when: 多分类任务中，预测类别与真实类别换一种对应方式后，吻合度明显更高。
   evidence: 类别{classes:names}大多依次被预测为{answers:names}：调换后平均召回率将从 {before:metric} 升至 {after:metric}。

@@ -64,4 +64,4 @@ threshold-off-scale:
   when: 分数为概率而固定阈值不在 0 到 1 之间，或阈值远在分数范围之外；或阈值按概率设定，而分数是评分或 logit。
   evidence: 阈值为 {threshold:threshold}，而分数的范围是 {low:exact} 到 {high:exact}。
   why: 这个阈值多半是为别的分数设定的。该阈值下的指标以及与之的对比，都不能反映模型的实际表现。
-  fix: 按分数的量纲给出阈值。各模型量纲不同时，请分别设置 `threshold`。
+  fix: 按分数的量纲给出阈值（概率 0.5 对应的 logit 是 0）。各模型量纲不同时，请分别设置 `threshold`。
