@@ -192,7 +192,8 @@ class Tally:
     @property
     def extremes(self) -> tuple[float, float]:
         ends = [side.scores[[0, -1]] for side in self.sides if len(side.scores)]
-        return float(np.min(ends)), float(np.max(ends))
+        # A multilabel class may have a label in no row of a slice.
+        return (float(np.min(ends)), float(np.max(ends))) if len(ends) else (0.0, 0.0)
 
     def counts(self, thresholds: ArrayLike) -> WeightedCounts:
         """TP, FN, FP and TN along the first axis, if rows with score >= threshold are flagged."""

@@ -108,7 +108,7 @@ def test_blanking_a_class_s_misses_passes_no_gate_on_it_and_troubles_no_other():
     outcomes = [gate["outcome"] for gate in report["gates"]]
     assert outcomes == ["not_shown", "met", "met", "met", "met", "not_shown"]
     true_recall = oracle.recall_score(TRUE[:, 1], FIRST[:, 1] >= 0.5)
-    assert report["gates"][0]["worst"]["value"] == pytest.approx(true_recall)
+    assert report["gates"][0]["worst"] == pytest.approx(true_recall)
     [finding] = [each for each in report["findings"] if each["code"] == "labels-not-random"]
     assert (finding["severity"], finding["facts"]["of_class"]) == ("error", "b")
 
