@@ -66,7 +66,11 @@ def answer_estimates(
     estimates = {}
     for name, metric in settings.metrics.of_kind(AnswerMetric).items():
         table = _table(sample, [model], metric, total, settings, np.array([0.0, 1.0]))
-        estimates[name] = intervals.proportion(table[1], table[0], settings.confidence)
+        estimates[name] = (
+            intervals.proportion(table[1], table[0], settings.confidence)
+            if table.weight.any()
+            else undefined("no-labels")
+        )
     return estimates
 
 

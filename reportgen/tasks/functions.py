@@ -27,7 +27,7 @@ from reportgen.sample.fields import (
     Score,
     TrueClasses,
 )
-from reportgen.sample.rows import Sample
+from reportgen.sample.rows import Sample, total_size
 from reportgen.tasks.designs import rows_for_design
 from reportgen.tasks.task import Settings
 
@@ -104,6 +104,10 @@ def resampled_functions(sample: Sample, model: str, settings: Settings) -> dict[
             f"metrics.{next(iter(functions))}: a function needs its rows in memory, and at most "
             f"{MOST_ROWS:,} of them. Use `formula` or `payoff`, or fewer rows."
         )
+    if sample.facts.masked_classes:  # a function of whole sets cannot leave one class out
+        sample = sample.subset(IsMasked(), [False])
+        if not total_size(sample).weight:
+            return {}
     rows = _Rows.of(sample, model)
     return {name: rows.resampled(name, each, settings) for name, each in functions.items()}
 
@@ -119,8 +123,6 @@ class _Rows:
     @classmethod
     def of(cls, sample: Sample, model: str) -> "_Rows":
         facts, output = sample.facts, sample.facts.outputs[model]
-        if facts.masked_classes:  # a function of whole sets cannot leave one class out
-            sample = sample.subset(IsMasked(), [False])
         fields: list[Field] = [
             PredictedClasses(model, None) if facts.is_multilabel else Prediction(model)
         ]
