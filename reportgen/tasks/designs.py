@@ -87,6 +87,8 @@ def design_of_table(
     if sample.facts.clusters is None:
         return IndependentRows()
     rows = rows_for_design(sample, *fields)
+    if not len(rows.label):
+        return IndependentRows()
     positive = sample.facts.positive if of_class is None else of_class
     strata = (
         _class_strata(sample, rows)
@@ -115,7 +117,7 @@ def design_of_rows(sample: Sample, settings: Settings, *runs: GroupedRows) -> Sa
 
     They come in one run, or in one run for each class.
     """
-    if sample.facts.clusters is None:
+    if sample.facts.clusters is None or not any(len(rows.label) for rows in runs):
         return IndependentRows()
     if len(runs) == 1:
         rows, cluster = runs[0], clusters_of(runs[0])

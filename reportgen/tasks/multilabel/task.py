@@ -277,7 +277,8 @@ class MultilabelMeasurement(MultilabelEstimates):
         """Of F1: with several classes a row, a false alarm lowers no recall."""
         labels = self.sample.facts.classes
         for label, first, second in zip(labels, self.classes, other.classes, strict=True):
-            yield label, "f1", first.count_test(second, "f1")
+            if first.counts.weight.any():
+                yield label, "f1", first.count_test(second, "f1")
 
     def both_for_class(
         self, other: "MultilabelMeasurement", index: int
@@ -373,6 +374,13 @@ class MultilabelTask(Task):
                 tuning=OneClass(tuning, index) if tuning and not own else None,
             )
             for index, own in enumerate(given)
+        )
+        # A class that no row has a label for was tuned on nothing.
+        classes = tuple(
+            replace(each, own_tuning=None)
+            if each.own_tuning and not each.tally.total.weight
+            else each
+            for each in classes
         )
         return MultilabelMeasurement(sample, model, settings, classes)
 
