@@ -85,6 +85,8 @@ def _p_value(value: float, se: float, degrees: float) -> float:
 
 def compare(name: str, first: Measurement, second: Measurement) -> Comparison:
     """The second model minus the first, in one metric."""
+    if not has_weight(first.sample):  # as for a multilabel class that these rows have no label for
+        return Comparison(value=None, reason="no-labels")
     test = first.pair(second).tests.get(name)
     metric, confidence = first.settings.metrics[name], first.settings.confidence
     return difference(metric, first.metrics[name], second.metrics[name], test, confidence)
