@@ -16,7 +16,7 @@ from reportgen.document.verdict import finding_title, open_findings
 from reportgen.result.monitoring import Monitoring
 from reportgen.result.report import Result
 
-MOST_INCIDENTS, MOST_ALERTS, MOST_GATES = 10, 6, 5
+MOST_INCIDENTS, MOST_ALERTS, MOST_GATES = 10, 25, 5
 
 
 def message_lines(result: Result) -> list[str]:
