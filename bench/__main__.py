@@ -1,16 +1,15 @@
-"""python -m bench [floor | peers | start | growth | features | discover | large | billion]..."""
+"""python -m bench [targets | peers | growth | features | discover | large | billion]..."""
 
+import argparse
 import compileall
-import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from bench import parts
 
 PARTS = {
-    "floor": parts.floor,
+    "targets": parts.targets,
     "peers": parts.peers,
-    "start": parts.start,
     "growth": parts.growth,
     "features": parts.features,
     "discover": parts.discover,
@@ -19,9 +18,15 @@ PARTS = {
 ON_REQUEST = {"billion": parts.billion}
 
 if __name__ == "__main__":
+    parser = argparse.ArgumentParser(usage=__doc__)
+    parser.add_argument("parts", nargs="*", default=PARTS)
+    parser.add_argument("--keep", type=Path, metavar="DIR", help="where to keep the input files")
+    arguments = parser.parse_args()
     compileall.compile_dir("reportgen", quiet=1)
-    for name in sys.argv[1:] or PARTS:
+    for name in arguments.parts:
         print(f"\n## {name}\n", flush=True)
-        with TemporaryDirectory() as folder:
-            for cells in (PARTS | ON_REQUEST)[name](Path(folder)):
+        with TemporaryDirectory() as temporary:
+            folder = arguments.keep or Path(temporary)
+            folder.mkdir(parents=True, exist_ok=True)
+            for cells in (PARTS | ON_REQUEST)[name](folder):
                 print(f"| {' | '.join(cells)} |", flush=True)

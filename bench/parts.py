@@ -45,21 +45,32 @@ def peers(folder):
         yield f"{rows:,}", *map(str, costs), f"{costs[0] / costs[1]:.2f}", f"{size // 1000} KB"
 
 
-def floor(folder):
-    yield from heading("rows", "reportgen", "floor", "ratio")
-    for rows, turns in ((10_000, 9), (10_000_000, 7)):
-        commands = [command(folder, "rows", data.two_classes(rows)), [*FLOOR, "rows.csv"]]
-        ours, least = in_turns(commands, folder, turns)
-        yield f"{rows:,}", str(ours), str(least), f"{ours / least:.2f}"
+def targets(folder):
+    """The four jobs that have a target, each against its yardstick. Files are made only once."""
 
+    def job(name, make, **settings):
+        frame = None if (folder / f"{name}.csv").exists() else make()
+        return command(folder, name, frame, **settings)
 
-def start(folder):
-    html = command(folder, "rows", data.two_classes(10_000))
-    commands = [[REPORTGEN, "--help"], html[:-2], [*SCRIPT, "rows.csv"]]
-    helped, default, script = in_turns(commands, folder, 9)
-    yield from heading("`--help`", "HTML, PDF and JSON", "script", "ratio")
-    times = (f"{each.seconds:.2f} s" for each in (helped, default, script))
-    yield *times, f"{default / script:.2f}"
+    def row(name, ours, yardstick, theirs, target, turns):
+        cost, least = in_turns([ours, theirs], folder, turns)
+        return name, str(cost), yardstick, str(least), f"{cost / least:.2f}", target
+
+    yield from heading("job", "cost", "against", "its cost", "ratio", "target")
+    html = job("many", lambda: data.two_classes(10_000_000))
+    yield row("HTML, 10 million rows", html, "the floor", [*FLOOR, "many.csv"], "2.5", 5)
+
+    default = job("few", lambda: data.two_classes(10_000))[:-2]
+    script = [*SCRIPT, "few.csv"]
+    yield row("HTML, PDF and JSON, 10,000 rows", default, "the script", script, "1.15", 7)
+
+    fifty = job("fifty", lambda: data.two_classes(100_000, 50), models=scored(50))
+    one = command(folder, "one", labels={"file": "fifty.csv"})
+    yield row("50 models on 100,000 rows", fifty, "one model", one, "4.5", 3)
+
+    plain = job("visits", lambda: data.in_clusters(data.two_classes(10_000_000), 1_000_000))
+    clustered = command(folder, "patients", labels={"file": "visits.csv", "cluster": "patient"})
+    yield row("10 million rows in a million clusters", clustered, "no clusters", plain, "2.5", 3)
 
 
 def growth(folder):
@@ -103,11 +114,6 @@ def features(folder):
     ]
     plain, full = in_turns(commands, folder)
     yield "all statistics, 1 million rows, two models", str(plain), str(full), f"{full / plain:.2f}"
-
-    frame = data.in_clusters(data.two_classes(10_000_000), 1_000_000)
-    clustered = command(folder, "visits", labels={"file": "rows.csv", "cluster": "patient"})
-    plain, full = in_turns([command(folder, "rows", frame), clustered], folder, 5)
-    yield "10 million rows in a million clusters", str(plain), str(full), f"{full / plain:.2f}"
 
     frame = data.over_weeks(data.two_classes(5_200_000), 52)
     weekly = {"labels": {"file": "log.csv"}, "monitor": {"time": "time"}, "fail_on": "never"}
