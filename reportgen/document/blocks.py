@@ -2,7 +2,7 @@
 
 An `id` stays the same from run to run and in every language. Each section, figure and table has
 one. A `look` is a hint that a writer may ignore. Any text may be, or hold, a `Link` to an id: see
-links.py.
+evidence.py.
 """
 
 import re
@@ -64,6 +64,7 @@ class Cell:
     status: str | None = None  # a key of SYMBOLS
     pen: Pen | None = None
     gauge: Gauge | None = None
+    id: str = ""  # for a link to this very value, or to the row that it heads
 
     @property
     def bare(self) -> "Cell":
@@ -183,6 +184,7 @@ class Table(Identified):
     notes: Sequence[str] = ()
     scope: str = ""  # which model it is about, for the heading above it
     look: Literal["", "results", "headless", "hashes", "signatures"] = ""
+    fixed_rows: Sequence[int] = ()  # totals and headings, which stay in place when a reader sorts
 
     @property
     def heads(self) -> list[Cell]:

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from itertools import pairwise
+from typing import Literal, NamedTuple
 
 from reportgen.document import numbers
 
@@ -58,6 +59,13 @@ def legible(colour: str) -> str:
     return colour
 
 
+def legible_on_dark(colour: str) -> str:
+    """The colour, lightened until text in it can be read in the dark theme."""
+    while _luminance(colour) < 0.3:
+        colour = _mixed(colour, "#ffffff", 0.08)
+    return colour
+
+
 def _channels(colour: str) -> bytes:
     digits = colour[1:]
     return bytes.fromhex(digits if len(digits) == 6 else "".join(d * 2 for d in digits))
@@ -102,16 +110,26 @@ class Axis:
     label: str = ""
     low: float = 0.0
     high: float = 1.0
-    format: Literal["number", "percent"] = "number"
+    format: Literal["number", "percent", "threshold"] = "number"
     log: bool = False
     ticks: Sequence[float] | None = None  # default: a few round numbers
     tick_labels: Sequence[str] | None = None  # one for each of `ticks`; default: their values
+    names: Sequence[str] = ()  # of the places 0, 1, 2 and so on, if it counts periods
 
     def label_at(self, tick: float) -> str:
         """The text under or beside a tick."""
         if self.ticks is not None and self.tick_labels is not None:
             return self.tick_labels[self.ticks.index(tick)]
         return _percent(tick) if self.format == "percent" else _number(tick)
+
+
+class Reading(NamedTuple):
+    """What a reader who points at this part of a chart is told."""
+
+    x: float
+    y: float
+    place: str
+    value: str
 
 
 @dataclass(frozen=True)
@@ -123,6 +141,13 @@ class Line:
     pen: Pen
     label: str = ""  # for the legend
     steps: bool = False
+    name: str = ""  # beside its values, if not the label
+    readings: Sequence[Reading] | None = None  # if its points are not its values, as with bars
+    is_whiskers: bool = False  # the intervals of the next line
+
+    @property
+    def title(self) -> str:
+        return self.name or self.label
 
 
 @dataclass(frozen=True)
@@ -133,6 +158,8 @@ class Area:
     colour: str
     label: str = ""
     opacity: float = 0.16
+    name: str = ""  # as for a Line
+    readings: Sequence[Reading] = ()
 
 
 @dataclass(frozen=True)
@@ -157,7 +184,8 @@ def shared_legend(charts: Iterable[Chart]) -> list[tuple[Pen, str]]:
 def whiskers(x: Sequence[float], low: Coordinates, high: Coordinates, colour: str) -> Line:
     """Vertical intervals, as one line with gaps."""
     heights = [y for ends in zip(low, high, strict=True) for y in (*ends, None)]
-    return Line([place for place in x for _ in range(3)], heights, Pen(colour, width=0.7))
+    places = [place for place in x for _ in range(3)]
+    return Line(places, heights, Pen(colour, width=0.7), is_whiskers=True)
 
 
 def bar_outline(
@@ -166,6 +194,26 @@ def bar_outline(
     """The x and y of a histogram's outline, which starts and ends at 0."""
     x = [edge for edge in edges for _ in range(2)]
     return x, [0.0, *(height for height in heights for _ in range(2)), 0.0]
+
+
+def bar_readings(
+    centres: Iterable[float],
+    names: Iterable[str],
+    shares: Sequence[float],
+    heights: Iterable[float] | None = None,
+) -> list[Reading]:
+    """The share in each bar. It is drawn that high, unless `heights` say otherwise."""
+    bars = zip(centres, heights or shares, names, shares, strict=True)
+    return [Reading(x, y, name, numbers.percent(share)) for x, y, name, share in bars]
+
+
+def bin_names(edges: Iterable[float]) -> list[str]:
+    """Each bin's range of scores.
+
+    >>> bin_names([0, 0.1 + 0.2, 1])
+    ['0 – 0.3', '0.3 – 1']
+    """
+    return [" – ".join(ends) for ends in pairwise(map(numbers.threshold, edges))]
 
 
 def span_of(values: Coordinates, floor: float | None = None) -> tuple[float, float]:

@@ -5,6 +5,7 @@
   const { models, beta, costs, words } = JSON.parse(part("data").textContent);
   const slider = part("slider");
   const costFields = [part("false_positive"), part("false_negative")];
+  const [typedCut, typedRows] = [part("typed-cut"), part("typed-rows")];
   const SIDE = 120;
   const model = () => models[part("model").selectedIndex];
   // By model's name: the positions that the reader chose by hand. Nothing but Reset discards one.
@@ -14,6 +15,8 @@
   function write(name, text) {
     if (part(name)) part(name).textContent = text;
   }
+
+  const filled = (text, facts) => text.replace(/{(\w+)}/g, (_, name) => facts[name]);
 
   // As in the charts, the threshold rises to the right. This maps position to slider, and back.
   const mirrored = (step) => (model().flags === "≥" ? model().cuts.length - step : step);
@@ -28,6 +31,8 @@
     return { tp: caught, fn: rest(positives, caught), fp: alarms, tn: rest(negatives, alarms) };
   }
 
+  const flaggedAt = (position) => (position ? model().tp[position - 1] + model().fp[position - 1] : 0);
+  const costAt = (position) => metricsOf(countsAt(position)).cost;
   const typedCosts = () => costFields.map((field) => field.valueAsNumber);
   const isBad = (field) => field.validity.badInput || field.valueAsNumber < 0;
 
@@ -78,13 +83,27 @@
   const placed = (metrics, [x, y]) => [metrics[x] * SIDE, (1 - metrics[y]) * SIDE];
   const positions = () => [...Array(model().cuts.length + 1).keys()];
 
+  // In the form that charts.js reads.
+  function giveValues(chart, all, axes, colour) {
+    const known = positions().filter((position) => !Number.isNaN(all[position][axes[1]]));
+    const places = known.map((position) => [placed(all[position], axes)[0], decimal(all[position][axes[0]])]);
+    const stops = known.map((position, place) => {
+      const text = `${decimal(all[position][axes[1]])} (${labelAt(position)})`;
+      return [place, placed(all[position], axes)[1], text];
+    });
+    const series = [{ name: "", key: "solid", colour, stops }];
+    chart.dataset.values = JSON.stringify({ x: chart.dataset.x, y: chart.dataset.y, places, series, levels: [] });
+  }
+
   function drawCurves() {
+    const colour = part("model").selectedOptions[0].dataset.colour ?? model().colour;
     const all = positions().map((position) => metricsOf(countsAt(position)));
     for (const [name, axes] of Object.entries(CURVES)) {
       const points = all.map((each) => placed(each, axes)).filter(([, y]) => !Number.isNaN(y));
       part(name).setAttribute("points", points.join(" "));
+      if (part(`${name}-chart`)) giveValues(part(`${name}-chart`), all, axes, colour);
     }
-    const { positives, negatives, colour } = model();
+    const { positives, negatives } = model();
     part("pr-chance").setAttribute("d", `M0 ${(SIDE * negatives) / (positives + negatives)}H${SIDE}`);
     part("roc-chance").setAttribute("d", `M0 ${SIDE}L${SIDE} 0`);
     document.getElementById("explorer").style.setProperty("--model", colour);
@@ -107,16 +126,34 @@
     part("cheapest")?.toggleAttribute("disabled", Boolean(costProblem()));
   }
 
+  function showStanding(position) {
+    const best = costProblem() ? position : cheapest();
+    const saving = costAt(position) - costAt(best);
+    const isDearer = saving > costAt(position) * 1e-12;
+    const facts = { cut: labelAt(best), cost: amount(costAt(best)), saving: amount(saving) };
+    write("standing", costProblem() ? "" : isDearer ? filled(words.not_cheapest, facts) : words.is_cheapest);
+    part("standing")?.classList.toggle("dearer", isDearer);
+  }
+
+  // The field that the reader is typing in keeps its text.
+  function showTyped(position, typing) {
+    if (!typedCut) return;
+    if (typing !== typedCut) typedCut.value = model().cuts[position - 1] ?? "";
+    if (typing !== typedRows) typedRows.value = Number(flaggedAt(position).toPrecision(12));
+    write("nearest", "");
+  }
+
   function showCell(name, count, rowTotal) {
     const share = count / rowTotal;
     const depth = share < 0.5 ? Math.sqrt(share) * 0.62 : 0.7 + share * 0.3;
     part(name).textContent = amount(count);
     const { style } = part(name).parentNode;
     style.background = `rgb(${[31, 92, 153].map((blue) => 255 + (blue - 255) * depth)})`;
+    style.setProperty("--depth", depth);
     style.color = share < 0.5 ? "#1c2733" : "#fff";
   }
 
-  function show() {
+  function show(typing) {
     const position = mirrored(slider.valueAsNumber);
     const counts = countsAt(position);
     const metrics = metricsOf(counts);
@@ -128,6 +165,8 @@
     const flagged = counts.tp + counts.fp;
     write("flagged", `${amount(flagged)} (${percent(flagged / (positives + negatives))})`);
     showCosts();
+    showStanding(position);
+    showTyped(position, typing);
     showCell("caught", counts.tp, positives);
     showCell("missed", counts.fn, positives);
     showCell("false_alarms", counts.fp, negatives);
@@ -152,7 +191,7 @@
   }
 
   function cheapest() {
-    const totals = positions().map((position) => metricsOf(countsAt(position)).cost);
+    const totals = positions().map(costAt);
     return totals.indexOf(Math.min(...totals));
   }
 
@@ -174,10 +213,29 @@
     show();
   }
 
-  function choose(position) {
+  function choose(position, typing) {
     chosen.set(model().name, position);
     place();
-    show();
+    show(typing);
+  }
+
+  // Counts between two stored thresholds are unknown, so both fields go to the stricter, and say so.
+  function followCut() {
+    const { cuts, flags } = model();
+    const typed = typedCut.valueAsNumber;
+    if (Number.isNaN(typed)) return;
+    const position = cuts.filter((cut) => (flags === "≥" ? cut >= typed : cut <= typed)).length;
+    choose(position, typedCut);
+    if (cuts[position - 1] !== typed) write("nearest", filled(words.next_cut, { cut: labelAt(position) }));
+  }
+
+  function followRows() {
+    const typed = typedRows.valueAsNumber;
+    if (!(typed >= 0)) return write("nearest", isBad(typedRows) ? words.bad_rows : "");
+    const position = positions().findLast((each) => flaggedAt(each) <= typed * (1 + 1e-11));
+    choose(position, typedRows);
+    const rows = flaggedAt(position);
+    if (rows < typed * (1 - 1e-11)) write("nearest", filled(words.next_rows, { rows: amount(rows) }));
   }
 
   function fillCosts(values) {
@@ -219,6 +277,8 @@
 
   slider.addEventListener("input", () => choose(mirrored(slider.valueAsNumber)));
   costFields.forEach((field) => field.addEventListener("input", followCosts));
+  typedCut?.addEventListener("input", followCut);
+  typedRows?.addEventListener("input", followRows);
   part("model").addEventListener("change", showModel);
   part("cheapest")?.addEventListener("click", () => choose(cheapest()));
   part("reset").addEventListener("click", reset);
@@ -227,7 +287,7 @@
   for (const event of ["change", "click"]) explorer.addEventListener(event, remember);
   costFields.forEach((field) => field.addEventListener("input", remember));
   addEventListener("hashchange", remember);
-  [slider, part("model"), ...costFields].forEach((control) => control.setAttribute("autocomplete", "off"));
+  explorer.querySelectorAll("input, select").forEach((control) => control.setAttribute("autocomplete", "off"));
   recall();
   explorer.hidden = false;
 })();

@@ -116,7 +116,7 @@ class ChartLayout:
             yield Stroke(np.reshape(points, (-1, 2)), Pen(colour, width=0.6))
 
     def _fill(self, area: Area) -> Fill | None:
-        low, high = self._points(area.x, area.low), self._points(area.x, area.high)
+        low, high = self.points(area.x, area.low), self.points(area.x, area.high)
         is_known = np.isfinite(low + high).all(axis=1)
         if not is_known.any():
             return None
@@ -124,7 +124,7 @@ class ChartLayout:
         return Fill(outline, area.colour, area.opacity, self._strays(outline))
 
     def _stroke(self, line: Line) -> Stroke:
-        points = self._points(line.x, line.y)
+        points = self.points(line.x, line.y)
         if line.steps:
             x, y = np.repeat(points, 2, axis=0).T
             points = np.column_stack([x[1:], y[:-1]])
@@ -135,7 +135,8 @@ class ChartLayout:
         x, y = points.T
         return bool(np.any((x < self.left) | (x > self.right) | (y < self.top) | (y > self.bottom)))
 
-    def _points(self, x: Coordinates, y: Coordinates) -> Points:
+    def points(self, x: Coordinates, y: Coordinates) -> Points:
+        """Where these values of the two axes lie."""
         return np.column_stack([self._across(x), self._down(y)])
 
     def _across(self, values: Coordinates) -> NDArray[np.float64]:

@@ -10,7 +10,7 @@ from typing import Literal
 from xml.etree.ElementTree import Element, SubElement, tostring
 
 import numpy as np
-from markupsafe import escape
+from markupsafe import Markup, escape
 
 from reportgen.document.blocks import (
     Block,
@@ -45,7 +45,9 @@ from reportgen.writers.chart_layout import (
     Stroke,
     marker_of,
 )
+from reportgen.writers.chart_values import values_of
 from reportgen.writers.templating import common_variables, filler, with_contents, with_links
+from reportgen.writers.theme import classes
 
 # Isolates right-to-left text, which would otherwise reorder the numbers and names beside it.
 #
@@ -79,6 +81,7 @@ def isolated(page: str, names: Iterable[str]) -> str:
 # A chart as SVG that can be one of many in a page: small, flat, and with ids of its own.
 #
 # Each element costs the PDF as much as a line of text, so all the markers of a line are one path.
+# The PDF reads a shape's colours from its attributes. On a screen, its classes override them.
 
 # No space after a comma: WeasyPrint would lose the font that follows it.
 FONTS = "Liberation Sans,Arial,Helvetica,Noto Sans CJK SC,PingFang SC,Microsoft YaHei,sans-serif"
@@ -113,7 +116,8 @@ def svg_of(chart: Chart, name: str, description: str) -> str:
 
 
 def _area(fill: Fill) -> dict[str, str]:
-    return {"d": f"{_path(fill.points)}z", "fill": fill.colour, "fill-opacity": f"{fill.opacity:g}"}
+    paint = {"fill": fill.colour, "fill-opacity": f"{fill.opacity:g}"}
+    return {"d": f"{_path(fill.points)}z", **paint, **classes("band", fill.colour)}
 
 
 def _line(stroke: Stroke) -> Iterator[dict[str, str]]:
@@ -122,7 +126,7 @@ def _line(stroke: Stroke) -> Iterator[dict[str, str]]:
         line = {"d": _path(stroke.points), "fill": "none", "stroke": pen.colour}
         if pen.dash in DASHES:
             line["stroke-dasharray"] = _numbers(*(part * pen.width for part in DASHES[pen.dash]))
-        yield line | {"stroke-width": _numbers(pen.width)}
+        yield line | {"stroke-width": _numbers(pen.width), **classes("line", pen.colour)}
     if marker := marker_of(pen):
         centres = stroke.points[np.isfinite(stroke.points).all(axis=1)]
         outline = _outline(marker)
@@ -131,6 +135,7 @@ def _line(stroke: Stroke) -> Iterator[dict[str, str]]:
             "fill": marker.fill,
             "stroke": marker.edge,
             "stroke-width": _numbers(marker.edge_width),
+            **classes("marker" if marker.fill == pen.colour else "marker hollow", pen.colour),
         }
 
 
@@ -191,6 +196,11 @@ GENERATOR = '<meta name="generator" content="reportgen">'
 @dataclass(frozen=True)
 class DrawnPanel(Panel):
     svg: str = ""
+
+    @property
+    def values(self) -> Markup:
+        """What a reader can read off it. Only the screen asks."""
+        return values_of(self.chart)
 
 
 class HtmlPage:

@@ -18,10 +18,11 @@ from markupsafe import Markup, escape
 from reportgen.config.schema import DocumentSettings
 from reportgen.core.errors import InputError, quoted, suggestion
 from reportgen.document.blocks import SYMBOLS, Link
-from reportgen.document.chart import BLUE, legible
+from reportgen.document.chart import BLUE, legible, legible_on_dark
 from reportgen.document.document import Document
 from reportgen.document.locale import Locale, OwnWords, Sentences, printable
 from reportgen.document.outline import BLOCKS, SECTIONS
+from reportgen.writers.theme import PEN_RULES, depth_of, themed
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
@@ -35,6 +36,7 @@ CONTENTS = "<!-- contents -->"
 HEADING = re.compile(r'<section id="([\w-]+)">\s*<h2>(.*?)</h2>', re.DOTALL)
 EXPLORER = re.compile(r'<div id="(explorer)" hidden>\s*<h3>(.*?)</h3>')
 ID = re.compile(r' id="([\w-]+)"')
+CELL_ID = re.compile(r' data-cell="([\w-]+)"')
 UNSETTLED = re.compile(r'<a data-targets="([^"]*)">(.*?)</a>', re.DOTALL)
 
 
@@ -44,14 +46,19 @@ def unsettled(link: Link, content: Markup) -> Markup:
 
 
 def with_links(page: str) -> str:
-    """The page with each link pointed at the first of its targets that exists, or made text."""
-    ids = set(ID.findall(page))
+    """The page with each link pointed at the first of its targets that exists, or made text.
+
+    Only the cells that a link leads to keep their id, since each is a destination in the PDF.
+    """
+    ids, reached = {*ID.findall(page), *CELL_ID.findall(page)}, set()
 
     def resolved(link: re.Match[str]) -> str:
         target = next((id for id in link[1].split() if id in ids), None)
+        reached.add(target)
         return f'<a class="evidence" href="#{target}">{link[2]}</a>' if target else link[2]
 
-    return UNSETTLED.sub(resolved, page)
+    page = UNSETTLED.sub(resolved, page)
+    return CELL_ID.sub(lambda cell: f' id="{cell[1]}"' if cell[1] in reached else "", page)
 
 
 def with_contents(page: str) -> str:
@@ -227,8 +234,9 @@ def _environment(folder: Path | None) -> Environment:
         lstrip_blocks=True,
         optimized=False,
     )
-    environment.filters |= {"markdown": _markdown, "wrappable": _wrappable}
+    environment.filters |= {"markdown": _markdown, "wrappable": _wrappable, "themed": themed}
     environment.globals |= {"asset": asset, "source": source, "symbols": SYMBOLS}
+    environment.globals |= {"pen_rules": PEN_RULES, "depth_of": depth_of}
     return environment
 
 
@@ -252,6 +260,7 @@ def variables_without_result(say: Locale, title: str, day: date) -> dict[str, ob
         "document": DocumentSettings().model_dump(mode="json"),
         "accent": Markup(BLUE),
         "accent_text": Markup(legible(BLUE)),
+        "accent_on_dark": Markup(legible_on_dark(BLUE)),
     }
 
 
@@ -269,6 +278,7 @@ def common_variables(document: Document) -> dict[str, object]:
         "logo": result.logo if (result.logo or "").startswith("data:image/") else None,
         "accent": Markup(accent),
         "accent_text": Markup(legible(accent)),
+        "accent_on_dark": Markup(legible_on_dark(accent)),
     }
 
 

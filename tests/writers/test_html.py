@@ -40,7 +40,11 @@ def test_every_drawing_has_a_text_alternative(html):
 
 
 def test_each_model_keeps_a_colour_and_a_dash_of_its_own(html):
-    keys = set(re.findall(r'class="key (\w+)" style="color:(#\w+)"></span>(old|new|other)\b', html))
+    keys = set(
+        re.findall(
+            r'class="key (\w+)" style="color:var\([\w-]+,(#\w+)\)"></span>(old|new|other)\b', html
+        )
+    )
     assert [len(set(column)) for column in zip(*keys, strict=True)] == [3, 3, 3]
     assert len(keys) == 3
 

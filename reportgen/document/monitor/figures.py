@@ -25,12 +25,13 @@ from reportgen.document.chart import (
     Line,
     Pen,
     bar_outline,
+    bar_readings,
     span_of,
     whiskers,
 )
 from reportgen.document.context import Context
 from reportgen.document.exhibits import panels
-from reportgen.document.locale import shortened, width_of
+from reportgen.document.locale import LONGEST_NAME, shortened, width_of
 from reportgen.document.monitor.watched import (
     alerts_on,
     estimated,
@@ -138,7 +139,7 @@ def over_periods(
     lines += _threshold_breaks(context, periods, model, (low, high))
     lines += _version_marks(context, monitor, names, (low, high)) if model else []
     labels = _period_labels(names, monitor.every)
-    across = Axis("", *ends, ticks=list(labels), tick_labels=list(labels.values()))
+    across = Axis("", *ends, ticks=list(labels), tick_labels=list(labels.values()), names=names)
     up = Axis("", low, high, "percent" if quantity in SHARES else "number")
     return Chart(across, up, lines, areas, TREND)
 
@@ -190,12 +191,17 @@ def distributions(
     edges, say = reference.score_edges, context.say
     if edges is None:
         across = Axis(say("monitor.drift.classes"), 0, len(shares), ticks=())
+        names = [*map(shortened, context.data.classes), say("samples.psi.no_class")][: len(shares)]
     else:
         ticks = list(range(1, len(shares), max(1, len(shares) // 5)))
         labels = [numbers.threshold(float(f"{edges[tick - 1]:.3g}")) for tick in ticks]
         across = Axis(say("monitor.drift.axis"), 0, len(shares), ticks=ticks, tick_labels=labels)
-    area = Area(x, [0.0] * len(x), before, SLATE, say("monitor.reference"), opacity=0.25)
-    now = Line(x, heights, Pen(context.lineup.pens[name].colour), shortened(period))
+        inner = ["…", *map(numbers.threshold, edges), "…"]
+        names = [" – ".join(ends) for ends in pairwise(inner)]
+    centres, pen = [place + 0.5 for place in places[:-1]], Pen(context.lineup.pens[name].colour)
+    then, latest = (bar_readings(centres, names, s) for s in (reference.score_shares, shares))
+    area = Area(x, [0.0] * len(x), before, SLATE, say("monitor.reference"), 0.25, readings=then)
+    now = Line(x, heights, pen, shortened(period), readings=latest)
     _, top = span_of([*shares, *reference.score_shares], floor=0)
     up = Axis(say("monitor.drift.share"), 0, top * 1.1, "percent")
     return Chart(across, up, [now], [area], HALF)
@@ -292,9 +298,16 @@ def _feature_bars(context: Context, shift: FeatureShift) -> Chart:
         return x, [height for share in shares for height in (0.0, share, share, 0.0)]
 
     (x, before), (inner, now) = bars(shift.reference_shares, 0.45), bars(shift.shares, 0.22)
+    bins = [_bin_name(context, name) for name in shift.bins]
+    then, latest = (
+        bar_readings(range(len(bins)), bins, s) for s in (shift.reference_shares, shift.shares)
+    )
+    floor, reference = [0.0] * len(x), context.say("monitor.reference")
     areas = [
-        Area(x, [0.0] * len(x), before, SLATE, opacity=0.35),
-        Area(inner, [0.0] * len(x), now, ORANGE, opacity=1.0),
+        Area(x, floor, before, SLATE, opacity=0.35, name=reference, readings=then),
+        Area(
+            inner, floor, now, ORANGE, opacity=1, name=context.say("browser.now"), readings=latest
+        ),
     ]
     names = _bin_labels(context, shift)
     ticks = sorted(names)
@@ -304,14 +317,17 @@ def _feature_bars(context: Context, shift: FeatureShift) -> Chart:
     return Chart(across, Axis("", 0, max(*before, *now) * 1.06 or 1, "percent"), [], areas, TREND)
 
 
+def _bin_name(context: Context, name: str, longest: int = LONGEST_NAME) -> str:
+    own = {"(other)": "monitor.features.other_bin", "(missing)": "monitor.features.missing_bin"}
+    return context.say(own[name]) if name in own else shortened(name, longest)
+
+
 def _bin_labels(context: Context, shift: FeatureShift) -> dict[int, str]:
     """As many bins' labels as fit, by position, starting with the bins that changed most."""
-    own = {"(other)": "monitor.features.other_bin", "(missing)": "monitor.features.missing_bin"}
     changes = [abs(a - b) for a, b in zip(shift.shares, shift.reference_shares, strict=True)]
     labels: dict[int, str] = {}
     for position in sorted(range(len(changes)), key=lambda each: -changes[each]):
-        name = shift.bins[position]
-        label = context.say(own[name]) if name in own else shortened(name, LONGEST_BIN_NAME)
+        label = _bin_name(context, shift.bins[position], LONGEST_BIN_NAME)
         if all(
             abs(position - other) * LETTERS_ACROSS / len(changes)
             >= (width_of(label) + width_of(text)) / 2 + 1.5

@@ -1,6 +1,7 @@
 """Calibration: how well the probabilities match the observed rates."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 from reportgen.checks.conclusions import CALIBRATION_ALPHA
 from reportgen.document import numbers
@@ -25,6 +26,8 @@ from reportgen.document.chart import (
     Chart,
     Line,
     Pen,
+    bar_readings,
+    bin_names,
     span_of,
     whiskers,
 )
@@ -82,30 +85,36 @@ def smooth_reliability(context: Context, fits: dict[str, Calibration], beneath: 
         Axis(say("calibration.predicted"), 0, top, "percent"),
         Axis(say("calibration.observed"), -HISTOGRAM_ROOM * top, top, "percent", ticks=ticks),
         lines,
-        [*areas, *_histogram(fits[beneath], HISTOGRAM_ROOM * top)],
+        [*areas, *_histogram(context, fits[beneath], HISTOGRAM_ROOM * top)],
         (HALF[0], HALF[1] + 14),
     )
 
 
-def _histogram(fit: Calibration, room: float) -> list[Area]:
+def _histogram(context: Context, fit: Calibration, room: float) -> list[Area]:
     """Under the axis's 0: the positives upwards and the negatives downwards, each to its peak."""
     assert fit.smooth
     counted, middle = fit.smooth.histogram, -0.55 * room
     x = [edge for edge in counted.edges for _ in range(2)][1:-1]
     sides = (
-        (counted.positives, 0.45 * room, BLUE),
-        (counted.negatives, -0.45 * room, ORANGE),
+        (counted.positives, 0.45 * room, BLUE, context.names.positive),
+        (counted.negatives, -0.45 * room, ORANGE, context.names.negative),
     )
-    return [
-        Area(
-            x,
-            [middle] * len(x),
-            [middle + height * share / (max(shares) or 1) for share in shares for _ in range(2)],
-            colour,
-            opacity=0.55,
+    centres = [(low + high) / 2 for low, high in pairwise(counted.edges)]
+    ranges, areas = bin_names(counted.edges), []
+    for shares, height, colour, label in sides:
+        tops = [middle + height * share / (max(shares) or 1) for share in shares]
+        areas.append(
+            Area(
+                x,
+                [middle] * len(x),
+                [top for top in tops for _ in range(2)],
+                colour,
+                opacity=0.55,
+                name=context.say("browser.share_of", label=label),
+                readings=bar_readings(centres, ranges, shares, tops),
+            )
         )
-        for shares, height, colour in sides
-    ]
+    return areas
 
 
 PLACE = 190

@@ -91,7 +91,7 @@ def roc_corner(context: Context, roc: Chart) -> Chart | None:
 
     low = min(math.floor(min(recalls(right / 20)) * 10) / 10, 0.9)
     high = min(math.floor(max(recalls(right)) * 10 + 1.5) / 10, 1.0)
-    lines = [replace(line, label="") for line in roc.lines]
+    lines = [replace(line, label="", name=line.label) for line in roc.lines]
     areas = roc.areas if right >= NARROWEST_WITH_BANDS else ()
     return Chart(
         replace(roc.x, high=right), replace(roc.y, low=low, high=high), lines, areas, SMALL

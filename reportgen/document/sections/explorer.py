@@ -9,8 +9,9 @@ from reportgen.result.model import ModelResult, Sweep
 PLACE = 180
 WORDS = (
     *("nothing", "copied", "copy", "in_use", "most"),
-    *("bad_cost", "huge_cost", "missing_cost", "zero_costs"),
+    *("bad_cost", "huge_cost", "missing_cost", "zero_costs", "is_cheapest"),
 )
+WITH_NUMBERS = ("next_cut", "next_rows", "not_cheapest", "bad_rows")
 
 
 def section(context: Context) -> Section | None:
@@ -45,6 +46,8 @@ def section(context: Context) -> Section | None:
     words["flagged"] = say(
         f"threshold.explorer.flagged{'_weight' if context.config.labels.weight else ''}"
     )
+    blanks = {name: f"{{{name}}}" for name in ("cut", "rows", "cost", "saving")}  # for the script
+    words |= {key: say(f"threshold.explorer.{key}", **blanks) for key in WITH_NUMBERS}
     words["total"] = say("own_metrics.payoff.total", total="#")
     metrics = ("precision", "recall", "fpr", f_metric(context), "accuracy", "cost")
     explorer = Explorer(

@@ -62,9 +62,11 @@ def _chart(context: Context, folds: Mapping[str, Folds], metric: str) -> Chart:
     for name, each in folds.items():
         spread, pen = each.metrics[metric], context.lineup.pens[name]
         label = context.phrases.model_heading(name) or context.say("folds.mean")
-        lines.append(Line([0.5, count + 0.5], [spread.mean] * 2, pen, label))
+        mean = context.phrases.labelled(name, context.say("folds.mean"))
+        lines.append(Line([0.5, count + 0.5], [spread.mean] * 2, pen, label, name=mean))
         marker = Pen(pen.colour, "none", "dot" if pen.dash == "solid" else "ring")
-        lines.append(Line(range(1, count + 1), spread.values, marker))
+        own = context.phrases.model_label(name)
+        lines.append(Line(range(1, count + 1), spread.values, marker, name=own))
     low, high = span_of([value for line in lines for value in line.y])
     ticks = sorted({1, (count + 1) // 2, count})
     x = Axis(context.say("folds.fold"), 0.5, count + 0.5, ticks=ticks)

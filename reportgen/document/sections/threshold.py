@@ -1,5 +1,7 @@
 """How the threshold was chosen, and what the other rules would choose."""
 
+from itertools import pairwise
+
 from reportgen.document import numbers
 from reportgen.document.blocks import (
     Cell,
@@ -27,6 +29,8 @@ from reportgen.document.chart import (
     Line,
     Pen,
     bar_outline,
+    bar_readings,
+    bin_names,
     span_of,
 )
 from reportgen.document.context import Context, f_metric
@@ -57,10 +61,13 @@ def score_histogram(context: Context, model: ModelResult, bins: Histogram) -> Ch
     if log:  # 0 has no place on the axis, so the first bin is drawn as wide as the second
         edges[0] = edges[1] ** 2 / edges[2]
     lines, areas = [], []
+    centres = [(low * high) ** 0.5 if log else (low + high) / 2 for low, high in pairwise(edges)]
+    ranges = bin_names(bins.edges)
     pens = (Pen(BLUE, width=1.1), Pen(ORANGE, "dashed", width=1.1))
     for shares, pen, name in zip((bins.positives, bins.negatives), pens, names, strict=True):
         x, outline = bar_outline(edges, shares)
-        lines.append(Line(x, outline, pen, shortened(name)))
+        readings = bar_readings(centres, ranges, shares)
+        lines.append(Line(x, outline, pen, shortened(name), readings=readings))
         areas.append(Area(x, [0.0] * len(x), outline, pen.colour))
     _, top = span_of([*bins.positives, *bins.negatives], floor=0)
     if not log or (threshold or 0) > 0:
@@ -69,6 +76,7 @@ def score_histogram(context: Context, model: ModelResult, bins: Histogram) -> Ch
     across = Axis(
         say("errors.histogram.log_axis" if log else "errors.histogram.axis"),
         *span_of(edges),
+        format="threshold",
         log=log,
     )
     return Chart(across, Axis(say("errors.histogram.share"), 0, top, "percent"), lines, areas)
@@ -120,8 +128,8 @@ def _threshold_axis(context: Context, name: str, sweep: Sweep) -> Axis:
         # Once nearly every positive is caught, looser thresholds show nothing new.
         start = max(low, middle / 1000, min(nearly_all, high / 100))
         low = min(start, in_use or high, (cheapest.threshold if cheapest else 0) or high)
-        return Axis(context.say("threshold.sweep.log_axis"), low, high, log=True)
-    return Axis(context.say("threshold.sweep.axis"), low, high)
+        return Axis(context.say("threshold.sweep.log_axis"), low, high, "threshold", log=True)
+    return Axis(context.say("threshold.sweep.axis"), low, high, "threshold")
 
 
 def _in_use(context: Context, model: ModelResult, top: float) -> list[Line]:

@@ -60,8 +60,13 @@ cost:
   caption: Of the thresholds drawn, {cut:threshold} costs least, at {cost:amount}. The flatter the valley, the less the exact threshold matters.
 explorer:
   title: Try another threshold
-  intro: Drag the slider or use the arrow keys. Or type what the two errors cost, and it goes to the cheapest threshold, unless you have chosen one. It steps through a selection of thresholds, and changes nothing else in this report.
+  intro: Drag the slider, or type a threshold or how many rows to flag. Or type what the two errors cost, and it goes to the cheapest threshold, unless you have chosen one. It steps through a selection of thresholds, and changes nothing else in this report.
   cheapest: Go to the cheapest
+  is_cheapest: At these costs, this is the cheapest of the slider’s thresholds.
+  not_cheapest: "This is not the cheapest threshold: “{cut}” costs {cost}, which is {saving} less."
+  next_cut: The report holds no counts for exactly that threshold. Shown is the next stricter one, “{cut}”.
+  next_rows: No threshold in the report flags exactly that many. Shown is the nearest that flags fewer, {rows}.
+  bad_rows: Type a number, 0 or more.
   flagged: Rows flagged
   flagged_weight: Weight flagged
   in_use: in use
