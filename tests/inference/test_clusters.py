@@ -127,13 +127,15 @@ def test_a_perfect_recall_in_five_clusters_is_five_observations():
         assert metrics[name]["low"] < wilson_of_five + 0.01
 
 
-def test_a_slice_that_is_one_cluster_proves_nothing(sites):
+def test_within_one_cluster_its_rows_are_the_evidence(sites):
     rows = sites | {"unit": sites["unit"] % 12}
-    rows["s"] = np.where(rows["unit"] == 0, rows["s"] / 10, rows["s"])
-    result = review(rows, labels=BY_UNIT, slices=["unit"])
-    for each in result["models"]["m"]["slices"]["unit"].values():
-        assert each["too_small"] and not each["underperforms"]
-        assert each["metrics"]["roc_auc"]["high"] - each["metrics"]["roc_auc"]["low"] > 0.8
+    rows["g"] = np.minimum(rows["unit"], 1)
+    clustered = review(rows, labels=BY_UNIT, slices=["unit", "g"])["models"]["m"]["slices"]
+    plain = review(rows, slices=["unit"])["models"]["m"]["slices"]["unit"]
+    for value, each in clustered["unit"].items():
+        assert each["metrics"] == plain[value]["metrics"]
+        assert each["too_small"] == plain[value]["too_small"]
+    assert clustered["g"]["0"]["too_small"]  # one cluster does not speak for a kind of them
 
 
 def test_copies_do_not_make_chance_look_like_miscalibration():
