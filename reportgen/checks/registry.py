@@ -175,6 +175,14 @@ CAUSES_OF_WRONG_DECISIONS: tuple[str | Link, ...] = (
 )
 
 
+def causes_of(codes: set[str]) -> set[str]:
+    """The codes of the findings that any of these may follow from."""
+    echoed = {link.code for code in codes for link in CHECKS[code].echoes}
+    return echoed | {
+        code for code, each in CHECKS.items() if any(link.code in codes for link in each.explains)
+    }
+
+
 def without_echoes(findings: list[Finding], context: CheckContext) -> list[Finding]:
     """Leaves out each finding that an open one, at least as grave, explains.
 

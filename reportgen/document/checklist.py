@@ -3,10 +3,11 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from reportgen.checks.registry import CHECKS, causes_of
 from reportgen.core.findings import CHECKLIST, Item
-from reportgen.document.blocks import Cell, Table, linked, text_column
+from reportgen.document.blocks import Cell, Table, text_column
 from reportgen.document.context import Context
-from reportgen.document.evidence import to_finding, to_item
+from reportgen.document.evidence import anchored, to_finding, to_item
 from reportgen.document.exhibits import status_cell
 from reportgen.document.finding_words import words_for
 from reportgen.document.sections import threshold
@@ -40,7 +41,7 @@ def _evidence(context: Context, item: Item) -> tuple[str | None, str]:
     evidence = context.conclusions.checklist[item]
     found = [context.result.findings[index] for index in evidence.findings]
     if context.result.checklist[item].only_echoes:
-        return None, linked(context.say("checklist.only_echoes"), "findings")
+        return None, _distorted_by(context, item)
     if not found:
         purpose = context.say("checklist.on_purpose") if evidence.on_purpose else None
         return evidence.model, context.say.joined(CLEARED_BY[item](context), purpose)
@@ -50,6 +51,18 @@ def _evidence(context: Context, item: Item) -> tuple[str | None, str]:
         more = context.say("checklist.more", count=len({each.code for each in others}))
         sentences.append(to_finding(more, others[0]))
     return evidence.model, context.say.joined(*sentences)
+
+
+def _distorted_by(context: Context, item: Item) -> str:
+    """Names the gravest open finding from which this item's findings follow."""
+    say, still_open = context.say, [each for each in context.findings if each.is_open]
+    codes = {code for code, check in CHECKS.items() if check.item == item}
+    while causes := causes_of(codes) - codes:  # a cause may itself be left out, as an echo
+        if cause := next((each for each in still_open if each.code in causes), None):
+            title = words_for(cause, say).title
+            return to_finding(say("checklist.distorted_by", title=title), cause)
+        codes |= causes
+    return say("checklist.only_echoes")
 
 
 def _positive_label(context: Context) -> str:
@@ -121,8 +134,11 @@ def checklist_table(context: Context) -> Table | None:
     say, focus = context.say, context.lineup.focus
     rows = [
         [
-            status_cell(context, answer.status),
-            Cell(to_item(f"{number}. {answer.name}", answer.item), strong=True),
+            anchored(status_cell(context, answer.status), "item", answer.item),
+            Cell(
+                to_item(f"{number}. {answer.name}", context, answer.item, answer.model or focus),
+                strong=True,
+            ),
             Cell(
                 context.phrases.about(
                     None if answer.model == focus else answer.model, answer.evidence

@@ -1,19 +1,49 @@
-"""Where the evidence for each kind of claim stands."""
+"""Where the evidence for each kind of claim stands: the very cell, row or figure.
 
-from reportgen.config.names import DISPARITIES, PSI
+A section names its cells with `anchored`, and a sentence finds them by the same names. A report
+may leave any of them out, so a link lists what to fall back on, and is plain text if all are gone.
+"""
+
+from dataclasses import replace
+from typing import Literal
+
+from reportgen.config.names import PSI
 from reportgen.core.findings import Item
-from reportgen.document.blocks import Link, block_id, linked
+from reportgen.document.blocks import Cell, Link, block_id, linked
+from reportgen.document.context import Context
 from reportgen.result.judgement import Finding, GateResult
+from reportgen.result.monitoring import Alert, Monitoring
 
-SECTIONS_OF_ITEM: dict[Item, tuple[str, ...]] = {
-    "positive_label": ("data",),
-    "confusion_matrix": ("errors", "metrics"),
-    "precision_recall": ("metrics",),
-    "scores": ("curves", "metrics"),
-    "imbalance": ("data",),
-    "average": ("metrics",),
-    "threshold": ("threshold", "metrics"),
-}
+# Each kind of cell, with the names that tell one from another.
+CellKind = Literal[
+    "value",  # model, metric
+    "ranked",  # model, metric
+    "average",  # model, metric
+    "pooled",  # model, metric
+    "difference",  # model, metric
+    "lead",  # of the best model over the runner-up
+    "since",  # model, metric
+    "class",  # model, metric, class
+    "class-change",  # model, metric, class
+    "slice",  # model, metric, column, value
+    "sample",  # model, metric, sample
+    "sample-change",  # model, metric, the reference, and the sample unless it is the judged one
+    "gate",  # its place in the result
+    "first-gate",  # the same, on page 1
+    "item",  # of the checklist
+    "incident",  # number
+    "alert",  # its place in the result
+    "period",  # name
+]
+
+
+def cell_id(kind: CellKind, *names: str | int) -> str:
+    return block_id(kind, *map(str, names))
+
+
+def anchored(cell: Cell, kind: CellKind, *names: str | int) -> Cell:
+    """The cell, with the id that `cell_id` gives for these names."""
+    return replace(cell, id=cell_id(kind, *names))
 
 
 def finding_id(finding: Finding) -> str:
@@ -22,27 +52,113 @@ def finding_id(finding: Finding) -> str:
 
 
 def to_finding(text: str, finding: Finding) -> Link:
-    return linked(text, finding_id(finding), "findings")
+    return linked(text, finding_id(finding))
 
 
-def to_item(text: str, item: Item) -> Link:
-    """The text, linked to the numbers that the checklist's item is about."""
-    return linked(text, *SECTIONS_OF_ITEM[item])
+def _measured(model: str, metric: str, *, is_pooled: bool) -> list[str]:
+    kinds: tuple[CellKind, ...] = (
+        ("pooled", "ranked") if is_pooled else ("value", "average", "ranked")
+    )
+    return [cell_id(kind, model, metric) for kind in kinds]
 
 
-def to_gate(text: str, gate: GateResult) -> Link:
-    """The text, linked to the table or the figure that shows what the gate measured."""
-    targets = []
-    if gate.against == "previous":
-        targets.append("previous")
-    if gate.sample or gate.against_sample or gate.metric == PSI:
-        targets.append("samples")
-    if gate.slice and gate.metric in DISPARITIES:
-        targets += [block_id("fairness-gaps", gate.model, gate.slice), "fairness", "gates"]
-    elif gate.slice:
-        targets += [block_id("slices-plot", gate.slice), "slices", "gates"]
+def _leading(context: Context, model: str, metric: str) -> list[str]:
+    """The cells that hold the value that page 1 gives."""
+    is_pooled = metric in context.models[model].pooled
+    return _measured(model, metric, is_pooled=is_pooled)
+
+
+def _errors(model: str) -> list[str]:
+    stems = ("errors-matrix", "errors-counts", "errors-model")
+    return [*(block_id(stem, model) for stem in stems), "errors-all-models"]
+
+
+def to_quality(text: str, context: Context) -> Link:
+    """The text, linked to the best model's lead over the runner-up or, alone, to its value."""
+    best, other = context.summary.best_model, context.summary.runner_up
+    metric, targets = context.summary.lead_metric, [cell_id("lead")]
+    if other == context.result.baseline:
+        targets.append(cell_id("difference", best, metric))
+    elif other and best == context.result.baseline:
+        targets.append(cell_id("difference", other, metric))
+    return linked(text, *targets, *_leading(context, best, metric))
+
+
+def to_errors(text: str, model: str) -> Link:
+    """The text, linked to this model's confusion matrix."""
+    return linked(text, *_errors(model))
+
+
+def to_item(text: str, context: Context, item: Item, model: str) -> Link:
+    """The text, linked to this model's numbers that the checklist's item is about."""
+
+    def value(base: str) -> list[str]:
+        return _leading(context, model, context.result.reported_name(base))
+
+    choice = [block_id("threshold-model", model), "threshold-account"]
+    targets: dict[Item, list[str]] = {
+        "positive_label": ["data-balance"],
+        "confusion_matrix": _errors(model),
+        "precision_recall": value("precision"),
+        "scores": value("roc_auc"),
+        "imbalance": ["data-balance"],
+        "average": [block_id("metrics-averages", model), "metrics-table"],
+        "threshold": [
+            *(choice if context.lineup.several else choice[::-1]),
+            block_id("errors-model", model),
+        ],
+    }
+    return linked(text, *targets[item])
+
+
+def gate_number(context: Context, gate: GateResult) -> int:
+    return next(at for at, each in enumerate(context.result.gates, 1) if each is gate)
+
+
+def to_gate(text: str, context: Context, gate: GateResult, *, or_its_row: bool = True) -> Link:
+    """The text, linked to the cell that shows what the gate measured, or else to the gate's row."""
+    number = gate_number(context, gate)
+    row = [cell_id("gate", number), cell_id("first-gate", number)] if or_its_row else []
+    return linked(text, *_gated(context, gate), *row)
+
+
+def _gated(context: Context, gate: GateResult) -> list[str]:
+    """No table has a class within a slice, a difference within one, or several slices as one."""
+    own, is_fall = (gate.model, gate.metric), gate.kind == "max_drop"
+    if gate.period or gate.prevalence or sum(map(bool, (gate.class_, gate.slice, gate.sample))) > 1:
+        return []
+    if gate.slice:
+        if is_fall or gate.slice_value is None:
+            return []
+        return [cell_id("slice", *own, gate.slice, gate.slice_value)]
     if gate.class_:
-        targets.append("classes")
-    if gate.is_paired:
-        targets.append("comparison")
-    return linked(text, *targets, "metrics")
+        kind: CellKind = "class-change" if is_fall else "class"
+        return [] if gate.against else [cell_id(kind, *own, gate.class_)]
+    if gate.against == "previous":
+        return [] if gate.sample else [cell_id("since", *own)]
+    if gate.against:
+        return [cell_id("sample-change", *own, gate.against_sample or "", gate.sample or "")]
+    if gate.sample or gate.metric == PSI:
+        samples = context.result.samples or {}
+        judged = next((name for name, each in samples.items() if each.role == "judged"), "")
+        return [] if is_fall else [cell_id("sample", *own, gate.sample or judged)]
+    if is_fall:
+        return [cell_id("difference", *own)]
+    return _measured(*own, is_pooled=bool(gate.groups))
+
+
+def alert_number(monitor: Monitoring, alert: Alert) -> int:
+    return next(at for at, each in enumerate(monitor.alerts, 1) if each is alert)
+
+
+def to_alert(text: str, monitor: Monitoring, alert: Alert) -> Link:
+    return linked(text, cell_id("alert", alert_number(monitor, alert)), "alerts-table")
+
+
+def to_incident(text: str, number: int) -> Link:
+    return linked(text, cell_id("incident", number), "alerts-table")
+
+
+def to_trends(text: str, model: str) -> Link:
+    """The text, linked to this model's values over the periods, with their usual range."""
+    return linked(text, block_id("trends-model", model), "trends-periods")

@@ -8,7 +8,7 @@ from reportgen.config.names import PSI
 from reportgen.document import numbers
 from reportgen.document.blocks import Cell, Column, Table, linked, text_column
 from reportgen.document.context import Context
-from reportgen.document.evidence import to_gate
+from reportgen.document.evidence import CellKind, anchored, cell_id, gate_number, to_gate
 from reportgen.document.exhibits import status_cell
 from reportgen.document.locale import shortened
 from reportgen.result.cases import Cases
@@ -220,12 +220,14 @@ def gates_table(context: Context, most: int, *, id: str) -> Table:
     say, gates = context.say, _closest_first(context)
     # If all gates test one model, the table's heading names it and its rows do not.
     name = context.result.sole_gated_model
+    kind: CellKind = "first-gate" if id == "summary-gates" else "gate"
     rows = [
         [
-            _status(context, gate),
+            anchored(_status(context, gate), kind, gate_number(context, gate)),
             Cell(
                 context.phrases.labelled(
-                    None if name else gate.model, to_gate(requirement(context, gate), gate)
+                    None if name else gate.model,
+                    to_gate(requirement(context, gate), context, gate, or_its_row=False),
                 ),
                 (gate.tested is not None and _why_not_shown(context, gate)) or "",
             ),
@@ -237,7 +239,8 @@ def gates_table(context: Context, most: int, *, id: str) -> Table:
     if rest := gates[most:]:
         failed = sum(not gate.passed for gate in rest)
         more = say("gates.more" if failed else "gates.more_passed", count=len(rest), failed=failed)
-        notes.append(linked(more, "gates") if id == "summary-gates" else more)
+        first = cell_id("gate", gate_number(context, rest[0]))
+        notes.append(linked(more, first, "gates-table") if id == "summary-gates" else more)
     together = tested_together(context)
     if skipped := sum(not together(each) for each in context.result.skipped_slices):
         notes.append(linked(say("gates.skipped_count", count=skipped), "gates-skipped"))

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from reportgen.core.estimate import Estimate
 from reportgen.document.blocks import Cell, Column, Gauge, Table, text_column
 from reportgen.document.context import Context
+from reportgen.document.evidence import anchored
 from reportgen.document.exhibits import (
     dash_cell,
     estimate_cell,
@@ -75,7 +76,7 @@ def of_one_model(context: Context, metrics: list[str], values: Values, *, id: st
         rows.append(
             [
                 metric_cell(context, metric),
-                value,
+                value if id == ID else anchored(value, "value", name, metric),
                 no_skill_cell(context, metric, estimate),
                 Cell(gauge=gauge),
             ]
@@ -128,22 +129,19 @@ def ranking(context: Context, most: int, *, id: str) -> Table:
     say, lead, metrics = context.say, context.summary.lead_metric, context.summary.headline
     chosen = context.lineup.foremost(most)
     names = [name for name in context.lineup.ranked if name in chosen]
+
+    def cell(name: str, metric: str) -> Cell:
+        estimate = context.result.leading(name, metric)
+        value = estimate_cell(context, metric, estimate, strong=metric == lead, with_total=True)
+        return value if id == ID else anchored(value, "ranked", name, metric)
+
     rows = []
     for name in names:
         difference = context.result.comparisons.get(name, {}).get(lead)
         rows.append(
             [
                 model_cell(context, name, with_role=False),
-                *(
-                    estimate_cell(
-                        context,
-                        m,
-                        context.result.leading(name, m),
-                        strong=m == lead,
-                        with_total=True,
-                    )
-                    for m in metrics
-                ),
+                *(cell(name, metric) for metric in metrics),
                 Cell(say("common.baseline"), muted=True)
                 if name == context.result.baseline
                 else status_cell(context, difference.outcome if difference else None),

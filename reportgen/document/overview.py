@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from reportgen.checks.conclusions import version_behind
-from reportgen.document.blocks import Callout, Table, linked
+from reportgen.document.blocks import Callout, Table, block_id, linked
 from reportgen.document.checklist import checklist_table
 from reportgen.document.context import Context
+from reportgen.document.evidence import cell_id, to_errors, to_quality
 from reportgen.document.finding_words import words_for
 from reportgen.document.gates import gates_table
 from reportgen.document.key_results import key_results, quality_sentence
@@ -175,13 +176,6 @@ def _about_alert(context: Context, monitor: Monitoring, alert: Alert) -> str:
 
 MOST_GATES = 3
 MOST_MODELS = 4
-EVIDENCE_FOR = {
-    "monitor.cause.heading": ("alerts",),
-    "monitor.version.heading": ("trends",),
-    "monitor.slices.heading": ("trends",),
-    "monitor.labels.heading": ("trends",),
-    "monitor.sight.heading": ("trends",),
-}
 
 
 @dataclass(frozen=True)
@@ -225,13 +219,10 @@ def overview(
 
 def _review_in_short(context: Context) -> list[tuple[str, str]]:
     say, focus = context.say, context.lineup.focus
-    if context.lineup.several:
-        quality = linked(say("summary.best"), "comparison", "metrics")
-    else:
-        quality = linked(say("summary.quality"), "across", "metrics")
+    quality = to_quality(say(f"summary.{'best' if context.lineup.several else 'quality'}"), context)
     return [
         (quality, quality_sentence(context)),
-        (linked(say("errors.title"), "errors", "metrics"), context.wording.errors(focus)),
+        (to_errors(say("errors.title"), focus), context.wording.errors(focus)),
         *since_last_release(context),
         *gravest_segment(context),
         (say("summary.next_step"), next_step(context)),
@@ -249,8 +240,16 @@ def _monitoring_in_short(context: Context, monitor: Monitoring) -> list[tuple[st
         "monitor.sight.heading": sensitivity(context, monitor, model),
         "summary.next_step": monitoring_next_step(context, monitor),
     }
+    seeing = next(iter(context.monitor_conclusions.nearly_blind), model)
+    evidence = {
+        "monitor.cause.heading": ("summary-cause", "alerts-causes", "alerts-table"),
+        "monitor.version.heading": ("trends-versions",),
+        "monitor.slices.heading": ("trends-slices-table",),
+        "monitor.labels.heading": (cell_id("period", monitor.current),),
+        "monitor.sight.heading": (block_id("trends-model", seeing),),
+    }
     return [
-        (linked(context.say(key), *EVIDENCE_FOR.get(key, ())), text)
+        (linked(context.say(key), *evidence.get(key, ())), text)
         for key, text in texts.items()
         if text
     ]

@@ -77,7 +77,7 @@ def _outcome(context: Context) -> Callout:
     if context.result.verdict == "none":
         return _without_gates(context)
     if amber := context.result.unmet_gates:
-        outcomes = [to_gate(gates.outcome(context, gate), gate) for gate in amber[:2]]
+        outcomes = [to_gate(gates.outcome(context, gate), context, gate) for gate in amber[:2]]
         detail = say.joined(*outcomes, remaining_findings(context))
         return Callout("warning", say("verdict.pass_amber", count=len(amber)), detail)
     if context.conclusions.closest_gate is None:
@@ -90,7 +90,7 @@ def _outcome(context: Context) -> Callout:
     if total > 1:
         closest = say("verdict.closest", outcome=closest)
     return Callout(
-        "pass", headline, say.joined(to_gate(closest, gate), remaining_findings(context))
+        "pass", headline, say.joined(to_gate(closest, context, gate), remaining_findings(context))
     )
 
 
@@ -124,7 +124,9 @@ def _failed(context: Context) -> Callout:
     blocking = [finding for finding in open_findings(context) if finding.blocks]
     if not failed:
         evidence = [finding_evidence(context, finding) for finding in blocking[:2]]
-        gates_met = linked(gates_standing(context), "gates", "summary-gates") if total else None
+        gates_met = (
+            linked(gates_standing(context), "gates-table", "summary-gates") if total else None
+        )
         detail = say.joined(
             *evidence, finding_titles(context, blocking[2:]), gates_met, remaining_findings(context)
         )
@@ -134,7 +136,7 @@ def _failed(context: Context) -> Callout:
     unshown = len(failed) - not_met
     others = say("verdict.also_unshown", count=unshown) if not_met and unshown else None
     also = say("verdict.also_blocking", count=len(blocking)) if blocking else None
-    outcomes = [to_gate(gates.outcome(context, gate), gate) for gate in failed[:2]]
+    outcomes = [to_gate(gates.outcome(context, gate), context, gate) for gate in failed[:2]]
     detail = say.joined(
         *outcomes, others, also, finding_titles(context, blocking), remaining_findings(context)
     )

@@ -38,8 +38,8 @@ def test_page_1_shows_the_closest_gate_and_every_link_lands(result):
     assert len(ids) == len(set(ids))
     assert set(re.findall(r'href="#([^"]*)"', html)) <= set(ids)
     links = links_on_page_1(html)
-    assert links["Accuracy at least 0.600"] == "metrics"
-    assert links["1 more check is met, and not shown here."] == "gates"
+    assert links["Accuracy at least 0.600"] == "value--m--accuracy"
+    assert links["1 more check is met, and not shown here."].startswith("gate--")
 
 
 def test_a_sentence_that_names_its_model_keeps_its_link():
@@ -70,7 +70,7 @@ def test_the_pdf_holds_the_notes_and_its_links_land(result):
     pages, places = pages_of(pdf), pdf.named_destinations
     assert "Fit for triage only. <b>x</b>" in pages[0]
     targets = {link.get_object().get("/Dest") for link in pdf.pages[0]["/Annots"]} - {None}
-    assert {"gates", "metrics", "curves", "data"} <= targets <= places.keys()
+    assert {"value--m--accuracy", "errors-matrix--m", "data-balance"} <= targets <= places.keys()
     assert "The curves cross." in pages[pdf.get_destination_page_number(places["curves"])]
 
 

@@ -191,7 +191,9 @@ def distributions(
     edges, say = reference.score_edges, context.say
     if edges is None:
         across = Axis(say("monitor.drift.classes"), 0, len(shares), ticks=())
-        names = [*map(shortened, context.data.classes), say("samples.psi.no_class")][: len(shares)]
+        # The bars are in the history's order of classes, which only the reference's labels tell.
+        classes = context.result.monitor.reference.class_shares if context.result.monitor else {}
+        names = [*map(shortened, classes)] or [f"#{at + 1}" for at in range(len(shares))]
     else:
         ticks = list(range(1, len(shares), max(1, len(shares) // 5)))
         labels = [numbers.threshold(float(f"{edges[tick - 1]:.3g}")) for tick in ticks]

@@ -2,8 +2,9 @@
 
 from reportgen.checks.conclusions import references_in_force, version_behind
 from reportgen.config.monitor import DateRange
-from reportgen.document.blocks import Callout, linked
+from reportgen.document.blocks import Callout
 from reportgen.document.context import Context
+from reportgen.document.evidence import to_alert, to_incident, to_trends
 from reportgen.document.locale import shortened
 from reportgen.document.monitor.incidents import pressing_incidents, standing
 from reportgen.document.monitor.watched import (
@@ -43,8 +44,9 @@ def status_box(context: Context, monitor: Monitoring) -> Callout:
         detail = say("monitor.status.collecting_detail", period=monitor.current)
         return Callout("info", say("monitor.status.collecting"), detail)
     untested = "incomplete" if monitor.periods[monitor.current].labelled else "untested"
+    watched = next(iter(context.monitor_conclusions.nearly_blind or context.config.models))
     detail = say.joined(
-        linked(say(f"monitor.status.{status}_detail"), "trends"),
+        to_trends(say(f"monitor.status.{status}_detail"), watched),
         say(f"monitor.status.{untested}", period=monitor.current)
         if monitor.judged != monitor.current
         else None,
@@ -62,20 +64,23 @@ def told_alerts(context: Context, monitor: Monitoring) -> list[Alert]:
 
 def _with_alerts(context: Context, monitor: Monitoring) -> Callout:
     say, alerts, conclusions = context.say, current_alerts(context), context.monitor_conclusions
-    incidents, sentences = pressing_incidents(context, monitor), []
+    incidents = pressing_incidents(context, monitor)
+    sentences: list[str] = []
     for incident in incidents[:MOST_TOLD]:
         lead, others = incident.lead, len(incident.pressing) - 1
         is_early = _is_early(monitor, lead)
-        sentences.append(_early(context, lead) if is_early else alert_sentence(context, lead))
+        told = _early(context, lead) if is_early else alert_sentence(context, lead)
+        sentences.append(to_alert(told, monitor, lead))
         if incident.closed or incident.opened != lead.since:
-            sentences.append(standing(context, incident))
+            sentences.append(to_incident(standing(context, incident), incident.number))
         elif lead.cause is None and lead.period < _latest_tested(monitor, lead):
-            sentences.append(say("monitor.incident.no_recovery"))
+            sentences.append(to_incident(say("monitor.incident.no_recovery"), incident.number))
         if others:
-            sentences.append(say("monitor.status.same_story", count=others))
+            sentences.append(
+                to_incident(say("monitor.status.same_story", count=others), incident.number)
+            )
     if rest := incidents[MOST_TOLD:]:
-        sentences.append(say("monitor.incident.more", count=len(rest)))
-    sentences = [linked(each, "alerts") for each in sentences]
+        sentences.append(to_incident(say("monitor.incident.more", count=len(rest)), rest[0].number))
     failing = [alert for alert in alerts if alert.fails and context.result.fail_on != "never"]
     if conclusions.review_fails:
         review = verdict(context)

@@ -20,6 +20,7 @@ from reportgen.document.blocks import (
     text_column,
 )
 from reportgen.document.context import Context, in_own_order, reported_metrics
+from reportgen.document.evidence import anchored
 from reportgen.document.exhibits import dash_cell, estimate_cell, model_column, rows_column
 from reportgen.document.locale import shortened
 from reportgen.result.breakdowns import Across, Pooled
@@ -125,7 +126,10 @@ def _forest(
             say("across.part", title=title, part=part, parts=parts) if parts > 1 else title,
             caption if part == parts else "",
             table=Table(
-                columns, rows[(part - 1) * size : part * size], notes=notes * (part == parts)
+                columns,
+                rows[(part - 1) * size : part * size],
+                notes=notes * (part == parts),
+                fixed_rows=range(len(names) - (part - 1) * size, size),
             ),
             id=id if part == 1 else f"{id}-{part}",
         )
@@ -181,7 +185,9 @@ def _table(context: Context, by_model: Mapping[str, Across]) -> Table:
 
     def cells(model: str, metric: str) -> list[Cell]:
         pooled = by_model[model].pooled[metric]
-        value = estimate_cell(context, metric, pooled, strong=True)
+        value = anchored(
+            estimate_cell(context, metric, pooled, strong=True), "pooled", model, metric
+        )
         if not is_random:
             overall = context.result.estimate(model, metric).value
             return [value, Cell(context.format.number(metric, overall), muted=True)]
@@ -231,7 +237,11 @@ def across_notes(context: Context) -> list[str]:
     interval = context.format.interval(metric, spread)
     varies = say(key, metric=context.names.metric(metric), interval=interval)
     return [
-        linked(say(f"across.note.{across.pool}", count=count, column=settings.column), "across"),
+        linked(
+            say(f"across.note.{across.pool}", count=count, column=settings.column),
+            block_id("across-forest", metric),
+            "across-table",
+        ),
         say("across.rests_on", count=pooled.groups) if 0 < pooled.groups < count else "",
         context.phrases.about(context.lineup.focus, varies) if interval else "",
         say("across.others"),

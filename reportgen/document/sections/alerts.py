@@ -13,6 +13,7 @@ from reportgen.document.blocks import (
     text_column,
 )
 from reportgen.document.context import Context
+from reportgen.document.evidence import alert_number, anchored
 from reportgen.document.locale import shortened
 from reportgen.document.monitor.incidents import ToldIncident, incidents, standing
 from reportgen.document.monitor.watched import (
@@ -241,7 +242,9 @@ def _period_cell(alert: Alert) -> Cell:
 
 def table(context: Context, found: list[ToldIncident]) -> Table:
     """A row for each incident, and under it the latest alert about each of its values."""
-    say, rows, shown = context.say, [], 0
+    say, monitor, shown, headings = context.say, context.result.monitor, 0, []
+    assert monitor
+    rows: list[list[Cell]] = []
     for incident in found:
         if not (alerts := incident.alerts[: MOST_ALERTS - shown]):
             break
@@ -249,10 +252,18 @@ def table(context: Context, found: list[ToldIncident]) -> Table:
         state = Cell(
             say(f"monitor.incident.is_{'over' if incident.closed else 'open'}"), strong=True
         )
-        rows.append([name, state, Cell(standing(context, incident), strong=True), Cell()])
+        headings.append(len(rows))
+        rows.append(
+            [
+                anchored(name, "incident", incident.number),
+                state,
+                Cell(standing(context, incident), strong=True),
+                Cell(),
+            ]
+        )
         rows += [
             [
-                _period_cell(alert),
+                anchored(_period_cell(alert), "alert", alert_number(monitor, alert)),
                 Cell(say(f"monitor.kinds.{alert.kind}")),
                 Cell(alert_sentence(context, alert)),
                 Cell("" if alert.p_value is None else numbers.p_value(alert.p_value)),
@@ -267,4 +278,4 @@ def table(context: Context, found: list[ToldIncident]) -> Table:
         Column("p", 9),
     ]
     notes = context.caveats.only_first(shown, sum(len(each.alerts) for each in found))
-    return Table(columns, rows, notes=notes, id="alerts-table")
+    return Table(columns, rows, notes=notes, fixed_rows=headings, id="alerts-table")

@@ -9,10 +9,12 @@ from reportgen.document.blocks import (
     Table,
     block_id,
     lead_in,
+    linked,
     present,
     text_column,
 )
 from reportgen.document.context import Context
+from reportgen.document.evidence import anchored, cell_id
 from reportgen.document.exhibits import (
     difference_gauge,
     estimate_cell,
@@ -51,7 +53,8 @@ def worse_classes(context: Context) -> str | None:
     for name in dict.fromkeys([context.lineup.focus, *context.lineup.ranked]):
         changes = context.models[name].class_changes
         if changes and changes[0].difference.outcome == "worse":
-            return fallen_classes(context, name, changes)
+            gravest = cell_id("class-change", name, changes[0].metric, changes[0].label)
+            return linked(fallen_classes(context, name, changes), gravest)
     return None
 
 
@@ -87,12 +90,13 @@ def _figure(context: Context, name: str, changes: list[ClassChange]) -> Figure:
     colour, rows = context.lineup.pens[name].colour, []
     for each in shown:
         values = (context.models[m].per_class[each.label][metric].value for m in (baseline, name))
+        change = estimate_cell(context, metric, each.difference, strong=True, signed=True)
         rows.append(
             [
                 Cell(shortened(each.label, 40)),
                 Cell(numbers.amount(context.data.counts[each.label])),
                 *(Cell(context.format.number(metric, own)) for own in values),
-                estimate_cell(context, metric, each.difference, strong=True, signed=True),
+                anchored(change, "class-change", name, metric, each.label),
                 Cell(gauge=difference_gauge(each.difference, reach, colour)),
                 status_cell(context, each.difference.outcome),
             ]

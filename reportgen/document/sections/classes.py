@@ -12,6 +12,7 @@ from reportgen.document.blocks import (
     text_column,
 )
 from reportgen.document.context import MOST_CLASSES, WEAKEST_CLASSES, Context
+from reportgen.document.evidence import anchored
 from reportgen.document.exhibits import estimate_cell, rows_column
 from reportgen.document.locale import shortened
 
@@ -39,14 +40,16 @@ def _table(context: Context, name: str) -> Table:
     scored, labels = model.per_class, context.lineup.shown_classes(name)
     can_rank = any(each["roc_auc"].reason not in NO_RANKING for each in scored.values())
     metrics = METRICS if can_rank else METRICS[:3]
+
+    def cell(label: str, metric: str) -> Cell:
+        value = estimate_cell(context, metric, scored[label].get(metric), strong=metric == "f1")
+        return anchored(value, "class", name, metric, label)
+
     rows = [
         [
             Cell(shortened(label)),
             Cell(numbers.amount(context.data.counts[label])),
-            *(
-                estimate_cell(context, metric, scored[label].get(metric), strong=metric == "f1")
-                for metric in metrics
-            ),
+            *(cell(label, metric) for metric in metrics),
         ]
         for label in labels
     ]

@@ -16,6 +16,7 @@ from reportgen.document.blocks import (
     text_column,
 )
 from reportgen.document.context import Context
+from reportgen.document.evidence import cell_id
 from reportgen.document.exhibits import (
     dash_cell,
     difference_gauge,
@@ -38,6 +39,7 @@ class PlotLine(NamedTuple):
     model: str
     metric: str
     difference: Comparison | None
+    id: str = ""  # by default, that of the model's difference from the baseline
 
 
 class ForestPlot(NamedTuple):
@@ -45,6 +47,7 @@ class ForestPlot(NamedTuple):
     title: str
     first_column: Column
     lines: list[PlotLine]
+    remark: str = ""
 
 
 def section(context: Context) -> Section | None:
@@ -56,6 +59,7 @@ def section(context: Context) -> Section | None:
         plots = [_plot_of_model(context, name) for name in names]
     else:
         plots = [_plot_of_lead_metric(context, names)]
+    plots += _plot_of_lead(context)
     known = [
         (line.metric, line.difference) for plot in plots for line in plot.lines if line.difference
     ]
@@ -98,6 +102,19 @@ def _plot_of_lead_metric(context: Context, names: list[str]) -> ForestPlot:
     return ForestPlot("comparison-forest", title, text_column(say("common.model")), lines)
 
 
+def _plot_of_lead(context: Context) -> list[ForestPlot]:
+    """The lead that page 1 tells of, unless a difference from the baseline already shows it."""
+    say, summary = context.say, context.summary
+    best, other, metric = summary.best_model, summary.runner_up, summary.lead_metric
+    if summary.lead is None or other == context.result.baseline or len(context.models) < 3:
+        return []
+    head = Cell(context.names.metric(metric), strong=True)
+    line = PlotLine(head, best, metric, summary.lead, cell_id("lead"))
+    title = say("comparison.of_model", model=best, baseline=other)
+    column = replace(model_column(context, best), numeric=False)
+    return [ForestPlot("comparison-lead", title, column, [line], say("comparison.lead"))]
+
+
 def _figure(context: Context, plot: ForestPlot, reach: float, *, with_rows_needed: bool) -> Figure:
     say, rows = context.say, [_row(context, line, reach) for line in plot.lines]
     columns = [
@@ -115,6 +132,7 @@ def _figure(context: Context, plot: ForestPlot, reach: float, *, with_rows_neede
         line.metric for line in plot.lines if context.metrics[line.metric].has_own_scale
     )
     caption = say.joined(
+        plot.remark,
         context.format.about_intervals("comparison.caption"),
         *(say("comparison.own_scale", metric=context.names.metric(each)) for each in apart),
     )
@@ -122,9 +140,10 @@ def _figure(context: Context, plot: ForestPlot, reach: float, *, with_rows_neede
 
 
 def _row(context: Context, line: PlotLine, reach: float) -> list[Cell]:
-    head, name, metric, difference = line
+    head, name, metric, difference, id = line
+    id = id or cell_id("difference", name, metric)
     if difference is None or difference.value is None:
-        return [head, estimate_cell(context, metric, difference), *[Cell()] * 4]
+        return [head, replace(estimate_cell(context, metric, difference), id=id), *[Cell()] * 4]
     gauge = difference_gauge(
         difference,
         farthest_from_zero([difference]) if context.metrics[metric].has_own_scale else reach,
@@ -134,7 +153,7 @@ def _row(context: Context, line: PlotLine, reach: float) -> list[Cell]:
     needed = difference.rows_within_reach(context.data.rows)
     return [
         head,
-        estimate_cell(context, metric, difference, strong=True, signed=True),
+        replace(estimate_cell(context, metric, difference, strong=True, signed=True), id=id),
         Cell(gauge=gauge if difference.outcome else None),
         Cell("" if difference.p_value is None else numbers.p_value(difference.p_value)),
         status_cell(context, difference.outcome),

@@ -49,6 +49,7 @@ def _account(context: Context) -> Table:
     return Table(
         [text_column(say("data.account.title")), rows_column(context, 30, 0.32)],
         rows,
+        fixed_rows=[0, len(rows) - 1],
         id="data-account",
     )
 

@@ -17,6 +17,7 @@ from reportgen.document.blocks import (
 )
 from reportgen.document.chart import GREY, RED
 from reportgen.document.context import Context, in_own_order
+from reportgen.document.evidence import anchored
 from reportgen.document.exhibits import SharedAxis, estimate_cell, rows_column
 from reportgen.document.locale import shortened
 from reportgen.evaluation.fairness import FOUR_FIFTHS, favourable_class
@@ -118,12 +119,18 @@ def _disparities(context: Context, model: str, column: str, groups: Groups) -> F
     axis = SharedAxis((each.selection_ratio for each in shown.values()), FOUR_FIFTHS - 0.1, 1.0)
     colours = {"disadvantaged": RED, "too_small": GREY, "uncertain": GREY}
     usual = context.lineup.pens[model].colour
+
+    def cell(name: str, metric: str) -> Cell:
+        estimate, is_ratio = getattr(groups[name], metric), metric == RATIO
+        value = estimate_cell(context, metric, estimate, strong=is_ratio, signed=not is_ratio)
+        return anchored(value, "slice", model, metric, column, name)
+
     rows = [
         [
             _head(context, name, each),
-            estimate_cell(context, RATIO, each.selection_ratio, strong=True),
+            cell(name, RATIO),
             axis.cell(each.selection_ratio, FOUR_FIFTHS, colours.get(each.standing, usual)),
-            *(estimate_cell(context, gap, getattr(each, gap), signed=True) for gap in GAPS),
+            *(cell(name, gap) for gap in GAPS),
         ]
         for name, each in shown.items()
     ]

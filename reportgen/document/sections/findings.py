@@ -4,7 +4,7 @@ from reportgen.checks.registry import CHECKS
 from reportgen.core.findings import CHECKLIST
 from reportgen.document.blocks import FindingCard, Section, linked
 from reportgen.document.context import MOST_SHOWN, Context
-from reportgen.document.evidence import finding_id
+from reportgen.document.evidence import cell_id, finding_id
 from reportgen.document.exhibits import status_cell
 from reportgen.document.finding_words import words_for
 from reportgen.result.judgement import Finding
@@ -45,7 +45,7 @@ def _item(context: Context, code: str) -> str:
         return ""
     name, number = context.say(f"checklist.{item}.name"), CHECKLIST.index(item) + 1
     text = context.say("summary.checklist_item", number=number, name=name)
-    return linked(text, "summary-checklist")
+    return linked(text, cell_id("item", item))
 
 
 def _evidence(context: Context, findings: list[Finding]) -> list[str]:

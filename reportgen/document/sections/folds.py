@@ -17,6 +17,7 @@ from reportgen.document.blocks import (
 )
 from reportgen.document.chart import SMALL, Axis, Chart, Line, Pen, span_of
 from reportgen.document.context import Context, reported_metrics
+from reportgen.document.evidence import anchored
 from reportgen.document.exhibits import estimate_cell, panels
 from reportgen.document.locale import mid_sentence, shortened
 from reportgen.result.breakdowns import Folds, FoldSpread
@@ -85,15 +86,20 @@ def _table(context: Context, folds: Mapping[str, Folds]) -> Table:
     for name in folds:
         model = shortened(name, 30) if context.lineup.several else ""
         columns += [Column(say(f"folds.{key}"), sub=model) for key in ("pooled", "spread")]
+
+    def mean(name: str, metric: str) -> Cell:
+        cell = _spread_cell(context, metric, folds[name].metrics[metric])
+        return cell if context.config.across else anchored(cell, "pooled", name, metric)
+
     rows = [
         [
             Cell(context.names.metric(metric), strong=metric in context.summary.headline),
             *(
                 cell
-                for name, each in folds.items()
+                for name in folds
                 for cell in (
                     estimate_cell(context, metric, context.result.estimate(name, metric)),
-                    _spread_cell(context, metric, each.metrics[metric]),
+                    mean(name, metric),
                 )
             ),
         ]

@@ -14,6 +14,7 @@ from reportgen.document.blocks import (
     present,
 )
 from reportgen.document.context import Context, is_informative, reported_metrics
+from reportgen.document.evidence import anchored
 from reportgen.document.exhibits import estimate_cell, model_column
 from reportgen.document.key_results import (
     averages_sentence,
@@ -55,19 +56,16 @@ def section(context: Context) -> Section | None:
 
 def _side_by_side(context: Context, names: list[str], metrics: list[str]) -> Table:
     say = context.say
+
+    def cell(name: str, metric: str) -> Cell:
+        estimate = context.result.estimate(name, metric)
+        value = estimate_cell(context, metric, estimate, strong=True, with_total=True)
+        return anchored(value, "value", name, metric)
+
     rows = [
         [
             metric_cell(context, metric),
-            *(
-                estimate_cell(
-                    context,
-                    metric,
-                    context.result.estimate(name, metric),
-                    strong=True,
-                    with_total=True,
-                )
-                for name in names
-            ),
+            *(cell(name, metric) for name in names),
             no_skill_cell(context, metric),
         ]
         for metric in metrics
@@ -110,7 +108,8 @@ def _averages_table(context: Context, name: str) -> Table:
     def cell(base: str, average: str) -> Cell:
         metric = f"{base}_{average}"
         is_leading = metric == result.reported_name(base)
-        return estimate_cell(context, metric, result.estimate(name, metric), strong=is_leading)
+        value = estimate_cell(context, metric, result.estimate(name, metric), strong=is_leading)
+        return anchored(value, "average", name, metric)
 
     rows = [
         [Cell(context.names.metric(base), strong=True), *(cell(base, each) for each in AVERAGES)]

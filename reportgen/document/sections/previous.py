@@ -20,6 +20,7 @@ from reportgen.document.blocks import (
     text_column,
 )
 from reportgen.document.context import Context
+from reportgen.document.evidence import anchored, cell_id
 from reportgen.document.exhibits import dash_cell, estimate_cell, status_cell
 from reportgen.document.locale import Locale, shortened
 from reportgen.result.comparison import Comparison
@@ -51,7 +52,9 @@ def since_last_release(context: Context) -> list[tuple[str, str]]:
         say("previous.line.other_column", then=then, now=now) if is_other_column else None,
         say("previous.line.failed") if previous.earlier.verdict == "fail" else None,
     )
-    return [(linked(say("previous.line.heading"), "previous"), text)]
+    return [
+        (linked(say("previous.line.heading"), cell_id("since", context.lineup.focus, lead)), text)
+    ]
 
 
 def _lead_sentence(context: Context, previous: Previous, metric: str) -> str:
@@ -120,6 +123,7 @@ def _metrics_table(context: Context, previous: Previous) -> Table:
         elif then and previous.earlier.config.intervals != context.config.intervals:
             then = Estimate(value=then.value)
         is_compared = change.value is not None
+        difference = estimate_cell(context, metric, change if is_compared else None, signed=True)
         rows.append(
             [
                 Cell(context.names.metric(metric)),
@@ -127,7 +131,7 @@ def _metrics_table(context: Context, previous: Previous) -> Table:
                 estimate_cell(
                     context, metric, context.result.leading(context.lineup.focus, metric)
                 ),
-                estimate_cell(context, metric, change if is_compared else None, signed=True),
+                anchored(difference, "since", context.lineup.focus, metric),
                 status_cell(context, change.outcome)
                 if is_compared
                 else Cell(say("previous.not_compared"), muted=True),

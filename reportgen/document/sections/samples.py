@@ -20,6 +20,7 @@ from reportgen.document.blocks import (
     text_column,
 )
 from reportgen.document.context import Context
+from reportgen.document.evidence import anchored
 from reportgen.document.exhibits import count_width, estimate_cell, figure, model_cell, rows_column
 from reportgen.document.locale import shortened
 from reportgen.document.sections.curves import curves_in_order, curves_of_samples
@@ -65,6 +66,7 @@ def psi_table(context: Context, name: str, samples: Mapping[str, SampleResult]) 
         [*rows[:MOST_BINS], totals],
         context.phrases.titled(say("samples.psi.title"), name),
         notes,
+        fixed_rows=[min(len(rows), MOST_BINS)],
         id=block_id("samples-psi", name),
     )
 
@@ -172,16 +174,21 @@ def _rows(
     context: Context, samples: Samples, name: str, metrics: list[str]
 ) -> Iterator[list[Cell]]:
     lead = context.summary.lead_metric
+    reference = next((label for label, each in samples.items() if each.role == "reference"), "")
     for position, (label, sample) in enumerate(samples.items()):
         model, is_judged = sample.models[name], sample.role == "judged"
         row = [Cell() if position else model_cell(context, name)] if context.lineup.several else []
         row += [_sample_cell(context, label, sample, name), Cell(numbers.amount(sample.rows))]
         if context.data.positive_label:
             row.append(_positives_cell(context, sample))
-        row += [estimate_cell(context, m, model.metrics[m], strong=is_judged) for m in metrics]
+        for metric in metrics:
+            value = estimate_cell(context, metric, model.metrics[metric], strong=is_judged)
+            row.append(anchored(value, "sample", name, metric, label))
         if _has_reference(samples):
-            row.append(estimate_cell(context, lead, model.change.get(lead), signed=True))
-            row.append(_psi_cell(context, model.psi))
+            change = estimate_cell(context, lead, model.change.get(lead), signed=True)
+            own = "" if is_judged else label
+            row.append(anchored(change, "sample-change", name, lead, reference, own))
+            row.append(anchored(_psi_cell(context, model.psi), "sample", name, PSI, label))
         yield row
 
 

@@ -47,7 +47,7 @@ def gravest_segment(context: Context) -> list[tuple[str, str]]:
     say, gravest = context.say, context.result.segments[0]
     facts = {"name": _name(context, gravest), "cost": _cost(context, gravest)}
     sentence = context.phrases.about(gravest.model, say("segments.page_1", **facts))
-    return [(linked(say("segments.heading"), "segments"), sentence)]
+    return [(linked(say("segments.heading"), "segments-1"), sentence)]
 
 
 def _searched(context: Context, discovery: Discovery) -> str:
@@ -136,4 +136,8 @@ def _segment(context: Context, number: int, segment: Segment) -> Block:
         say("segments.also", models=segment.other_models) if segment.other_models else None,
     )
     heading = Heading(_name(context, segment), say(f"segments.{segment.kind}.name"))
-    return Group([heading, lead_in(text), table, Code(printable(segment.gate))], "short")
+    return Group(
+        [heading, lead_in(text), table, Code(printable(segment.gate))],
+        "short",
+        id=f"segments-{number}",
+    )

@@ -14,6 +14,7 @@ from reportgen.document.blocks import (
 )
 from reportgen.document.chart import GREY, RED
 from reportgen.document.context import Context, in_own_order
+from reportgen.document.evidence import anchored
 from reportgen.document.exhibits import SharedAxis, estimate_cell, model_cell
 from reportgen.document.locale import shortened
 from reportgen.result.model import Slice
@@ -114,12 +115,19 @@ def _figure(context: Context, column: str, by_model: ByModel) -> Figure:
         colour = GREY if each.too_small else context.lineup.pens[name].colour
         estimate = each.metrics[lead]
         falls_short = any(shortfall.metric == lead for shortfall in each.unexplained)
+        first, *rest = (
+            anchored(cell, "slice", name, metric, column, value)
+            for metric in (lead, *others)
+            for cell in [
+                estimate_cell(context, metric, each.metrics.get(metric), strong=metric == lead)
+            ]
+        )
         rows.append(
             [
                 *_heads(context, value, name, each, list(by_model)),
-                estimate_cell(context, lead, estimate, strong=True),
+                first,
                 axis.cell(estimate, overall[name], RED if falls_short else colour),
-                *(estimate_cell(context, metric, each.metrics.get(metric)) for metric in others),
+                *rest,
             ]
         )
     columns = _columns(context, column, [lead, *others], axis, several=several)

@@ -16,6 +16,7 @@ from reportgen.document.blocks import (
     text_column,
 )
 from reportgen.document.context import Context
+from reportgen.document.evidence import anchored
 from reportgen.document.exhibits import dash_cell, panels
 from reportgen.document.monitor.figures import slice_trend, trend
 from reportgen.document.monitor.tables import MOST_MODELS, period_cell, slices_table, versions_table
@@ -140,7 +141,7 @@ def _periods(context: Context, monitor: Monitoring, names: list[str]) -> Table:
         alerts = sum(alert.period == label for alert in monitor.alerts)
         rows.append(
             [
-                Cell(label, aside=say("common.comma").join(notes)),
+                anchored(Cell(label, aside=say("common.comma").join(notes)), "period", label),
                 Cell(numbers.amount(period.rows)),
                 Cell(numbers.amount(period.labelled)),
                 *(

@@ -311,6 +311,9 @@ def word_document(draft: Draft) -> bytes:
 def _ids(blocks: Iterable[Block]) -> Iterator[str]:
     for block in blocks:
         yield block.id
+        table = block.table if isinstance(block, Figure) else block
+        if isinstance(table, Table):
+            yield from (cell.id for row in table.rows for cell in row)
         yield from _ids(children(block))
 
 

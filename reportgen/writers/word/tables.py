@@ -148,7 +148,7 @@ def _cell(file: WordFile, cell: Cell, width: float, style: str, layout: str) -> 
     if cell.aside:
         content += run(" ") + file.text(cell.aside, "Aside")
     detail = paragraph(file.text(cell.sub), "TableDetail", layout) if cell.sub else ""
-    return paragraph(content, style, layout) + detail
+    return file.bookmarked(cell.id, paragraph(content, style, layout)) + detail
 
 
 def marked(file: WordFile, cell: Cell) -> str:

@@ -4,6 +4,7 @@ item: Item
 evidence: Evidence
 more: (+{count:amount} more)
 no_labels: No row has a label yet.
+distorted_by: The finding “{title}” distorts these numbers. Mend that one first.
 only_echoes: Another finding distorts these numbers. Mend that one first.
 on_purpose: The trade is deliberate.
 positive_label:

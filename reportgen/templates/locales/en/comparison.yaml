@@ -4,6 +4,7 @@ settle: “Rows to settle” is about how many labelled rows would confirm an in
 holm: The outcome allows for testing {count:amount} challengers (Holm’s correction); p and the intervals do not, so an interval can exclude 0 and still be inconclusive.
 of_model: "{model:name} minus {baseline:name}"
 of_metric: "{metric}, each model minus {baseline:name}"
+lead: The best model against the next. The outcome allows for its having been picked as the best.
 difference: Difference
 outcome: Outcome
 scale: ← worse · better →

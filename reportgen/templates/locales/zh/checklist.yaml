@@ -4,6 +4,7 @@ item: 检查项
 evidence: 依据
 more: （另有 {count:amount} 条）
 no_labels: 尚无带标签的样本。
+distorted_by: 这些数字受“{title}”这一问题影响而失真，请先解决该问题。
 only_echoes: 这些数字受另一个问题影响而失真，请先解决该问题。
 on_purpose: 这是有意的取舍。
 positive_label:

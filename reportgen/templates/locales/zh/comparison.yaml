@@ -4,6 +4,7 @@ settle: 「所需样本」指对尚无定论的差异，大约需要多少带标
 holm: 结论已针对 {count:amount} 个候选模型做了 Holm 校正，p 值和置信区间则未校正，因此区间不含 0 时仍可能尚无定论。
 of_model: "{model:name}减{baseline:name}"
 of_metric: 各模型与{baseline:name}的{metric}之差
+lead: 最优模型与次优模型的比较。结论已考虑它是从多个模型中挑选出来的。
 difference: 差值
 outcome: 结论
 scale: ← 更差 · 更好 →
