@@ -194,9 +194,8 @@ def worst_first(slices: Slices, metric: str, metrics: MetricSet) -> Slices:
     def rank(item: tuple[str, Slice]) -> tuple[float, ...]:
         each = item[1]
         value = each.metrics[metric].value
-        off = each.miscalibration
-        mildness = [off.p_value if off else 1.0, *(not grave for grave in each.gravity)]
-        return *mildness, each.too_small, value is None, sign * (value or 0.0)
+        chance = each.miscalibration.p_value if each.miscalibration else 1.0
+        return -each.gravity, chance, each.too_small, value is None, sign * (value or 0.0)
 
     return {column: dict(sorted(values.items(), key=rank)) for column, values in slices.items()}
 

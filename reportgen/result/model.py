@@ -219,9 +219,9 @@ class Slice(Frozen):
         return [each for each in self.shortfalls if each.expected is None]
 
     @property
-    def gravity(self) -> tuple[bool, bool, bool]:
-        """Higher is graver. A shortfall that its own risks explain is the least."""
-        return bool(self.miscalibration), bool(self.unexplained), self.underperforms
+    def gravity(self) -> int:
+        """3 if miscalibrated, 2 if it falls short, 1 if its own risks explain that, else 0."""
+        return 3 if self.miscalibration else 2 if self.unexplained else int(self.underperforms)
 
 
 class Swap(Frozen):

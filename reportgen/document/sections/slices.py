@@ -60,8 +60,8 @@ def _every(by_model: ByModel) -> list[Slice]:
     return [each for slices in by_model.values() for each in slices.values()]
 
 
-def _gravity(*slices: Slice) -> tuple[bool, ...]:
-    return max((each.gravity for each in slices), default=())
+def _gravity(*slices: Slice) -> int:
+    return max((each.gravity for each in slices), default=0)
 
 
 def _values(by_model: ByModel, focus: str) -> list[str]:
@@ -183,10 +183,11 @@ def _heads(context: Context, value: str, name: str, each: Slice, models: list[st
 
 
 def _remark(context: Context, each: Slice) -> str:
-    """The gravest thing that was found of the slice, if any."""
-    say = context.say
-    if off := each.miscalibration:
-        return say("slices.off_scores", observed=off.observed, others=off.others)
+    """What was found of the slice, if anything."""
+    say, off = context.say, each.miscalibration
     names = [context.names.metric(own.metric) for own in each.unexplained or each.shortfalls]
     key = "slices.falls_short" if each.unexplained else "slices.by_its_risks"
-    return say(key, metrics=say.listed(names)) if names else ""
+    return say.joined(
+        say("slices.off_scores", observed=off.observed, others=off.others) if off else None,
+        say(key, metrics=say.listed(names)) if names else None,
+    )

@@ -12,7 +12,7 @@ none_weak: No slice is shown to fall short.
 falls_short: "falls short: {metrics}"
 miscalibrated: "{count:# slice is|# slices are} miscalibrated."
 explained: "{count:# slice has a gap that its|# slices have gaps that their} own risks explain."
-off_scores: "miscalibrated: {observed:percent} observed, {others:percent} elsewhere"
+off_scores: "miscalibrated: {observed:percent} (others with its scores: {others:percent})"
 by_its_risks: "its risks explain: {metrics}"
 one_cluster: In a slice that is one cluster, the intervals rest on its rows, and speak for that cluster alone.
 chosen: These are the gravest and the largest {count:amount} of {total:amount} slices; the rest is in report.json.

@@ -12,7 +12,7 @@ none_weak: 未发现偏弱的分组。
 falls_short: 偏弱：{metrics}
 miscalibrated: 有 {count:amount} 个分组校准有偏。
 explained: 有 {count:amount} 个分组的差距可由其自身风险解释。
-off_scores: 校准有偏：实际 {observed:percent}，其余 {others:percent}
+off_scores: 校准有偏：实际 {observed:percent}（同分数的其余样本为 {others:percent}）
 by_its_risks: 可由自身风险解释：{metrics}
 one_cluster: 只含一个群组的分组，其置信区间按组内样本计算，仅代表该群组。
 chosen: 这里列出 {total:amount} 个分组中问题最重和规模最大的 {count:amount} 个，其余见 report.json。
