@@ -11,7 +11,7 @@ from dataclasses import dataclass, field, replace
 from hashlib import sha256
 from typing import ClassVar, Literal, TypedDict
 
-from reportgen.document.chart import BLUE, Chart, Pen
+from reportgen.document.chart import BLUE, Axis, Chart, Pen
 from reportgen.document.finding_words import FindingWords
 from reportgen.document.locale import Sentences
 
@@ -89,6 +89,7 @@ class Column:
     numeric: bool = True
     sub: str = ""
     pen: Pen | None = None
+    axis: Axis | None = None  # of its gauges, if they share one
 
 
 def text_column(text: str, width: float | None = None, sub: str = "") -> Column:
@@ -180,10 +181,11 @@ class Table(Identified):
     kind: ClassVar = "table"
     columns: Sequence[Column]
     rows: Sequence[Sequence[Cell]]
-    title: str = ""
+    title: str = ""  # its caption; only a figure's table has none
     notes: Sequence[str] = ()
-    scope: str = ""  # which model it is about, for the heading above it
+    scope: str = ""  # which model it is about, set after the title
     look: Literal["", "results", "headless", "hashes", "signatures"] = ""
+    is_crowded: bool = False  # its words stay whole only in smaller type
     fixed_rows: Sequence[int] = ()  # totals and headings, which stay in place when a reader sorts
 
     @property

@@ -1,6 +1,7 @@
 """A chart as plain data."""
 
 from collections.abc import Iterable, Sequence
+from colorsys import rgb_to_hsv
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Literal, NamedTuple
@@ -64,6 +65,17 @@ def legible_on_dark(colour: str) -> str:
     while _luminance(colour) < 0.3:
         colour = _mixed(colour, "#ffffff", 0.08)
     return colour
+
+
+def accent_for_text(accent: str) -> str:
+    """The colour of accented text. Red, amber and green tell a status, so they give way to ink.
+
+    >>> accent_for_text("#c8102e") == accent_for_text("#008542") == INK
+    True
+    """
+    hue, saturation, _ = rgb_to_hsv(*_channels(accent))
+    is_status = saturation > 0.25 and not 170 < hue * 360 < 330
+    return INK if is_status else legible(accent)
 
 
 def _channels(colour: str) -> bytes:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from reportgen.core.estimate import Estimate
 from reportgen.document import numbers
 from reportgen.document.blocks import Cell, Column, Figure, Gauge, Panel
-from reportgen.document.chart import Chart, shared_legend, span_of
+from reportgen.document.chart import Axis, Chart, shared_legend, span_of
 from reportgen.document.context import Context
 from reportgen.document.locale import shortened
 
@@ -74,9 +74,8 @@ class SharedAxis:
         self.low, self.high = span_of([*marks, *ends])
 
     def column(self, context: Context, width: float) -> Column:
-        return Column(
-            context.say("slices.scale", low=f"{self.low:.2f}", high=f"{self.high:.2f}"), width
-        )
+        head = context.say("slices.scale", low=f"{self.low:.2f}", high=f"{self.high:.2f}")
+        return Column(head, width, axis=Axis("", self.low, self.high))
 
     def cell(self, estimate: Estimate, guide: float | None, colour: str) -> Cell:
         """A dot on its interval, beside a vertical line at `guide`."""

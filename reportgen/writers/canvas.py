@@ -30,6 +30,7 @@ from reportgen.writers.chart_layout import (
     Fill,
     marker_of,
 )
+from reportgen.writers.columns import JOINT, LINE_END
 from reportgen.writers.typesetting import font_package
 
 # The installed fonts that draw a text in a picture, where no viewer can supply them.
@@ -124,17 +125,22 @@ def text_width(text: str, size: float = FONT_SIZE) -> float:
 
 
 def wrapped(text: str, width: float) -> list[str]:
-    """Lines no wider than this, broken at a space where there is one."""
+    """Lines no wider than this, broken between words or at the joints of a name."""
     lines, rest = [], shortened(text, LONGEST_TEXT)
     while (whole := text_width(rest)) > width and len(rest) > 1:
         end = max(1, int(len(rest) * width / whole))
         while end > 1 and text_width(rest[:end]) > width:
             end -= 1
-        space = rest.rfind(" ", end // 2, end + 1)
-        end = space if space > 0 else end
-        lines.append(rest[:end])
+        ends = [each.end() for rule in (LINE_END, JOINT) for each in rule.finditer(rest)]
+        end = max((each for each in ends if 0 < len(rest[:each].rstrip()) <= end), default=end)
+        lines.append(rest[:end].rstrip())
         rest = rest[end:].lstrip()
     return [*lines, rest]
+
+
+def along_gauge(left: float, width: float, position: float) -> float:
+    """Where a position from 0 to 1 lies on a gauge, which leaves room for a dot at each end."""
+    return left + 3 + position * (width - 6)
 
 
 class Canvas:
@@ -202,7 +208,7 @@ class Canvas:
 
     def gauge(self, x: float, y: float, width: float, gauge: Gauge) -> None:
         def at(position: float) -> float:
-            return x + 3 + position * (width - 6)
+            return along_gauge(x, width, position)
 
         self.line(Pen(GRID_COLOUR, width=0.8), [at(0), at(1)], [y, y])
         if gauge.guide is not None:

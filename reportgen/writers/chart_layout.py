@@ -5,7 +5,7 @@ since names must wrap there.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import ceil, floor, log10
 from typing import Literal
 
@@ -170,6 +170,24 @@ def _ticks(axis: Axis, most_steps: int) -> dict[float, str]:
         for value, share in zip(values, _shares(axis, values), strict=True)
         if 0 <= share <= 1
     }
+
+
+def with_more_ticks(axis: Axis, least: int) -> Axis:
+    """The axis with at least so many round ticks, unless its ticks are names or powers of ten.
+
+    >>> with_more_ticks(Axis(ticks=(0, 0.5, 1)), 4).ticks[:3]
+    [0.0, 0.2, 0.4]
+    """
+    if axis.log or axis.tick_labels is not None or not axis.high > axis.low:
+        return axis
+    if axis.ticks is not None and tuple(axis.ticks) != (0, 0.5, 1):  # they were chosen for a reason
+        return axis
+    for most_steps in range(least, 3 * least):
+        ticks = _round_numbers(axis.low, axis.high, most_steps)
+        ticks = [each for each in ticks if axis.low - 1e-12 <= each <= axis.high + 1e-12]
+        if len(ticks) >= least:
+            break
+    return replace(axis, ticks=ticks)
 
 
 def _powers_of_ten(low: float, high: float) -> list[float]:

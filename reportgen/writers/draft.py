@@ -7,18 +7,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
-from reportgen.document.blocks import Figure
 from reportgen.document.document import Document
 from reportgen.result.report import Result
 from reportgen.writers.formats import COMMENT_MARK
 
 if TYPE_CHECKING:
-    from reportgen.writers.canvas import Canvas
     from reportgen.writers.page import HtmlPage
 
 
 class Draft:
-    """A result's document, with its JSON, HTML page and pictures made on demand."""
+    """A result's document, with its JSON and HTML page made on demand."""
 
     def __init__(
         self,
@@ -32,7 +30,6 @@ class Draft:
         self.templates = templates
         self.index = index  # the address of an index to link back to
         self._saved_json = saved_json
-        self._pictures: dict[str, Canvas] = {}
 
     @cached_property
     def json(self) -> bytes:
@@ -48,13 +45,6 @@ class Draft:
         from reportgen.writers.page import HtmlPage  # Jinja is slow to import
 
         return HtmlPage(self.document, self.templates)
-
-    def picture(self, figure: Figure) -> "Canvas":
-        from reportgen.writers.pictures import picture_of
-
-        if figure.id not in self._pictures:
-            self._pictures[figure.id] = picture_of(figure, self.document.say)
-        return self._pictures[figure.id]
 
 
 # What the Word and Excel files share: each is a zip archive.

@@ -46,6 +46,7 @@ from reportgen.writers.chart_layout import (
     marker_of,
 )
 from reportgen.writers.chart_values import values_of
+from reportgen.writers.columns import fitted_to_page
 from reportgen.writers.templating import common_variables, filler, with_contents, with_links
 from reportgen.writers.theme import classes
 
@@ -213,7 +214,8 @@ class HtmlPage:
 
     @cached_property
     def outline(self) -> dict[str, Section]:
-        return {s.id: replace(s, blocks=_drawn(s.blocks)) for s in self.document.sections}
+        sections = self.document.sections
+        return {s.id: replace(s, blocks=_drawn(fitted_to_page(s.blocks))) for s in sections}
 
     @cached_property
     def variables(self) -> dict[str, object]:

@@ -1,13 +1,22 @@
 """Lays out a figure as one picture: charts over their legend, a matrix, or a table of gauges."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from math import ceil
 
 from reportgen.document.blocks import Cell, Figure, Gauge, Matrix, Table
-from reportgen.document.chart import GREY, INK, SLATE, Pen, shared_legend
+from reportgen.document.chart import GREY, INK, SLATE, Axis, Chart, Pen, shared_legend
 from reportgen.document.locale import Locale
-from reportgen.writers.canvas import KEY_WIDTH, LINE_HEIGHT, Canvas, own_style, text_width, wrapped
-from reportgen.writers.chart_layout import GRID_COLOUR
+from reportgen.writers.canvas import (
+    KEY_WIDTH,
+    LINE_HEIGHT,
+    Canvas,
+    along_gauge,
+    own_style,
+    text_width,
+    wrapped,
+)
+from reportgen.writers.chart_layout import GRID_COLOUR, with_more_ticks
 
 MARGIN = 4.0
 GAP = 10.0
@@ -15,14 +24,35 @@ WIDEST = 500.0
 WIDEST_COLUMN = 150.0
 GAUGE_WIDTH = 120.0
 SMALL_TEXT = 6.2
+JOURNAL_COLUMN = 90 / 25.4 * 72 - 2 * MARGIN  # 90 mm with the margins
+LEAST_TICKS = 4
 
 
 def picture_of(figure: Figure, say: Locale) -> Canvas:
-    """The figure with its legend, and without its caption."""
+    """The figure for a journal: a column wide or more, with its legend and without its caption."""
     with own_style():
         if figure.matrix:
             return _matrix(figure.matrix, say)
-        return _table(figure.table) if figure.table else _charts(figure)
+        if figure.table:
+            return _table(figure.table)
+        is_alone = len(figure.panels) == 1
+        panels = [replace(p, chart=_for_a_journal(p.chart, is_alone)) for p in figure.panels]
+        return _charts(replace(figure, panels=panels))
+
+
+def charts_picture(figure: Figure) -> Canvas:
+    """A figure's charts and legend at the size that they have in the report."""
+    with own_style():
+        return _charts(figure)
+
+
+def _for_a_journal(chart: Chart, is_alone: bool) -> Chart:
+    """The chart laid out afresh, since enlarging it would enlarge its text too."""
+    width, height = chart.size
+    if is_alone and width < JOURNAL_COLUMN:
+        width, height = JOURNAL_COLUMN, height * JOURNAL_COLUMN / width
+    x = with_more_ticks(chart.x, LEAST_TICKS) if is_alone else chart.x
+    return replace(chart, x=x, y=with_more_ticks(chart.y, LEAST_TICKS), size=(width, height))
 
 
 def gauge_picture(gauge: Gauge, width: float) -> Canvas:
@@ -82,6 +112,8 @@ def _matrix(matrix: Matrix, say: Locale) -> Canvas:
     width = max(*map(text_width, texts), 12) + GAP
     height = LINE_HEIGHT * (1 + max(len(tile.sub.splitlines()) for tile in tiles)) + 8
     left = MARGIN + max(map(text_width, [*matrix.row_heads, say("common.actual")])) + MARGIN
+    width = max(width, (JOURNAL_COLUMN + MARGIN - left) / len(matrix.column_heads))
+    height = max(height, width / 2)
     top, across = MARGIN + 2.4 * LINE_HEIGHT, width * len(matrix.column_heads)
     canvas = Canvas(left + across + MARGIN, top + height * len(matrix.tiles) + MARGIN)
     canvas.text(left + across / 2, MARGIN + 5, say("common.predicted"), "center", colour=SLATE)
@@ -108,9 +140,12 @@ def _table(table: Table) -> Canvas:
         max(_cell_width(row[at], lines[at]) for row, lines in zip(rows, texts, strict=True)) + GAP
         for at in range(len(table.columns))
     ]
+    stretch = max(1, (JOURNAL_COLUMN + GAP) / sum(widths))
+    widths = [width * stretch for width in widths]
+    axis_height = 1.4 * LINE_HEIGHT * any(column.axis for column in table.columns)
     heights = [LINE_HEIGHT * max(1, *map(len, row)) + MARGIN for row in texts]
     notes = [line for note in table.notes if note for line in wrapped(note, sum(widths) - GAP)]
-    height = sum(heights) + LINE_HEIGHT * len(notes) + 3 * MARGIN
+    height = sum(heights) + axis_height + LINE_HEIGHT * len(notes) + 3 * MARGIN
     canvas, y = Canvas(sum(widths) - GAP + 2 * MARGIN, height), MARGIN
     worded = table.text_columns
     for index, row in enumerate(rows):
@@ -130,8 +165,19 @@ def _table(table: Table) -> Canvas:
             x += width
         y += heights[index]
         canvas.line(Pen(GRID_COLOUR if index else GREY, width=0.6), [MARGIN, x], [y, y])
-    _lines(canvas, MARGIN, y + MARGIN, notes)
+    for at, column in enumerate(table.columns):
+        if column.axis:
+            _ticks(canvas, MARGIN + sum(widths[:at]), y, widths[at] - GAP, column.axis)
+    _lines(canvas, MARGIN, y + axis_height + MARGIN, notes)
     return canvas
+
+
+def _ticks(canvas: Canvas, left: float, top: float, width: float, axis: Axis) -> None:
+    """The ticks under a column of gauges."""
+    for tick in with_more_ticks(axis, LEAST_TICKS - 1).ticks or ():
+        x = along_gauge(left, width, (tick - axis.low) / (axis.high - axis.low))
+        canvas.line(Pen(GREY, width=0.6), [x, x], [top, top + 2.5])
+        canvas.text(x, top + 8, axis.label_at(tick), "center", colour=SLATE, size=SMALL_TEXT)
 
 
 def _cell_lines(cell: Cell) -> list[tuple[str, str]]:

@@ -18,10 +18,11 @@ from markupsafe import Markup, escape
 from reportgen.config.schema import DocumentSettings
 from reportgen.core.errors import InputError, quoted, suggestion
 from reportgen.document.blocks import SYMBOLS, Link
-from reportgen.document.chart import BLUE, legible, legible_on_dark
+from reportgen.document.chart import BLUE, accent_for_text, legible_on_dark
 from reportgen.document.document import Document
 from reportgen.document.locale import Locale, OwnWords, Sentences, printable
 from reportgen.document.outline import BLOCKS, SECTIONS
+from reportgen.writers.columns import JOINT, LONG_WORD
 from reportgen.writers.theme import PEN_RULES, depth_of, themed
 
 if TYPE_CHECKING:
@@ -94,8 +95,6 @@ COMMENT = re.compile(r"{#.*?#}", re.DOTALL)
 # A quoted path in sections/, up to the place where a variable completes it.
 MENTION = re.compile(r"""["'](?:\./)?(sections/[^"'%{]*)""")
 LITTER = re.compile(r"\..*|.*~|Thumbs\.db|desktop\.ini")  # what editors and systems leave behind
-LONG_WORD = re.compile(r"[\w./…]{18}", re.ASCII)
-JOINT = re.compile(r"(?<=[_/])(?=[A-Za-z])|(?<=[a-z]\.)(?=[A-Za-z])|(?<=[a-z]{2})(?=[A-Z][a-z])")
 
 
 def _file_in(folder: Path, name: str) -> Path | None:
@@ -259,8 +258,9 @@ def variables_without_result(say: Locale, title: str, day: date) -> dict[str, ob
         "index": None,  # the address of the monitoring folder's index
         "document": DocumentSettings().model_dump(mode="json"),
         "accent": Markup(BLUE),
-        "accent_text": Markup(legible(BLUE)),
+        "accent_text": Markup(accent_for_text(BLUE)),
         "accent_on_dark": Markup(legible_on_dark(BLUE)),
+        "accent_text_on_dark": Markup(legible_on_dark(BLUE)),
     }
 
 
@@ -277,8 +277,9 @@ def common_variables(document: Document) -> dict[str, object]:
         "document": result.config.document.model_dump(mode="json"),
         "logo": result.logo if (result.logo or "").startswith("data:image/") else None,
         "accent": Markup(accent),
-        "accent_text": Markup(legible(accent)),
+        "accent_text": Markup(accent_for_text(accent)),
         "accent_on_dark": Markup(legible_on_dark(accent)),
+        "accent_text_on_dark": Markup(legible_on_dark(accent_for_text(accent))),
     }
 
 

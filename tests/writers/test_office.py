@@ -186,7 +186,7 @@ def test_stored_reports_in_chinese(name):
     assert re.search("图 1", text_of(docx.Document(BytesIO(files["docx"]))))
     styles = fromstring(ZipFile(BytesIO(files["docx"])).read("word/styles.xml"))
     assert styles.find(f".//{W}rFonts").get(f"{W}eastAsia") == "Microsoft YaHei"
-    assert openpyxl.load_workbook(BytesIO(files["xlsx"])).sheetnames[:2] == ["目录", "1 摘要"]
+    assert openpyxl.load_workbook(BytesIO(files["xlsx"])).sheetnames[:2] == ["目录", "1 主要结果"]
 
 
 def test_a_matrix_of_many_classes_has_zeros_for_its_dots():

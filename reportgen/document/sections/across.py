@@ -19,6 +19,7 @@ from reportgen.document.blocks import (
     present,
     text_column,
 )
+from reportgen.document.chart import Axis
 from reportgen.document.context import Context, in_own_order, reported_metrics
 from reportgen.document.evidence import anchored
 from reportgen.document.exhibits import dash_cell, estimate_cell, model_column, rows_column
@@ -109,7 +110,8 @@ def _forest(
     for model in by_model:
         head = model_column(context, model) if context.lineup.several else None
         text, pen = (head.text, head.pen) if head else (context.names.metric(metric), None)
-        columns += [Column(text, 22, pen=pen), Column(scale, 17 if len(by_model) > 1 else 48)]
+        gauges = Column(scale, 17 if len(by_model) > 1 else 48, axis=Axis("", low, high))
+        columns += [Column(text, 22, pen=pen), gauges]
     notes = [
         *_left_out(context, by_model, metric),
         *context.caveats.only_first(len(names), len(groups)),

@@ -278,4 +278,5 @@ def table(context: Context, found: list[ToldIncident]) -> Table:
         Column("p", 9),
     ]
     notes = context.caveats.only_first(shown, sum(len(each.alerts) for each in found))
-    return Table(columns, rows, notes=notes, fixed_rows=headings, id="alerts-table")
+    title = say("monitor.alerts.table_title")
+    return Table(columns, rows, title, notes, fixed_rows=headings, id="alerts-table")

@@ -125,8 +125,8 @@ def _methods(context: Context, subject: str, groups: Iterable[Mapping[str, Estim
         [Cell(say("common.comma").join(metrics)), Cell(say(f"appendix.methods.{method}"))]
         for method, metrics in served.items()
     ]
-    columns = [text_column(say(f"appendix.for_{subject}"), 52), text_column(say("appendix.method"))]
-    return Table(columns, rows, id=f"appendix-methods-{subject}")
+    columns = [text_column(say("common.metric"), 52), text_column(say("appendix.method"))]
+    return Table(columns, rows, say(f"appendix.for_{subject}"), id=f"appendix-methods-{subject}")
 
 
 def _input_name(context: Context, source: Input) -> str:
@@ -154,6 +154,7 @@ def _inputs(context: Context) -> Table:
     return Table(
         columns,
         rows,
+        say("appendix.inputs_title"),
         notes=context.caveats.only_first(len(rows), len(inputs)),
         look="hashes",
         id="appendix-inputs",

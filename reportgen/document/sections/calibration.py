@@ -187,7 +187,7 @@ def _table(context: Context, fits: dict[str, Calibration]) -> Table | None:
     notes = context.caveats.undefined(
         (metric, each) for metric, of_models in estimates.items() for each in of_models
     )
-    return Table(columns, rows, notes=notes, id="calibration-table")
+    return Table(columns, rows, say("calibration.table_title"), notes, id="calibration-table")
 
 
 def _totals(context: Context, name: str) -> str | None:

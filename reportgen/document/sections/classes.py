@@ -66,7 +66,7 @@ def _table(context: Context, name: str) -> Table:
     return Table(
         columns,
         rows,
-        context.phrases.model_heading(name),
+        context.phrases.titled(say("classes.table_title"), name),
         notes,
         id=block_id("classes-table", name),
     )

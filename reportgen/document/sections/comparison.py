@@ -15,6 +15,7 @@ from reportgen.document.blocks import (
     present,
     text_column,
 )
+from reportgen.document.chart import Axis
 from reportgen.document.context import Context
 from reportgen.document.evidence import cell_id
 from reportgen.document.exhibits import (
@@ -117,10 +118,13 @@ def _plot_of_lead(context: Context) -> list[ForestPlot]:
 
 def _figure(context: Context, plot: ForestPlot, reach: float, *, with_rows_needed: bool) -> Figure:
     say, rows = context.say, [_row(context, line, reach) for line in plot.lines]
+    metrics = [context.metrics[line.metric] for line in plot.lines]
+    is_one_axis = all(each.higher_is_better and not each.has_own_scale for each in metrics)
+    axis = Axis("", -reach, reach) if is_one_axis and reach else None
     columns = [
         plot.first_column,
         Column(say("comparison.difference"), 17),
-        Column(say("comparison.scale"), 23),
+        Column(say("comparison.scale"), 23, axis=axis),
         Column("p", 8),
         Column(say("comparison.outcome"), 15.5),
         Column(say("comparison.rows_needed"), 14),

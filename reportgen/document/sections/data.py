@@ -47,8 +47,9 @@ def _account(context: Context) -> Table:
     evaluated = (say("data.account.evaluated"), numbers.amount(context.data.rows))
     rows.append([Cell(text, strong=True) for text in evaluated])
     return Table(
-        [text_column(say("data.account.title")), rows_column(context, 30, 0.32)],
+        [text_column(say("data.account.step")), rows_column(context, 30, 0.32)],
         rows,
+        say("data.account.title"),
         fixed_rows=[0, len(rows) - 1],
         id="data-account",
     )

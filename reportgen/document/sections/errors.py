@@ -159,7 +159,7 @@ def counts_by_model(context: Context) -> Table:
         *_count_columns(context),
     ]
     notes = [context.caveats.only_models(context.lineup.shown)]
-    return Table(columns, rows, notes=notes, id="errors-all-models")
+    return Table(columns, rows, say("errors.all_models_title"), notes, id="errors-all-models")
 
 
 def counts_by_class(context: Context, name: str) -> Table:

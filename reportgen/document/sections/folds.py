@@ -109,7 +109,7 @@ def _table(context: Context, folds: Mapping[str, Folds]) -> Table:
     notes += context.caveats.undefined(
         (metric, context.result.estimate(name, metric)) for name in folds for metric in metrics
     )
-    return Table(columns, rows, notes=notes, id="folds-table")
+    return Table(columns, rows, say("folds.table_title"), notes, id="folds-table")
 
 
 def _spread_cell(context: Context, metric: str, spread: FoldSpread) -> Cell:

@@ -1,6 +1,8 @@
 """Every gate, when page 1 has no room for them all, and the slices that gates skipped."""
 
-from reportgen.document.blocks import Heading, Section, lead_in, present
+from dataclasses import replace
+
+from reportgen.document.blocks import Section, lead_in, present
 from reportgen.document.context import Context
 from reportgen.document.gates import gates_table, skipped_slices_table
 from reportgen.document.overview import MOST_GATES
@@ -15,8 +17,7 @@ def section(context: Context) -> Section | None:
     tested = gates_table(context, MOST_ROWS, id="gates-table") if context.result.gates else None
     blocks = present(
         lead_in(context.say("gates.intro")),
-        Heading(tested.scope) if tested and tested.scope else None,
-        tested,
+        tested and replace(tested, title=context.say("gates.table_title")),
         skipped_slices_table(context),
     )
     return Section("gates", context.phrases.period_heading("gates.all"), blocks)

@@ -1,5 +1,7 @@
 """Every metric of every model, beside the question that it answers."""
 
+from dataclasses import replace
+
 from reportgen.document.blocks import (
     Block,
     Cell,
@@ -43,12 +45,15 @@ def section(context: Context) -> Section | None:
         say("across.metrics") if context.models[context.lineup.focus].pooled else None,
     )
     is_crowded = len(context.models) > MODELS_ACROSS
+    ranked = ranking(context, MOST_RANKED, id="metrics-ranking") if is_crowded else None
+    if context.lineup.several:
+        table = _side_by_side(context, names, metrics)
+    else:
+        table = of_one_model(context, metrics, context.result.estimate, id="metrics-table")
     blocks = present(
         lead_in(intro, id="metrics-intro"),
-        ranking(context, MOST_RANKED, id="metrics-ranking") if is_crowded else None,
-        _side_by_side(context, names, metrics)
-        if context.lineup.several
-        else of_one_model(context, metrics, context.result.estimate, id="metrics-table"),
+        ranked and replace(ranked, title=say("performance.ranking_title")),
+        replace(table, title=say("performance.table_title")),
         *_averages(context),
     )
     return Section("metrics", context.phrases.period_heading("performance.title"), blocks)

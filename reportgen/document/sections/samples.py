@@ -163,7 +163,7 @@ def _table(context: Context, samples: Samples, names: list[str]) -> Table:
     rows = [row for name in names for row in _rows(context, shown, name, metrics)]
     notes = _notes(context, shown, names, metrics)
     notes += context.caveats.only_first(len(shown), len(samples))
-    return Table(columns, rows, notes=notes, id="samples-table")
+    return Table(columns, rows, say("samples.table_title"), notes, id="samples-table")
 
 
 def _has_reference(samples: Samples) -> bool:

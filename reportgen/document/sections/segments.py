@@ -124,6 +124,7 @@ def _segment(context: Context, number: int, segment: Segment) -> Block:
     table = Table(
         [text_column(""), *(Column(context.names.metric(each), 14) for each in metrics)],
         rows,
+        say("segments.table_title"),
         notes=[
             say("segments.measured", rows=segment.measured_rows),
             *([say("segments.like_scores")] if _looks_better(segment) else []),

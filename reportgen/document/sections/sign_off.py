@@ -12,5 +12,6 @@ def section(context: Context) -> Section | None:
         return None
     columns = [text_column(context.say(f"summary.sign_off.{head}")) for head in HEADS]
     rows = [[Cell(role), Cell(), Cell(), Cell()] for role in roles]
-    table = Table(columns, rows, look="signatures", id="sign-off-table")
+    title = context.say("summary.sign_off.table_title")
+    table = Table(columns, rows, title, look="signatures", id="sign-off-table")
     return Section("sign_off", Heading(context.say("summary.sign_off.title")), [table])

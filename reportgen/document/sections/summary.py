@@ -15,6 +15,7 @@ from reportgen.document.blocks import (
     Terms,
     text_column,
 )
+from reportgen.document.chart import Axis
 from reportgen.document.context import Context
 from reportgen.document.exhibits import figure, panels
 from reportgen.document.locale import shortened
@@ -48,15 +49,13 @@ def section(context: Context) -> Section:
         Masthead(context.names.title, page.facts),
         page.verdict,
         Terms(page.in_short, look="in-short", id="summary-in-short"),
-        replace(page.results, look="results"),
+        replace(page.results, title=context.say("summary.results"), look="results"),
         _figures(context),
     ]
     for key, table in (("gates.title", page.gates), ("checklist.title", page.checklist)):
         if table:
-            blocks += [
-                context.phrases.period_heading(key, table.scope),
-                replace(table, look="headless"),
-            ]
+            title = context.phrases.period_heading(key).text
+            blocks.append(replace(table, title=title, look="headless"))
     return Section("summary", None, blocks)
 
 
@@ -125,7 +124,8 @@ def _weakest_classes(context: Context, name: str, most: int) -> Figure:
         for label, each in f1.items()
         if not each.reason
     ][:most]
-    columns = [text_column(say("common.class")), Column("F1", 16), Column(say("summary.scale"), 38)]
+    scale = Column(say("summary.scale"), 38, axis=Axis())
+    columns = [text_column(say("common.class")), Column("F1", 16), scale]
     return Figure(
         context.phrases.titled(say("classes.weakest.title"), name, 30),
         say("classes.weakest.caption", count=len(rows), total=len(context.data.classes)),

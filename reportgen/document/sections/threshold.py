@@ -269,7 +269,8 @@ def _rules(context: Context, name: str) -> Table:
         ),
     ]
     notes = _rule_notes(context, lines, metrics)
-    return Table(columns, rows, notes=notes, id=block_id("threshold-rules", name))
+    title = context.phrases.titled(say("threshold.rules_title"), name)
+    return Table(columns, rows, title, notes, id=block_id("threshold-rules", name))
 
 
 def _rule_notes(context: Context, lines: dict[str, RuleOutcome], metrics: list[str]) -> list[str]:

@@ -239,7 +239,7 @@ def _restated(context: Context) -> list[Block]:
         title = context.phrases.titled(say("usefulness.prevalence.title"), name)
         drawn = figure("usefulness-prevalence", chart, title, say("usefulness.prevalence.caption"))
     notes.append(say("usefulness.prevalence.note"))
-    table = Table(columns, rows, notes=notes, id="usefulness-restated")
+    table = Table(columns, rows, say("usefulness.restated_title"), notes, id="usefulness-restated")
     return [
         Heading(say("usefulness.prevalence.heading")),
         SideBySide([[drawn], [table]] if drawn else [[table]]),

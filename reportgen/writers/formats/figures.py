@@ -10,10 +10,12 @@ FORMAT = OutputFormat(FIGURES, b"Written by reportgen as ")
 
 def write(draft: Draft) -> dict[str, bytes]:
     """The content of each file of the folder, by file name."""
+    from reportgen.writers.pictures import picture_of  # matplotlib is slow to import
+
     say, files, captions = draft.document.say, {}, []
     blocks = (block for section in draft.document.sections for block in walk(section.blocks))
     for number, figure in enumerate((b for b in blocks if isinstance(b, Figure)), 1):
-        picture, title = draft.picture(figure), shortened(figure.title, 1000)
+        picture, title = picture_of(figure, say), shortened(figure.title, 1000)
         stem = figure.id.removeprefix("curves-")
         svg, png = f"{stem}.svg", f"{stem}.png"
         files[svg] = picture.saved(

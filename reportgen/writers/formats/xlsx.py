@@ -10,7 +10,7 @@ from typing import Any
 
 from reportgen.document.blocks import Cell, Column, Figure, Heading, Matrix, Table, Tile, walk
 from reportgen.document.document import Document
-from reportgen.document.locale import Locale, printable, shortened, width_of
+from reportgen.document.locale import Locale, printable, width_of
 from reportgen.document.numbers import Number, Range, amount
 from reportgen.writers.draft import Draft, repacked
 from reportgen.writers.formats import COMMENT_MARK, OutputFormat
@@ -28,20 +28,13 @@ class Sheet:
 
 def sheets_of(document: Document) -> Iterator[Sheet]:
     """A sheet for each table and confusion matrix, in reading order."""
-    say, models = document.say, set(map(shortened, document.result.config.models))
-
-    def titled(title: str, section: str) -> str:
-        """A sheet's title, which adds the section's where the table has only a model's name."""
-        return _dotted(section, title) if title in models else title
-
+    say = document.say
     for section in document.sections:
-        name = _dotted(section.heading.text, section.heading.scope) if section.heading else ""
-        heading = name = name or say("office.summary")
+        heading = section.heading or Heading(say("office.summary"))
+        name = _dotted(heading.text, heading.scope)
         for block in walk(section.blocks):
-            if isinstance(block, Heading):
-                heading = _dotted(block.text, block.scope)
-            elif isinstance(block, Table):
-                title = titled(block.title or heading, name)
+            if isinstance(block, Table):
+                title = _dotted(block.title, block.scope)
                 yield Sheet(title, name, _table_columns(block, say), block.notes)
             elif isinstance(block, Figure) and block.table:
                 notes = [block.caption, *block.table.notes]

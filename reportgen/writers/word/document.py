@@ -32,6 +32,7 @@ from reportgen.document.chart import BLUE, RED
 from reportgen.document.document import Document
 from reportgen.document.locale import printable, shortened
 from reportgen.writers.draft import Draft
+from reportgen.writers.pictures import charts_picture
 from reportgen.writers.templating import markdown_parser
 from reportgen.writers.word import markup, tables
 from reportgen.writers.word.markup import (
@@ -124,7 +125,7 @@ class WordBody:
 
     def __init__(self, draft: Draft, file: WordFile, width: float) -> None:
         """`width` is that of the page's text, in points."""
-        self._draft, self._file, self._width = draft, file, width
+        self._file, self._width = file, width
         self._say, self._text = draft.document.say, file.text
         self._figure_numbers, self._table_numbers = count(1), count(1)
 
@@ -222,7 +223,8 @@ class WordBody:
         caption = ""
         if table.title:
             label = self._label("office.table", "Table", next(self._table_numbers))
-            caption = paragraph(label + self._text(table.title), "TableCaption")
+            scope = run(f" · {table.scope}", "Aside") if table.scope else ""
+            caption = paragraph(label + self._text(table.title) + scope, "TableCaption")
         body = tables.table(self._file, table, self._width)
         return caption + body + (self._notes(table) or AFTER_TABLE)
 
@@ -243,7 +245,7 @@ class WordBody:
             body = tables.table(self._file, figure.table, width, has_caption=True)
             body += self._notes(figure.table, KEEP_WITH_NEXT)
         else:
-            canvas = self._draft.picture(figure)
+            canvas = charts_picture(figure)
             picture = self._file.picture(
                 canvas.saved("png"),
                 f"{figure.title} – {figure.caption}",

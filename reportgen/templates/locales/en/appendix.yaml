@@ -35,3 +35,4 @@ versions: Versions
 verify: "`reportgen verify` recomputes the numbers from these inputs, given report.json or the PDF, to which report.json is attached."
 attachment: Every number and setting of this report
 config: Settings that differ from the defaults
+inputs_title: What was read

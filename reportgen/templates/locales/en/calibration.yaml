@@ -21,3 +21,4 @@ slightly_off: The calibration error is {ece:metric}. There are signs of a real g
 consistent: The calibration error is {ece:metric}, which chance could explain on this many rows.
 beats: The Brier score, {brier}, is better than the {constant} of always forecasting the class shares.
 loses: The Brier score, {brier}, is no better than the {constant} of always forecasting the class shares.
+table_title: Calibration against the ideal

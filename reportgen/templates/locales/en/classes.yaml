@@ -4,3 +4,4 @@ some: Each class is scored against all the others. These are the {count:amount} 
 weakest:
   title: F1 by class
   caption: Weakest first; {count:amount} of {total:amount} classes.
+table_title: Each class against the rest

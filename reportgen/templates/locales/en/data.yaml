@@ -14,6 +14,7 @@ binned: The scores were counted in {bins:amount} bins, to fit in memory. That mo
 weight_share: By weight
 account:
   title: Every row accounted for
+  step: Step
   read: Read from the labels file
   recalled: Recalled from the history
   unlabelled: No label

@@ -37,3 +37,4 @@ histogram:
   share@multiclass: Share of the group
   right: right
   wrong: wrong
+all_models_title: Each model’s hits and errors

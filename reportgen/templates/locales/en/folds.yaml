@@ -17,3 +17,4 @@ caption: Each point is a fold, and each level line a mean.
 key: “By fold” is the mean ± the standard deviation, over the lowest and the highest value. Every fold counts once, whatever its size.
 left_out: "Of {total:# fold|# folds}, {count:# is|# are} left out of {what}, because {cause}."
 gate: "mean of {count:# fold|# folds}"
+table_title: Each metric over the folds

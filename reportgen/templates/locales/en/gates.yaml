@@ -85,3 +85,4 @@ cases:
   errors_of_any: "{rows} with a wrong answer"
   previous: "{cases} in the last report"
   among: "{cases} in the reference, {name:name}"
+table_title: Each check against its limit

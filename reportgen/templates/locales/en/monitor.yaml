@@ -245,6 +245,7 @@ legend:
   break: threshold changed
   limit: too small to matter below this
 alerts:
+  table_title: Incidents and their alerts
   title: Alerts
   kind: Kind
   intro: A change that is both significant and large enough to matter raises an alert, and opens an incident. Only evidence of recovery closes it. Open incidents come first, and under each is the latest alert about each value.

@@ -10,3 +10,5 @@ averages:
   small-classes-better: Macro is above weighted because the smaller classes do better on the whole, and macro counts them as much as the large ones.
   pooling: Class size hardly matters here. Micro differs because it pools all rows first, so that one class’s false alarms and another’s misses offset each other.
   undefined: Averages are over the classes that have rows. In that of precision or F, a class whose value is undefined counts as 0.
+ranking_title: The models, best first
+table_title: Every metric

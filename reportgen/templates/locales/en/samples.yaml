@@ -33,3 +33,4 @@ psi:
   empty_bin: "* An empty bin counts as half a row. One that is empty in both samples adds nothing."
   weighted: The shares are of the weights.
   other_samples: The bins of the other samples are in report.json.
+table_title: Results in each sample

@@ -36,3 +36,4 @@ not_searched:
   design: "Not searched, as weights, counts or splits: {columns:names}."
   no-groups: "Not searched, for want of two groups of 30 rows: {columns:names}."
   too-many: "Not searched, being past the limit of 100 columns: {columns:names}."
+table_title: The segment against the other rows

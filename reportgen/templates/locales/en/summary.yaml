@@ -62,7 +62,7 @@ purpose:
   title: Purpose and limits
   intended_use: Intended use
   limitations: Limitations
-sign_off: {title: Sign-off, role: Role, name: Name, date: Date, signature: Signature}
+sign_off: {title: Sign-off, table_title: Signatures, role: Role, name: Name, date: Date, signature: Signature}
 title: Summary
 scroll: Scroll sideways to see every column →
 checklist_item: "Checklist item {number}: {name}"

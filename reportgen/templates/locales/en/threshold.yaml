@@ -85,3 +85,4 @@ explorer:
   copy: Copy
   copied: Copied
   nothing: flag nothing
+rules_title: The threshold under each rule

@@ -25,3 +25,4 @@ prevalence:
   expected: Expected, {rate:percent}
   caption: ROC AUC does not depend on the positive rate. Precision and average precision do.
   note: This assumes that only the mix of the classes changes, not how each class scores.
+restated_title: Metrics at both positive rates

@@ -35,3 +35,4 @@ versions: 版本
 verify: 把 report.json 或 PDF（内附 report.json）交给 `reportgen verify`，即可根据这些输入重新计算并核对。
 attachment: 本报告的全部数值与设置
 config: 与默认值不同的设置
+inputs_title: 读取的数据

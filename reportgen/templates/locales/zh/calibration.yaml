@@ -21,3 +21,4 @@ slightly_off: 校准误差为 {ece:metric}，有迹象表明偏差确实存在�
 consistent: 校准误差为 {ece:metric}，在当前样本量下可以用随机波动解释。
 beats: Brier 分数为 {brier}，优于始终按类别占比预测的 {constant}。
 loses: Brier 分数为 {brier}，并不优于始终按类别占比预测的 {constant}。
+table_title: 校准指标与理想值

@@ -4,3 +4,4 @@ some: 每个类别均按一对其余评估。此处为 {total:amount} 个类别�
 weakest:
   title: 各类别的 F1
   caption: 从弱到强，列出 {total:amount} 类中的 {count:amount} 类。
+table_title: 各类别相对其余类别的表现

@@ -14,6 +14,7 @@ binned: 为节省内存，分数被分成 {bins:amount} 箱计数。由此带来
 weight_share: 权重占比
 account:
   title: 样本去向
+  step: 环节
   read: 从标签文件读入
   recalled: 取自历史库
   unlabelled: 无标签

@@ -37,3 +37,4 @@ histogram:
   share@multiclass: 组内占比
   right: 判对
   wrong: 判错
+all_models_title: 各模型的判对与判错数

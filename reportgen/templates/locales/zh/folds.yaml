@@ -17,3 +17,4 @@ caption: 每个圆点代表一折，水平线为均值。
 key: 「按折」一列为均值 ± 标准差，其下为最小值和最大值。各折不论大小，权重相同。
 left_out: 因{cause}，{total:amount} 折中有 {count:amount} 折未计入{what}。
 gate: "{count:amount} 折的均值"
+table_title: 各指标在各折上的表现

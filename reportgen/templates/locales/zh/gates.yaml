@@ -85,3 +85,4 @@ cases:
   errors_of_any: "判错的{rows}"
   previous: "上一份报告中{cases}"
   among: "参照{name:name}中{cases}"
+table_title: 各项检查与限值

@@ -33,3 +33,4 @@ psi:
   empty_bin: "* 空箱按半条样本计；在两个样本集中都为空的箱不计入。"
   weighted: 占比按权重计算。
   other_samples: 其余样本集的分箱见 report.json。
+table_title: 各样本集上的结果

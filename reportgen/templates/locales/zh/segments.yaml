@@ -36,3 +36,4 @@ not_searched:
   design: "以下列是权重、计数或数据划分，未搜索：{columns:names}。"
   no-groups: "以下列分不出两个各有 30 条样本的组，未搜索：{columns:names}。"
   too-many: "以下列超出 100 列的上限，未搜索：{columns:names}。"
+table_title: 该细分群体与其余样本的对比

@@ -62,7 +62,7 @@ purpose:
   title: 用途与局限
   intended_use: 预期用途
   limitations: 局限
-sign_off: {title: 签批, role: 角色, name: 姓名, date: 日期, signature: 签字}
+sign_off: {title: 签批, table_title: 签字栏, role: 角色, name: 姓名, date: 日期, signature: 签字}
 title: 摘要
 scroll: 左右滑动可查看所有列 →
 checklist_item: 检查清单第 {number} 项：{name}

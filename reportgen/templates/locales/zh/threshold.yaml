@@ -85,3 +85,4 @@ explorer:
   copy: 复制
   copied: 已复制
   nothing: 全部判为负类
+rules_title: 各规则下的阈值

@@ -25,3 +25,4 @@ prevalence:
   expected: 预期 {rate:percent}
   caption: ROC AUC 与正类占比无关，精确率和平均精确率则随之变化。
   note: 前提是只有类别比例改变，各类别的分数分布不变。
+restated_title: 两种正类占比下的指标
