@@ -11,14 +11,18 @@ Floats = NDArray[np.float64]
 Ints = NDArray[np.intp]
 Bools = NDArray[np.bool_]
 
-BLOCK = 1 << 18  # rows at a time, so that no temporary array is as long as the data
+BLOCK = 1 << 16  # rows at a time, so that temporary arrays stay in the processor's cache
 FEW_CELLS = 4
 
 
 def ratio(part: Floats | float, whole: Floats | float) -> Floats:
     """part / whole, and NaN (undefined) where the whole is 0."""
+    is_defined = np.greater(whole, 0)
     with np.errstate(divide="ignore", invalid="ignore"):
-        return np.where(np.greater(whole, 0), np.divide(part, whole), np.nan)
+        quotient = np.asarray(np.divide(part, whole))
+    if np.count_nonzero(is_defined) < is_defined.size:
+        np.copyto(quotient, np.nan, where=~is_defined)
+    return quotient
 
 
 def whole_if_possible(weight: Floats | float) -> int | float:

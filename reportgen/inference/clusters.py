@@ -34,10 +34,12 @@ MOST_TABULATED_CELLS = 32
 LEVERAGE_OF_A_SOLE_CLUSTER = 0.99
 FEWEST_TABLE_DEGREES = 8
 
+ClusterNumbers = NDArray[np.uint16]  # from 0, and below MOST_CLUSTERS
 
-def hashed(cluster: NDArray[Any], groups: int) -> Ints:
+
+def hashed(cluster: NDArray[Any], groups: int) -> ClusterNumbers:
     """Hashes each cluster number to a group in range(groups). `groups` is a power of two."""
-    hashes = np.empty(len(cluster), np.intp)
+    hashes = np.empty(len(cluster), np.uint16)
     for start in range(0, len(cluster), BLOCK):
         mixed = cluster[start : start + BLOCK].astype(np.uint32) * np.uint32(0x9E3779B1)
         mixed ^= mixed >> 15
@@ -51,13 +53,13 @@ class Members:
     """The cell, cluster and weights of each group of rows in one stratum, such as a class."""
 
     cell: NDArray[Any] | slice  # a slice: these rows are themselves the cells
-    cluster: Ints  # from 0, and below MOST_CLUSTERS
+    cluster: ClusterNumbers
     weights: SampleWeights
 
     def in_blocks(self) -> Iterator[tuple[NDArray[Any], Ints, SampleWeights]]:
         for start in range(0, len(self.cluster), BLOCK):
             block = slice(start, start + BLOCK)
-            cluster = self.cluster[block]
+            cluster = self.cluster[block].astype(np.intp)
             if isinstance(self.cell, slice):
                 cell = np.arange(len(cluster)) + (self.cell.start + start)
             else:
@@ -119,15 +121,19 @@ class ClusteredRows:
         return table.deflated(self.inflation(lambda: _gradient(statistic, padded)))
 
     def independent_rows(self, rows: float) -> float:
+        return min([rows, *self._effective_clusters]) or 1.0
+
+    @cached_property
+    def _effective_clusters(self) -> list[float]:
         sizes = [each.weights.by(each.cluster, self._clusters).weight for each in self.strata]
-        return min([rows, *(float(n.sum() ** 2 / (n @ n)) for n in sizes if n.any())]) or 1.0
+        return [float(n.sum() ** 2 / (n @ n)) for n in sizes if n.any()]
 
     def resample(
         self, runs: Sequence[WeightedCounts], generator: np.random.Generator, times: int
     ) -> list[Floats]:
         """For each run, weights (times, cells). All rows of a cluster share one random factor."""
         whole = WeightedCounts.concatenate(*runs)
-        table = self._tabulate(len(whole.weight), MOST_RESAMPLED_CLUSTERS).sum(axis=0)
+        table = self._tabulate(len(whole.weight), MOST_RESAMPLED_CLUSTERS).sum(axis=0).T
         table = table[table.any(axis=1)]
         others = max(len(table) - 1, 1)
         spread = Variance(1, others).widening(self.confidence) ** 2 * len(table) / others
@@ -145,15 +151,17 @@ class ClusteredRows:
         """By stratum and cluster: the sum of the influence, and of its absolute value."""
         if len(values) <= MOST_TABULATED_CELLS:  # a small table serves many statistics
             tables = self._small_tables
-            values = np.pad(values, (0, MOST_TABULATED_CELLS))[: tables.shape[-1]]
-            return tables @ values, tables @ np.abs(values)
-        sums, sizes = np.zeros((2, len(self.strata), self._clusters))
-        for at, members in enumerate(self.strata):
+            values = np.pad(values, (0, MOST_TABULATED_CELLS))[: tables.shape[1]]
+            return values @ tables, np.abs(values) @ tables
+        # As the two parts of a complex number, both sums take one pass over the rows.
+        both = np.zeros((len(self.strata), self._clusters), complex)
+        for sums, members in zip(both, self.strata, strict=True):
             for cell, cluster, weights in members.in_blocks():
-                of_rows = values[cell] if weights.weight is None else values[cell] * weights.weight
-                sums[at] += np.bincount(cluster, of_rows, self._clusters)
-                sizes[at] += np.bincount(cluster, np.abs(of_rows), self._clusters)
-        return sums, sizes
+                own, of_rows = values.take(cell), np.empty(len(cell), complex)
+                of_rows.real = own if weights.weight is None else own * weights.weight
+                np.abs(of_rows.real, out=of_rows.imag)
+                np.add.at(sums, cluster, of_rows)
+        return both.real.copy(), both.imag.copy()
 
     @cached_property
     def _small_tables(self) -> Floats:
@@ -161,14 +169,15 @@ class ClusteredRows:
         return self._tabulate(cells, MOST_CLUSTERS)
 
     def _tabulate(self, cells: int, most: int) -> Floats:
-        """For each stratum, the weight of each cluster (a row) in each cell (a column)."""
+        """For each stratum, the weight in each cell (a row) of each cluster (a column)."""
         groups = min(self._clusters, most)
         tables = np.zeros((len(self.strata), groups * cells))
         for table, members in zip(tables, self.strata, strict=True):
             for cell, cluster, weights in members.in_blocks():
                 group = cluster if self._clusters <= most else hashed(cluster, most)
-                table += np.bincount(group * cells + cell, weights.weight, len(table))
-        return tables.reshape(-1, groups, cells)
+                weight = 1.0 if weights.weight is None else weights.weight
+                np.add.at(table, cell.astype(np.intp) * groups + group, weight)
+        return tables.reshape(-1, cells, groups)
 
     @cached_property
     def _totals(self) -> WeightedCounts:

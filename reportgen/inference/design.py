@@ -38,7 +38,9 @@ def resample(
     typical = np.divide(counts.squares, counts.weight, out=np.zeros(occupied.shape), where=occupied)
     size = np.divide(counts.weight, typical, out=np.zeros(occupied.shape), where=typical > 0)
     # Rounded, so that scaling all weights gives the very same draws.
-    return generator.standard_gamma(np.round(size, 6), (times, *size.shape)) * typical
+    draws = generator.standard_gamma(np.round(size, 6), (times, *size.shape))
+    draws *= typical
+    return draws
 
 
 def pseudo_counts(like: WeightedCounts, rows: float) -> WeightedCounts:

@@ -111,13 +111,15 @@ class TuningError:
         >>> round(error.below, 3), round(error.optimism, 3)  # 1.96 × 0.1, 1.5 × 0.02
         (0.196, 0.03)
         """
-        shifts = shifts[~np.isnan(shifts)]
+        shifts = np.sort(shifts[~np.isnan(shifts)])
         if not len(shifts):
             return cls()
         low, high = map(float, confidence.percentiles(shifts))
         # Percentiles of a few rows are lumpy, so the spread sets a floor. A rare resample in which
         # the rule flags nothing must not decide it.
-        least = confidence.z * float(np.clip(shifts, *np.quantile(shifts, [0.005, 0.995])).std())
+        places = np.arange(len(shifts))
+        ends = np.interp([0.005 * places[-1], 0.995 * places[-1]], places, shifts)
+        least = confidence.z * float(shifts.clip(*ends).std())
         defined = np.zeros(0) if optimism is None else optimism[~np.isnan(optimism)]
         return cls(
             below=max(-low, least),

@@ -189,7 +189,8 @@ def of_two_classes(formula: CountFormula) -> CountFormula:
 
     def on_both(c: ConfusionCounts) -> Floats:
         cells = np.array([[c.tp, c.tn], [c.fn, c.fp], [c.fp, c.fn], [c.tn, c.tp]])
-        return formula(ConfusionCounts.of(np.moveaxis(cells, (0, 1), (-1, -2)), c.parameters))
+        tp, fn, fp, tn = cells.transpose(0, *range(2, cells.ndim), 1)  # the classes go last
+        return formula(ConfusionCounts(tp, fn, fp, tn, c.parameters))
 
     return on_both
 
@@ -298,8 +299,9 @@ class CountMetric(Metric):
         """`joint` is the flat table of actual × first × second model's answer, positive first."""
 
         def change(tables: Floats) -> Floats:
-            cube = tables.reshape(-1, 2, 2, 2)
-            before, after = (self.of_tables(parameters, cube.sum(n).reshape(-1, 4)) for n in (3, 2))
+            first = tables[..., ::2] + tables[..., 1::2]
+            second = tables[..., [0, 1, 4, 5]] + tables[..., [2, 3, 6, 7]]
+            before, after = (self.of_tables(parameters, t.reshape(-1, 4)) for t in (first, second))
             return after - before
 
         joint = design.effective_counts(joint, change)

@@ -66,8 +66,10 @@ def bands(
     fpr_grid, recall_grid = np.linspace(0, 1, 41) ** 2, np.linspace(0, 1, 41)
     roc = np.array([np.interp(fpr_grid, x, y) for x, y in zip(fpr, recall, strict=True)])
     # Each recall is met at the end of a bin, as in the step sum.
-    reached = np.array([np.searchsorted(x, np.maximum(recall_grid, 1e-9) - 1e-12) for x in recall])
-    precision = np.take_along_axis(ratio(tp, tp + fp), reached, axis=1)
+    least = np.maximum(recall_grid, 1e-9) - 1e-12
+    reached = np.array([x.searchsorted(least) for x in recall])
+    tp, fp = (np.take_along_axis(each, reached, axis=1) for each in (tp, fp))
+    precision = ratio(tp, tp + fp)
     return (
         (fpr_grid, *confidence.percentiles(roc)),
         (recall_grid[1:-1], *confidence.percentiles(precision[:, 1:-1])),

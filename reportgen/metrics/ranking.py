@@ -117,7 +117,8 @@ def average_precision_of_negatives(tally: Tally) -> RankStatistic | None:
         return None
     total, found, groups = 0.0, np.zeros(1), len(negatives.scores)
     for start in range(0, groups, BLOCK):
-        rises = np.diff(negatives.scores[start : start + BLOCK + 1], append=np.inf)[:BLOCK]
+        scores = negatives.scores[start : start + BLOCK + 1]
+        rises = np.append(scores[1:] != scores[:-1], True)[:BLOCK]
         last_of_ties = start + np.flatnonzero(rises)
         higher = negatives.top(groups - 1 - last_of_ties)
         found = np.append(found[-1], negatives.total.weight - higher.weight)

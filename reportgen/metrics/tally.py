@@ -11,13 +11,13 @@ from reportgen.core.weights import Bools, Floats, Ints, SampleWeights, WeightedC
 from reportgen.metrics.count_formulas import ConfusionCounts, MetricParameters
 
 AmountUnit = Literal["rows", "weight"]
-# Past the processor's cache, searching in order is quicker even with the sort.
-SORT_BEFORE_SEARCHING_FROM = 100_000
+MANY_SCORES = 20_000
+FEW_THRESHOLDS, MANY_THRESHOLDS = 16, 1000
 
 
 def rising_order(scores: Floats) -> Ints:
     """As `np.argsort`, and twice as fast on many scores, since sorting values is far quicker."""
-    if len(scores) < SORT_BEFORE_SEARCHING_FROM:
+    if len(scores) < MANY_SCORES:
         return np.argsort(scores)
     bits = scores.view(np.int64)
     packed = np.where(bits < 0, bits ^ np.iinfo(np.int64).max, bits)  # integers in the same order
@@ -75,8 +75,7 @@ class SortedScores:
 
     def between(self, falling: Floats) -> WeightedCounts:
         """The totals from each threshold up to the one before. The last is at most any score."""
-        starts = np.searchsorted(self.scores, np.append(np.inf, falling))
-        groups = starts[:-1] - starts[1:]
+        groups = np.diff(np.searchsorted(self.scores, np.append(falling[::-1], np.inf)))[::-1]
         if self.weights.rows is None:
             rows = groups.astype(np.float64)
             return WeightedCounts(rows, rows, rows)
@@ -132,10 +131,12 @@ class ScoreCounts:
 
     def locate(self, scores: Floats) -> Ints:
         """The bin of each score."""
-        if min(len(scores), len(self.thresholds)) < SORT_BEFORE_SEARCHING_FROM:
+        if len(self.thresholds) <= FEW_THRESHOLDS:  # comparing with each is quicker than searching
+            return (scores < self.thresholds[:-1, None]).sum(axis=0, dtype=np.int8).astype(np.intp)
+        if len(scores) < MANY_SCORES or len(self.thresholds) < MANY_THRESHOLDS:
             above = len(self.thresholds) - np.searchsorted(self._rising, scores, side="right")
             return np.minimum(above, len(self.thresholds) - 1)
-        order, bins = rising_order(scores), np.empty(len(scores), np.intp)
+        order, bins = rising_order(scores), np.empty(len(scores), np.intp)  # worth the sort
         bins[order] = self.locate_sorted(scores[order])
         return bins
 
@@ -233,10 +234,10 @@ class Tally:
     @cached_property
     def flagged_at_steps(self) -> tuple[Floats, Floats]:
         """The weight of the positives and of the negatives that each of the steps flags."""
-        thresholds = self.steps.thresholds
-        return self.positives.reaching(thresholds).weight, self.negatives.reaching(
-            thresholds
-        ).weight
+        if self.positives.weights.rows is None:  # counts of rows add up with no rounding
+            return self.steps.tp, self.steps.fp
+        tp, fp = (side.reaching(self.steps.thresholds).weight for side in self.sides)
+        return tp, fp
 
     def coarse_thresholds(self, count: int) -> Floats:
         """About 3 × count observed scores, densest among the highest negatives."""

@@ -72,8 +72,8 @@ class TuningGoal:
             merit = self.gains.merit(self.thresholds, candidates, self.seed)
         else:
             merit = MERITS[self.rule](candidates, rows, self.target or 0.0)
-        merit = np.where(np.isnan(merit), -np.inf, merit)
-        index: Ints = np.argmax(merit >= merit.max(axis=-1, keepdims=True) - TOLERANCE, axis=-1)
+        highest = np.fmax.reduce(merit, axis=-1, keepdims=True)  # passes over NaN
+        index: Ints = np.argmax(merit >= highest - TOLERANCE, axis=-1)
         return index
 
 
@@ -189,7 +189,7 @@ class Retuning:
             [side.scores_at(side.reaching(self.threshold).rows + offsets) for side in tally.sides]
         )
         coarse = np.unique(np.append(tally.coarse_thresholds(12), nearby))[::-1]
-        picks = self.among(coarse, PILOT_DRAWS).picks
+        _, _, picks = self._drawn(coarse, PILOT_DRAWS)
         # A few more lie ever further out, for the rare resample that goes beyond these.
         places = np.array([picks.min() - STEPS_BEYOND, picks.max() + STEPS_BEYOND])
         beyond = np.append(FLAG_NOTHING, coarse).take(places, mode="clip")
@@ -205,6 +205,13 @@ class Retuning:
 
     def among(self, candidates: Floats, draws: int = DRAWS) -> Retuned:
         """The rule's pick among the falling `candidates`, in each resample."""
+        bins, tables, picks = self._drawn(candidates, draws)
+        retuned = _retuned(bins, tables, self.tally.counts(self.threshold).weight, picks)
+        above = np.count_nonzero(candidates >= self.threshold)
+        return replace(retuned, unmoved=tables[:, above].copy())
+
+    def _drawn(self, candidates: Floats, draws: int) -> tuple[Floats, Floats, Ints]:
+        """The weight in each bin, each resample's table at each candidate, and its pick."""
         edges = np.concatenate([[FLAG_NOTHING], candidates, [-np.inf]])
         running = WeightedCounts.stack(*(side.reaching(edges) for side in self.tally.sides))
         bins = (running[:, 1:] - running[:, :-1]).deflated(self.inflation[:, None])
@@ -213,12 +220,8 @@ class Retuning:
             row = pseudo_counts(bins.sum(axis=1), 1.0)[:, None]
             bins += WeightedCounts.combine(lambda part: part * ends, row)
         weights, rows = _resampled(bins, IndependentRows(), self.confidence, draws)
-        observed = self.tally.counts(self.threshold).weight
-        picks = _picks(self.goal.among(edges[:-1]), weights, rows)
-        retuned = _retuned(bins.weight, weights, observed, picks)
-        above = np.count_nonzero(candidates >= self.threshold)
-        sides = (weights[..., :above].sum(axis=-1), weights[..., above:].sum(axis=-1))
-        return replace(retuned, unmoved=np.stack(sides, axis=-1).reshape(draws, 4))
+        tables = _tables(weights)
+        return bins.weight, tables, _picks(self.goal.among(edges[:-1]), tables, rows)
 
 
 def retune_both(
@@ -236,9 +239,9 @@ def retune_both(
     weights, rows = _resampled(joint, design, confidence, DRAWS)
     both = []
     for goal, own, other_axis in zip(goals, in_use, (-1, -2), strict=True):
-        bins, drawn = joint.weight.sum(other_axis), weights.sum(other_axis)
-        picks = _picks(goal, drawn, rows.sum(other_axis)) if goal else np.full(DRAWS, own)
-        both.append(_retuned(bins, drawn, _tables(bins)[own], picks))
+        bins, tables = joint.weight.sum(other_axis), _tables(weights.sum(other_axis))
+        picks = _picks(goal, tables, rows.sum(other_axis)) if goal else np.full(DRAWS, own)
+        both.append(_retuned(bins, tables, _tables(bins)[own], picks))
     return both
 
 
@@ -256,24 +259,25 @@ def _resampled(
 
 def _tables(bins: Floats) -> Floats:
     """From (..., class, bin) to (..., candidate, cell). No candidate flags the last bin."""
-    running = np.cumsum(bins, axis=-1)
-    cells = np.zeros((4, *running[..., 0, :].shape))  # each in one block, which is far quicker
+    by_bin = bins.T  # with the resamples innermost, so that every step runs along all of them
+    cells = np.empty((4, len(by_bin), *bins.shape[:-2]))
     for side, (flagged, rest) in enumerate(((TP, FN), (FP, TN))):
-        cells[flagged, ..., 1:] = running[..., side, :-1]
-        np.subtract(running[..., side, -1:], cells[flagged], out=cells[rest])
-    return np.moveaxis(cells, 0, -1)
+        cells[flagged, 0] = 0
+        np.cumsum(by_bin[:-1, side], axis=0, out=cells[flagged, 1:])
+        np.subtract(cells[flagged, -1] + by_bin[-1, side], cells[flagged], out=cells[rest])
+    return cells.T
 
 
-def _picks(goal: TuningGoal, weights: Floats, rows: Floats) -> Ints:
-    tables = _tables(weights)
-    row_tables = tables if rows is weights else _tables(rows)
-    flagged = row_tables[..., TP] + row_tables[..., FP]
+def _picks(goal: TuningGoal, tables: Floats, rows: Floats) -> Ints:
+    flagged = np.zeros(0)
+    if goal.rule == "capacity":  # no other rule counts rows
+        row_tables = _tables(rows)
+        flagged = row_tables[..., TP] + row_tables[..., FP]
     return goal.best(ConfusionCounts.of(tables, goal.parameters), flagged)
 
 
-def _retuned(bins: Floats, weights: Floats, observed: Floats, picks: Ints) -> Retuned:
-    resampled = _tables(weights)[np.arange(len(picks)), picks]
-    return Retuned(observed, picks, resampled, _tables(bins)[picks])
+def _retuned(bins: Floats, tables: Floats, observed: Floats, picks: Ints) -> Retuned:
+    return Retuned(observed, picks, tables[np.arange(len(picks)), picks], _tables(bins)[picks])
 
 
 # Thresholds and edges that are easy to read and to type.

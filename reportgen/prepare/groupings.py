@@ -6,9 +6,11 @@ from dataclasses import dataclass, field
 import narwhals as nw
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from reportgen.config.job import Job
 from reportgen.core.errors import InputError, listing, quoted
+from reportgen.core.weights import BLOCK
 from reportgen.engines.engine import ID, ROW, ROWS, Engine, Frame, one_per_row, reduce
 from reportgen.prepare.plan import ColumnPlan, PlannedColumn, tune_on_key
 from reportgen.prepare.vocabulary import PrepareContext, by_slice_key, count_spellings, is_among
@@ -190,6 +192,7 @@ def _too_many(context: PrepareContext, column: PlannedColumn, most: int, what: s
 # An engine that counts has a group for each cluster and bin, so it must keep the clusters few.
 MAX_EXACT_CLUSTERS = 1_000
 CLUSTER_GROUPS = 500
+EMPTY_SLOT = np.iinfo(np.uint32).max
 CLUSTER, FIRST, REPORTED = "cluster", "first", "reported"
 
 
@@ -259,16 +262,28 @@ def _numbered(texts: pl.DataFrame) -> tuple[pl.Series, pl.Series]:
 def _first_alike(texts: pl.DataFrame) -> pl.Series:
     """For each row, the position of the first row with the same texts."""
     # A table with a slot for each hash is several times as fast as grouping the texts.
-    slots, positions = 1 << len(texts).bit_length(), np.arange(len(texts), dtype=np.uint32)
-    slot = (texts.hash_rows(2).to_numpy() & np.uint64(slots - 1)).view(np.intp)
-    table = np.empty(slots, np.uint32)
-    table[slot[::-1]] = positions[::-1]  # of the values for one slot, NumPy keeps the last
-    first, check = table[slot], texts.hash_rows(3).to_numpy()
-    # A second hash shows the few rows whose slot was taken by other texts.
-    displaced = np.flatnonzero(check[first] != check)
-    others = texts[displaced].with_columns(pl.Series(FIRST, positions[displaced]))
+    table = np.full(1 << len(texts).bit_length(), EMPTY_SLOT, np.uint32)
+    first, is_displaced = np.empty(len(texts), np.uint32), np.empty(len(texts), bool)
+    check = _hashes(texts, seed=1)  # shows the few rows whose slot was taken by other texts
+    for start in range(0, len(texts), BLOCK):
+        block = slice(start, start + BLOCK)
+        slot = _hashes(texts[block], seed=0).view(np.intp) & (len(table) - 1)
+        new = np.flatnonzero(table.take(slot) == EMPTY_SLOT)[::-1]
+        table[slot[new]] = start + new  # of the values for one slot, NumPy keeps the last
+        first[block] = table.take(slot)
+        is_displaced[block] = check.take(first[block]) != check[block]
+    displaced = np.flatnonzero(is_displaced)
+    others = texts[displaced].with_columns(pl.Series(FIRST, displaced))
     first[displaced] = others.select(pl.col(FIRST).first().over(texts.columns))[FIRST].to_numpy()
     return pl.Series(first)
+
+
+def _hashes(texts: pl.DataFrame, seed: int) -> NDArray[np.uint64]:
+    """A hash of each row. Column by column is five times as fast as `hash_rows`."""
+    hashes = texts.to_series().hash(seed)
+    for at, column in enumerate(texts.get_columns()[1:], 1):
+        hashes ^= column.hash(seed + 2 * at)
+    return hashes.to_numpy()
 
 
 def _counted(context: PrepareContext, frame: Frame) -> tuple[Frame, Clusters]:

@@ -4,9 +4,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from reportgen.core.estimate import Estimate, Reason, undefined
-from reportgen.core.weights import Floats, Ints, WeightedCounts, ratio
+from reportgen.core.weights import Floats, WeightedCounts, ratio
 from reportgen.inference import intervals
 from reportgen.inference.design import SamplingDesign
 from reportgen.inference.distributions import normal_tail
@@ -105,8 +106,8 @@ def _table(
     facts = sample.facts
     fields = [Prediction(model) for model in models if model in facts.invalid_answers]
 
-    def cells(rows: GroupedRows) -> Ints:
-        cell = np.zeros(len(rows.label), np.intp)
+    def cells(rows: GroupedRows) -> NDArray[np.int8]:
+        cell = np.zeros(len(rows.label), np.int8)
         for answer in map(Prediction, models):
             cell *= 2
             if answer in fields:

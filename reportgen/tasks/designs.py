@@ -9,7 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reportgen.core.weights import Ints
-from reportgen.inference.clusters import MOST_CLUSTERS, ClusteredRows, Members, hashed
+from reportgen.inference.clusters import (
+    MOST_CLUSTERS,
+    ClusteredRows,
+    ClusterNumbers,
+    Members,
+    hashed,
+)
 from reportgen.inference.design import IndependentRows, SamplingDesign
 from reportgen.result.data import Binning
 from reportgen.sample.facts import Facts
@@ -132,11 +138,11 @@ def design_of_rows(sample: Sample, settings: Settings, *runs: GroupedRows) -> Sa
     return ClusteredRows(members, settings.confidence)
 
 
-def clusters_of(rows: GroupedRows) -> Ints:
+def clusters_of(rows: GroupedRows) -> ClusterNumbers:
     """Each row's cluster or, past MOST_CLUSTERS, the group that its cluster is hashed into."""
     cluster = rows[Cluster()]
     if cluster.max(initial=0) < MOST_CLUSTERS:
-        return cluster.astype(np.intp)
+        return cluster.astype(np.uint16)
     return hashed(cluster, MOST_CLUSTERS)
 
 

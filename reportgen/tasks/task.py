@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, Protocol, Self
 
 import numpy as np
@@ -48,7 +49,7 @@ class Settings:
     def shows_intervals(self) -> bool:
         return self.config.intervals != "off"
 
-    @property
+    @cached_property
     def count_metrics(self) -> dict[str, CountMetric]:
         """The metrics of the four counts that this config gives a meaning."""
         return {

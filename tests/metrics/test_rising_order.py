@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from reportgen.metrics.tally import SORT_BEFORE_SEARCHING_FROM, rising_order
+from reportgen.metrics.tally import MANY_SCORES, rising_order
 
-ROWS = SORT_BEFORE_SEARCHING_FROM + 1
+ROWS = MANY_SCORES + 1
 
 
 @pytest.mark.parametrize(

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reportgen.core.estimate import Estimate, Reason, undefined
-from reportgen.core.weights import Bools, Floats, Ints, WeightedCounts
-from reportgen.inference.clusters import ClusteredRows, Members
+from reportgen.core.weights import Bools, Floats, WeightedCounts
+from reportgen.inference.clusters import ClusteredRows, ClusterNumbers, Members
 from reportgen.inference.design import IndependentRows, SamplingDesign
 from reportgen.metrics.count_formulas import FP, TP
 from reportgen.metrics.forecast import Forecast, ForecastStatistic, ProbabilityMetric
@@ -44,14 +44,16 @@ class ScoreDesigns:
     settings: Settings
 
     @cached_property
-    def _sides(self) -> list[tuple[SortedScores, Ints]]:
+    def _sides(self) -> list[tuple[SortedScores, ClusterNumbers]]:
         """The positives and the negatives by rising score, with each row's cluster."""
         rows = rows_for_design(self.sample, self.score)
-        scores, cluster, sides = rows[self.score], clusters_of(rows), []
+        cluster, sides = clusters_of(rows), []
         for inside in (rows.label == self.positive, rows.label != self.positive):
-            which = np.flatnonzero(inside)
-            which = which[rising_order(scores[which])]
-            sides.append((SortedScores(scores[which], rows.weights.take(which)), cluster[which]))
+            scores = rows[self.score][inside]
+            order = rising_order(scores)
+            scores.sort()  # quicker than following the order
+            weights = rows.weights.take(inside).take(order)
+            sides.append((SortedScores(scores, weights), cluster[inside].take(order)))
         return sides
 
     def of_cells(self, of_positives: CellOfScore, of_negatives: CellOfScore) -> SamplingDesign:
