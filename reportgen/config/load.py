@@ -11,7 +11,7 @@ from pydantic_core import ErrorDetails
 
 from reportgen.checks.registry import CHECKS
 from reportgen.config import yaml_text
-from reportgen.config.base import ConfigSection
+from reportgen.config.base import ConfigSection, as_list
 from reportgen.config.conflicts import conflicts
 from reportgen.config.job import Job, KeyPath, Origin, Problems
 from reportgen.config.names import safe_suggestion
@@ -197,12 +197,25 @@ def _unknown_codes(acknowledged: object) -> Problems:
 
 
 def _unknown_blocks(document: object) -> Problems:
-    notes = document.get("notes") if isinstance(document, dict) else None
-    if not (notes and isinstance(notes, dict)):
+    if not isinstance(document, dict):
+        return
+    notes, sections = document.get("notes"), document.get("sections")
+    named = list(map(str, notes)) if isinstance(notes, dict) else []
+    listed = [] if sections in (None, "all") else as_list(sections)
+    assert isinstance(listed, list | tuple)
+    if not (named or listed):
         return
     from reportgen.document.outline import BLOCKS  # it loads every section
 
-    for name in map(str, notes):
+    for name in named:
         if name not in BLOCKS:
             problem = f"there is no block {quoted(name)}. Choose from {', '.join(BLOCKS)}."
             yield ("document", "notes", name), problem
+    for at, name in enumerate(map(str, listed)):
+        if name == "all":
+            yield ("document", "sections", at), "`all` stands alone. Write `sections: all`."
+        elif name not in BLOCKS:
+            problem = f"there is no block {quoted(name)}. {suggestion(name, BLOCKS, len(BLOCKS))}"
+            yield ("document", "sections", at), problem
+        elif name in listed[:at]:
+            yield ("document", "sections", at), f"{quoted(name)} is listed twice. Keep one."

@@ -35,6 +35,9 @@ class DocumentSettings(ConfigSection):
     intended_use: Text | None = about("What the model is for, in Markdown.")
     limitations: Text | None = about("Where it should not be trusted, in Markdown.")
     notes: dict[str, Text] | None = about("The author's words at the head of a block, in Markdown.")
+    sections: Literal["all"] | Texts | None = about(
+        "The blocks that follow page 1, in order, or `all`. Default: those that the report needs."
+    )
     sign_off: Texts = about("The roles that sign the report.", ())
     mistakes: Texts = about("Columns to copy into mistakes.csv.", ())
     logo: Text | None = about("A PNG, JPEG or SVG file.")

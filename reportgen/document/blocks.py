@@ -116,6 +116,7 @@ class Matrix:
 @dataclass(frozen=True)
 class Identified:
     id: str = field(default="", kw_only=True)
+    brief: "Block | None" = field(default=None, kw_only=True)  # a short report prints this instead
 
 
 @dataclass(frozen=True)
@@ -287,7 +288,9 @@ class SideBySide(Identified):
 class Group(Identified):
     kind: ClassVar = "group"
     blocks: Sequence["Block"]
-    look: Literal["", "small", "short"] = ""  # short: best kept on one page
+    # short: best kept on one page. folded: a short report does without it; see selection.py.
+    look: Literal["", "small", "short", "folded"] = ""
+    title: str = ""  # what a folded group holds
 
 
 TextBlock = Masthead | Heading | Paragraph | Prose | Code | Terms | Callout | FindingCard

@@ -1,12 +1,13 @@
 """A result as its readers see it, before any format is chosen."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Collection
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import filterfalse
 from typing import Literal
 
 from reportgen.document import checklist, gates
-from reportgen.document.blocks import Block, FindingCard, Heading, Masthead, Prose, Section, Table
+from reportgen.document.blocks import FindingCard, Section, Table
 from reportgen.document.context import Context
 from reportgen.document.finding_words import words_for
 from reportgen.document.gates import skipped_slices_table
@@ -17,41 +18,9 @@ from reportgen.document.outline import SECTIONS
 from reportgen.document.overview import Overview, overview
 from reportgen.document.sections import alerts, findings
 from reportgen.document.sections.alerts import alert_sentence, cause_sentence
+from reportgen.document.selection import Selection, with_notes
 from reportgen.result.judgement import Finding, GateResult, SkippedSlice
 from reportgen.result.report import Result
-
-# Puts the author's notes at the head of their sections.
-
-
-def note(context: Context, name: str) -> list[Block]:
-    """The note for that block, if there is one."""
-    text = (context.config.document.notes or {}).get(name)
-    return [Prose(text, look="note", id=f"note-{name}")] if text else []
-
-
-def with_notes(context: Context, sections: list[Section]) -> list[Section]:
-    """A note whose section this report lacks is not lost: it follows page 1, under its name.
-
-    So does the note for the contents, which each format makes for itself.
-    """
-    noted = [_with_note(context, section) for section in sections]
-    present = {section.id for section in sections}
-    strays = note(context, "contents")
-    for name in context.config.document.notes or {}:
-        if name not in {*present, "contents"}:
-            strays += [Heading(context.say("summary.notes.left_out", block=name))]
-            strays += note(context, name)
-    if strays:
-        noted.insert(1, Section("notes", Heading(context.say("summary.notes.title")), strays))
-    return noted
-
-
-def _with_note(context: Context, section: Section) -> Section:
-    blocks = list(section.blocks)
-    head = 1 if blocks and isinstance(blocks[0], Masthead) else 0
-    blocks[head:head] = note(context, section.id)
-    return replace(section, blocks=blocks)
-
 
 # The judgement as test cases: one for each gate check, checklist item and current alert.
 
@@ -182,10 +151,17 @@ class Document:
         self.title, self.kind, self.date = names.title, names.kind, names.date
 
     @cached_property
+    def _built(self) -> list[Section]:
+        return [section for build in SECTIONS.values() if (section := build(self._context))]
+
+    @cached_property
     def sections(self) -> list[Section]:
-        """Those that have something to say, in reading order."""
-        built = [section for build in SECTIONS.values() if (section := build(self._context))]
-        return with_notes(self._context, built)
+        """All that have something to say, in reading order."""
+        return with_notes(self._context, self._built)
+
+    def selection(self, templated: Collection[str] = ()) -> Selection:
+        """The sections that a reader is shown. `templated` are those that a template asks for."""
+        return Selection(self._context, self._built, templated)
 
     def digest(self, *, most_gates: int, most_models: int) -> Digest:
         """The summary, with as many gates and models as the format has room for."""

@@ -1,7 +1,7 @@
 """The document as one self-contained page, for the screen or for paper."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from hashlib import sha256
@@ -15,7 +15,6 @@ from markupsafe import Markup, escape
 from reportgen.document.blocks import (
     Block,
     Callout,
-    Explorer,
     Figure,
     FigureRow,
     Group,
@@ -32,7 +31,6 @@ from reportgen.document.blocks import (
 from reportgen.document.chart import Chart
 from reportgen.document.document import Document
 from reportgen.document.locale import printable, width_of
-from reportgen.document.outline import SECTIONS
 from reportgen.writers.chart_layout import (
     DASHES,
     FONT_SIZE,
@@ -47,7 +45,13 @@ from reportgen.writers.chart_layout import (
 )
 from reportgen.writers.chart_values import values_of
 from reportgen.writers.columns import fitted_to_page
-from reportgen.writers.templating import common_variables, filler, with_contents, with_links
+from reportgen.writers.templating import (
+    common_variables,
+    filler,
+    templated_blocks,
+    with_contents,
+    with_links,
+)
 from reportgen.writers.theme import classes
 
 # Isolates right-to-left text, which would otherwise reorder the numbers and names beside it.
@@ -211,11 +215,19 @@ class HtmlPage:
         self.document = document
         self.templates = templates
         self.fill = filler(templates)
+        self.selection = document.selection(templated_blocks(templates))
+        self._panels: dict[str, Sequence[Panel]] = {}  # by figure
 
-    @cached_property
-    def outline(self) -> dict[str, Section]:
-        sections = self.document.sections
-        return {s.id: replace(s, blocks=_drawn(fitted_to_page(s.blocks))) for s in sections}
+    def _outline(self, sections: Sequence[Section]) -> dict[str, Section]:
+        return {
+            s.id: replace(s, blocks=_drawn(fitted_to_page(s.blocks), self._drawn_once))
+            for s in sections
+        }
+
+    def _drawn_once(self, figure: Figure) -> Figure:
+        if figure.id not in self._panels:
+            self._panels[figure.id] = drawn_figure(figure).panels
+        return replace(figure, panels=self._panels[figure.id])
 
     @cached_property
     def variables(self) -> dict[str, object]:
@@ -223,9 +235,7 @@ class HtmlPage:
         is_a4 = result.config.document.page_size == "A4"
         return {
             **common_variables(self.document),
-            "order": list(SECTIONS),
-            "sections": {name: _parts(section) for name, section in self.outline.items()},
-            "roomy": is_a4 and _is_short(self.outline["summary"]),
+            "roomy": is_a4 and _is_short(self.document.sections[0]),
             # Plain data only: a model's methods could open files from inside the sandbox.
             "result": result.model_dump(mode="json") if self.templates else None,
         }
@@ -238,30 +248,35 @@ class HtmlPage:
         `squeeze` asks page 1 to give up room: 1 and 2 shrink it, 3 drops its figures.
         `index` is the address of an index to link back to.
         """
-        outline = {
-            name: section
-            for name, section in self.outline.items()
-            if medium == "screen" or not _is_interactive(section)
+        chosen, is_screen = self.selection, medium == "screen"
+        outline = self._outline(chosen.on_screen if is_screen else chosen.on_paper)
+        layout = {
+            "order": chosen.screen_order if is_screen else chosen.order,
+            "folded": chosen.folded,
+            "outline": outline,
+            "sections": {name: _parts(section) for name, section in outline.items()},
+            "medium": medium,
+            "squeeze": squeeze,
+            "index": index,
         }
-        layout = {"outline": outline, "medium": medium, "squeeze": squeeze, "index": index}
         text = self.fill("report.html.j2", self.variables | layout)
         result = self.document.result
         names = [*result.config.models, *result.data.classes]
         return _stamped(isolated(with_links(with_contents(text)), names))
 
 
-def _drawn(blocks: Sequence[Block]) -> list[Block]:
+def _drawn(blocks: Sequence[Block], draw: Callable[[Figure], Figure]) -> list[Block]:
     """The same blocks, with each chart's SVG beside it."""
     drawn: list[Block] = []
     for block in blocks:
         if isinstance(block, Figure):
-            block = drawn_figure(block)
+            block = draw(block)
         elif isinstance(block, FigureRow):
-            block = replace(block, figures=[drawn_figure(figure) for figure in block.figures])
+            block = replace(block, figures=[draw(figure) for figure in block.figures])
         elif isinstance(block, SideBySide):
-            block = replace(block, sides=[_drawn(side) for side in block.sides])
+            block = replace(block, sides=[_drawn(side, draw) for side in block.sides])
         elif isinstance(block, Group):
-            block = replace(block, blocks=_drawn(block.blocks))
+            block = replace(block, blocks=_drawn(block.blocks, draw))
         drawn.append(block)
     return drawn
 
@@ -302,10 +317,6 @@ def _as_part(block: Block) -> object:
     if isinstance(block, Paragraph):
         return block.text
     return block.entries if isinstance(block, Terms) else block
-
-
-def _is_interactive(section: Section) -> bool:
-    return any(isinstance(block, Explorer) for block in walk(section.blocks))
 
 
 def _is_short(first_page: Section) -> bool:

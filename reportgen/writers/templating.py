@@ -65,11 +65,13 @@ def with_links(page: str) -> str:
 def with_contents(page: str) -> str:
     """The page with its table of contents filled in from its headings.
 
-    The explorer gets no number, so that the HTML and the PDF number their sections alike.
+    The explorer and folded sections get no number, so that the HTML and the PDF number alike.
     """
     entries = []
     for heading in sorted([*HEADING.finditer(page), *EXPLORER.finditer(page)], key=re.Match.start):
+        is_folded = page.startswith("</summary>", page.rfind("<", 0, heading.start()))
         look = ' class="unnumbered"' if heading.re is EXPLORER else ""
+        look = ' class="unnumbered folded"' if is_folded else look
         entries.append(f'<li{look}><a href="#{heading[1]}">{heading[2]}</a></li>')
     half = (len(entries) + 1) // 2
     columns = (f"<ol>{''.join(part)}</ol>" for part in (entries[:half], entries[half:]) if part)
@@ -94,6 +96,7 @@ TEMPLATE_SUFFIXES = {".j2", ".jinja", ".jinja2", ".html"}
 COMMENT = re.compile(r"{#.*?#}", re.DOTALL)
 # A quoted path in sections/, up to the place where a variable completes it.
 MENTION = re.compile(r"""["'](?:\./)?(sections/[^"'%{]*)""")
+NAMED_BLOCK = re.compile(r"(?:{%[-+]?\s*block\s+|\bself\.)(\w+)")
 LITTER = re.compile(r"\..*|.*~|Thumbs\.db|desktop\.ini")  # what editors and systems leave behind
 
 
@@ -174,10 +177,22 @@ def _refuse_unused_sections(folder: Path) -> None:
 
 def _mentioned_paths(folder: Path) -> tuple[str, ...]:
     """The paths in sections/, or their beginnings, that the user's templates hold in quotes."""
+    return tuple(found for text in _sources(folder) for found in MENTION.findall(text))
+
+
+def _sources(folder: Path) -> list[str]:
+    """The text of each of the user's templates, without its comments."""
     names = (path.relative_to(folder).as_posix() for path in folder.rglob("*"))
     paths = (_file_in(folder, name) for name in names if Path(name).suffix in TEMPLATE_SUFFIXES)
-    texts = (path.read_text("utf-8", "replace") for path in paths if path)
-    return tuple(found for text in texts for found in MENTION.findall(COMMENT.sub("", text)))
+    return [COMMENT.sub("", path.read_text("utf-8", "replace")) for path in paths if path]
+
+
+def templated_blocks(folder: Path | None) -> set[str]:
+    """The blocks that the user's templates override, call or replace with a file."""
+    if folder is None:
+        return set()
+    named = {name for text in _sources(folder) for name in NAMED_BLOCK.findall(text)}
+    return {b for b in BLOCKS if b in named or _file_in(folder, f"sections/{b}.html.j2")}
 
 
 def _as_text(value: object) -> object:

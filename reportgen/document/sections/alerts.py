@@ -201,6 +201,13 @@ MOST_ALERTS = 30
 MOST_CAUSES = 5
 
 
+def wanted(context: Context) -> bool:
+    """Incidents that have ended, and have been told, are history."""
+    monitor = context.result.monitor
+    told = incidents(context, monitor) if monitor else []
+    return any(each.closed is None or each.pressing for each in told)
+
+
 def section(context: Context) -> Section | None:
     monitor = context.result.monitor
     if not (monitor and monitor.alerts):

@@ -33,6 +33,7 @@ from reportgen.document.chart import (
 )
 from reportgen.document.context import MOST_DETAILED, Context
 from reportgen.document.exhibits import estimate_cell, figure, model_column
+from reportgen.document.wanted import open_about
 from reportgen.result.model import Calibration
 
 # Reliability diagrams: the observed rate against the predicted probability.
@@ -118,6 +119,12 @@ def _histogram(context: Context, fit: Calibration, room: float) -> list[Area]:
 
 
 PLACE = 190
+
+
+def wanted(context: Context) -> bool:
+    named = [*context.config.headline_metrics, *(gate.metric for gate in context.result.gates)]
+    needs = {context.metrics[name].needs for name in named if name in context.metrics}
+    return "probabilities" in needs or bool(open_about(context, "miscalibrated"))
 
 
 def section(context: Context) -> Section | None:

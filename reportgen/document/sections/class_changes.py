@@ -64,6 +64,11 @@ MOST_CLASSES = 20
 FEWEST_CLASSES = 10
 
 
+def wanted(context: Context) -> bool:
+    is_gated = any(gate.class_ and gate.is_paired for gate in context.result.gates)
+    return is_gated or worse_classes(context) is not None
+
+
 def section(context: Context) -> Section | None:
     by_model = context.lineup.those_with(lambda model: model.class_changes, MOST_MODELS)
     if not by_model:

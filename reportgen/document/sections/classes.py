@@ -15,10 +15,17 @@ from reportgen.document.context import MOST_CLASSES, WEAKEST_CLASSES, Context
 from reportgen.document.evidence import anchored
 from reportgen.document.exhibits import estimate_cell, rows_column
 from reportgen.document.locale import shortened
+from reportgen.document.wanted import by_model, is_review, open_about
 
 PLACE = 90
+FINDINGS = ("average-hides-class", "class-never-predicted")
 METRICS = ("precision", "recall", "f1", "roc_auc", "average_precision")
 NO_RANKING = ("no-scores", "rows-gone")
+
+
+def wanted(context: Context) -> bool:
+    is_gated = any(gate.class_ for gate in context.result.gates)
+    return is_review(context) or is_gated or bool(open_about(context, *FINDINGS))
 
 
 def section(context: Context) -> Section | None:
@@ -30,8 +37,8 @@ def section(context: Context) -> Section | None:
         context.say(key, count=WEAKEST_CLASSES, total=total),
         context.caveats.only_models(context.lineup.detailed),
     )
-    tables = [_table(context, name) for name in context.lineup.detailed]
-    blocks = present(lead_in(intro, id="classes-intro"), *tables)
+    tables = {name: [_table(context, name)] for name in context.lineup.detailed}
+    blocks = present(lead_in(intro, id="classes-intro"), *by_model(context, tables, *FINDINGS))
     return Section("classes", context.phrases.period_heading("classes.title"), blocks)
 
 

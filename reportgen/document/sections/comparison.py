@@ -27,6 +27,7 @@ from reportgen.document.exhibits import (
     model_column,
     status_cell,
 )
+from reportgen.document.wanted import is_review
 from reportgen.metrics.losses import NEGATIVE_FLIP_RATE
 from reportgen.result.comparison import Comparison
 
@@ -49,6 +50,10 @@ class ForestPlot(NamedTuple):
     first_column: Column
     lines: list[PlotLine]
     remark: str = ""
+
+
+def wanted(context: Context) -> bool:
+    return is_review(context) or any(gate.is_paired for gate in context.result.gates)
 
 
 def section(context: Context) -> Section | None:

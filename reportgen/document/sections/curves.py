@@ -25,6 +25,7 @@ from reportgen.document.chart import (
 from reportgen.document.context import Context
 from reportgen.document.exhibits import figure
 from reportgen.document.locale import shortened
+from reportgen.document.wanted import by_model, is_review, open_about
 from reportgen.result.model import Curve, Metrics, ModelResult
 from reportgen.result.report import ModelInSample, SampleResult
 
@@ -167,6 +168,11 @@ def _chart(
 
 
 PLACE = 140
+FINDINGS = ("scores", "roc-optimistic", "roc-pr-disagree")
+
+
+def wanted(context: Context) -> bool:
+    return is_review(context) or bool(open_about(context, *FINDINGS))
 
 
 def section(context: Context) -> Section | None:
@@ -179,15 +185,15 @@ def section(context: Context) -> Section | None:
         else min(scored, key=context.lineup.ranked.index)
     )
     if context.models[name].curves:
-        pairs, texts = [_of_models(context)], _reading(context, name)
+        rows, texts = present(FigureRow(_of_models(context))), _reading(context, name)
     else:
         drawn = [each for each in context.lineup.detailed if each in scored] or [name]
         intro = context.say.joined(
             context.say("curves.one_vs_rest"), context.caveats.only_models(drawn)
         )
-        pairs = [_of_classes(context, each) for each in drawn]
-        texts = [intro]
-    blocks = present(*map(FigureRow, pairs), *paragraphs(*texts))
+        pairs = {each: present(FigureRow(_of_classes(context, each))) for each in drawn}
+        rows, texts = by_model(context, pairs, *FINDINGS), [intro]
+    blocks = [*rows, *paragraphs(*texts)]
     return Section("curves", context.phrases.period_heading("curves.title"), blocks)
 
 

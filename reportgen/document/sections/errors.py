@@ -27,6 +27,7 @@ from reportgen.document.locale import shortened, width_of
 from reportgen.document.sections import threshold
 from reportgen.document.sections.threshold import is_logarithmic, score_histogram
 from reportgen.document.task_wording import outcomes_by_class
+from reportgen.document.wanted import by_model, is_review, open_about
 from reportgen.result.model import BinaryOutcomes, Histogram, Threshold
 
 # Confusion matrices, as tables shaded by share of the row: by count, a rare class would vanish.
@@ -213,14 +214,22 @@ MOST_MISTAKES = 8
 MOST_MISTAKES_WITHOUT_MATRIX = 15
 
 
+def wanted(context: Context) -> bool:
+    return is_review(context) or bool(open_about(context, "confusion_matrix"))
+
+
 def section(context: Context) -> Section | None:
     if not context.models:
         return None
     detailed = context.lineup.detailed
-    is_crowded = context.data.positive_label and len(context.models) > len(detailed)
+    is_crowded = context.data.positive_label and len(context.models) > 2
+    parts = {
+        name: [Group(_of_model(context, name), id=block_id("errors-model", name))]
+        for name in detailed
+    }
     blocks = present(
         counts_by_model(context) if is_crowded else None,
-        *(Group(_of_model(context, name), id=block_id("errors-model", name)) for name in detailed),
+        *by_model(context, parts, "confusion_matrix"),
         Paragraph(context.caveats.only_models(detailed), "note", id="errors-note"),
     )
     return Section("errors", context.phrases.period_heading("errors.title"), blocks)

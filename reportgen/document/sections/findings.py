@@ -1,5 +1,7 @@
 """The findings in full. Those of one kind share their reason and their fix."""
 
+from dataclasses import replace
+
 from reportgen.checks.registry import CHECKS
 from reportgen.core.findings import CHECKLIST
 from reportgen.document.blocks import FindingCard, Section, linked
@@ -15,7 +17,15 @@ PLACE = 60
 def section(context: Context) -> Section | None:
     if not context.result.findings:
         return None
-    return Section("findings", context.phrases.period_heading("common.findings"), cards(context))
+    blocks = [replace(card, brief=_without_advice(card)) for card in cards(context)]
+    return Section("findings", context.phrases.period_heading("common.findings"), blocks)
+
+
+def _without_advice(card: FindingCard) -> FindingCard | None:
+    """A note, or a finding that the author has answered, needs no reason to act and no fix."""
+    if card.severity != "info" and not card.acknowledged:
+        return None
+    return replace(card, words=replace(card.words, why="", fix=""))
 
 
 def cards(context: Context) -> list[FindingCard]:

@@ -27,11 +27,19 @@ from reportgen.document.key_results import (
     ranking,
     undefined_notes,
 )
+from reportgen.document.wanted import by_model, is_review, open_about
 from reportgen.metrics.registry import AVERAGES, split_name
 
 PLACE = 80
 MODELS_ACROSS = 3
 MOST_RANKED = 40
+# A short report prints these only if page 1 or a gate names them.
+FURTHER = ("balanced_accuracy", "mcc", "kappa", "break_even", "ks", "brier", "log_loss", "ece")
+
+
+def wanted(context: Context) -> bool:
+    cited = open_about(context, "precision_recall", "average")
+    return is_review(context) or bool(context.result.gates or cited)
 
 
 def section(context: Context) -> Section | None:
@@ -46,17 +54,26 @@ def section(context: Context) -> Section | None:
     )
     is_crowded = len(context.models) > MODELS_ACROSS
     ranked = ranking(context, MOST_RANKED, id="metrics-ranking") if is_crowded else None
-    if context.lineup.several:
-        table = _side_by_side(context, names, metrics)
-    else:
-        table = of_one_model(context, metrics, context.result.estimate, id="metrics-table")
+    brief = replace(_table(context, names, _foremost(context)), title=say("folded.main_metrics"))
     blocks = present(
         lead_in(intro, id="metrics-intro"),
         ranked and replace(ranked, title=say("performance.ranking_title")),
-        replace(table, title=say("performance.table_title")),
+        replace(_table(context, names, metrics), title=say("performance.table_title"), brief=brief),
         *_averages(context),
     )
     return Section("metrics", context.phrases.period_heading("performance.title"), blocks)
+
+
+def _foremost(context: Context) -> list[str]:
+    named = [*context.summary.headline, *(gate.metric for gate in context.result.gates)]
+    further = set(FURTHER) - {split_name(metric)[0] for metric in named}
+    return [each for each in reported_metrics(context) if split_name(each)[0] not in further]
+
+
+def _table(context: Context, names: list[str], metrics: list[str]) -> Table:
+    if context.lineup.several:
+        return _side_by_side(context, names, metrics)
+    return of_one_model(context, metrics, context.result.estimate, id="metrics-table")
 
 
 def _side_by_side(context: Context, names: list[str], metrics: list[str]) -> Table:
@@ -98,10 +115,11 @@ def _averages(context: Context) -> list[Block]:
     meanings = [
         (say(f"common.average.{each}"), say(f"common.average_means.{each}")) for each in AVERAGES
     ]
+    tables = {name: [_averages_table(context, name)] for name in context.lineup.detailed}
     return [
         Heading(say("performance.averages.title")),
         lead_in(averages_sentence(context), id="metrics-why-averages-differ"),
-        *(_averages_table(context, name) for name in context.lineup.detailed),
+        *by_model(context, tables, "average"),
         Terms(meanings, look="small", id="metrics-meanings"),
         Paragraph(say("performance.averages.undefined"), "note"),
     ]

@@ -17,6 +17,7 @@ from reportgen.document.context import Context, in_own_order
 from reportgen.document.evidence import anchored
 from reportgen.document.exhibits import SharedAxis, estimate_cell, model_cell
 from reportgen.document.locale import shortened
+from reportgen.document.wanted import is_review, open_about
 from reportgen.result.model import Slice
 
 PLACE = 220
@@ -28,6 +29,12 @@ MOST_METRICS = 6  # columns, of which several models take one
 FINDINGS = ("slice-miscalibrated", "slice-underperforms")
 
 ByModel = dict[str, dict[str, Slice]]
+
+
+def wanted(context: Context) -> bool:
+    """In monitoring, the trends already show the slices that the config asks for."""
+    is_gated = any(gate.slice for gate in context.result.gates)
+    return is_review(context) or is_gated or bool(open_about(context, *FINDINGS))
 
 
 def section(context: Context) -> Section | None:

@@ -36,6 +36,7 @@ from reportgen.document.chart import (
 from reportgen.document.context import Context, f_metric
 from reportgen.document.exhibits import count_width, figure
 from reportgen.document.locale import shortened
+from reportgen.document.wanted import by_model, folded, open_about
 from reportgen.result.model import Histogram, ModelResult, RuleOutcome, Sweep
 
 # Charts along the score: its distribution, and what each threshold would give.
@@ -198,41 +199,46 @@ WIDTHS = {"precision": 9.5, "cost": 11.0}
 def section(context: Context) -> Section | None:
     if context.result.monitor or not any(model.sweep for model in context.models.values()):
         return None
-    say, costs = context.say, context.config.costs
-    explanations = {name: threshold_explanation(context, name) for name in context.lineup.detailed}
-    alike = len(set(explanations.values())) == 1 and all(
-        m.sweep for m in context.lineup.detailed.values()
-    )
-    shared = explanations[context.lineup.focus] if alike else None
-    intro = say.joined(
-        say("threshold.intro"),
+    say = context.say
+    parts = {
+        name: [_of_model(context, name)]
+        for name, model in context.lineup.detailed.items()
+        if model.thresholds or model.sweep
+    }
+    intro = [lead_in(say("threshold.intro"), id="threshold-intro")] if parts else []
+    if context.conclusions.next_step.operating_point or open_about(context, "threshold"):
+        others = [*intro, *by_model(context, parts)]
+    else:
+        others = folded(say("folded.rules"), [*intro, *(each for [each] in parts.values())])
+    return Section("threshold", Heading(say("threshold.title")), [*_accounts(context), *others])
+
+
+def _accounts(context: Context) -> list[Paragraph]:
+    """The threshold in use, told once if it is the same for all the models."""
+    say, costs, models = context.say, context.config.costs, context.lineup.detailed
+    texts = {name: threshold_explanation(context, name) for name in models}
+    if len(set(texts.values())) == 1 and all(model.sweep for model in models.values()):
+        accounts = {"threshold-account": texts[context.lineup.focus]}
+    else:
+        accounts = {
+            block_id("threshold-model", name): context.phrases.about(name, text)
+            for name, text in texts.items()
+        }
+    last = [*accounts][-1]
+    accounts[last] = say.joined(
+        accounts[last],
         say("threshold.costs", **costs.model_dump()) if costs else None,
-        context.caveats.only_models(context.lineup.detailed),
+        context.caveats.only_models(models),
     )
-    # With no costs a model has one figure, so the models share a row.
-    shared_row = (
-        [] if costs else [f for name in context.lineup.detailed for f in _figures(context, name)]
-    )
-    # Those with no figure come first, or the shared row would stand under their heading.
-    names = sorted(context.lineup.detailed, key=lambda name: bool(context.models[name].sweep))
-    blocks = present(
-        lead_in(intro, id="threshold-intro"),
-        lead_in(shared or "", id="threshold-account"),
-        *(_of_model(context, name, "" if shared else explanations[name]) for name in names),
-        FigureRow(shared_row, in_pairs=True),
-    )
-    return Section("threshold", Heading(say("threshold.title")), blocks)
+    return [Paragraph(text, id=id) for id, text in accounts.items()]
 
 
-def _of_model(context: Context, name: str, explanation: str) -> Group:
-    rules = _rules(context, name) if context.models[name].thresholds else None
+def _of_model(context: Context, name: str) -> Group:
     blocks = present(
-        Heading(context.phrases.model_heading(name)) if context.lineup.several else None,
-        lead_in(explanation) if rules else Paragraph(explanation),
-        rules,
-        FigureRow(_figures(context, name)) if context.config.costs else None,
+        _rules(context, name) if context.models[name].thresholds else None,
+        FigureRow(_figures(context, name)),
     )
-    return Group(blocks, id=block_id("threshold-model", name))
+    return Group(blocks, id=block_id("threshold-choices", name))
 
 
 def _rules(context: Context, name: str) -> Table:

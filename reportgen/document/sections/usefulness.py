@@ -34,6 +34,7 @@ from reportgen.document.chart import (
 from reportgen.document.context import MOST_DETAILED, Context
 from reportgen.document.exhibits import estimate_cell, figure, model_cell
 from reportgen.document.sections.bands import bands_table, gains_chart, ks_figure
+from reportgen.document.wanted import folded
 from reportgen.result.model import Decile, DecisionCurve, PrevalenceCurve
 
 # The decision curve and its table, over the thresholds at which some model is of use.
@@ -140,6 +141,10 @@ def _restated_rate(context: Context, curves: dict[str, DecisionCurve]) -> float 
 PLACE = 210
 
 
+def wanted(context: Context) -> bool:
+    return any(model.at_expected_prevalence for model in context.models.values())
+
+
 def section(context: Context) -> Section | None:
     if context.result.monitor or not context.models:
         return None
@@ -166,7 +171,7 @@ def section(context: Context) -> Section | None:
     restated = _restated(context)
     if not (figures or restated):
         return None
-    blocks = present(FigureRow(figures), *tables, *restated)
+    blocks = [*restated, *folded(say("folded.usefulness"), present(FigureRow(figures), *tables))]
     return Section("usefulness", Heading(say("usefulness.title")), blocks)
 
 

@@ -18,7 +18,6 @@ from reportgen.document import blocks
 from reportgen.document.blocks import (
     Block,
     Cell,
-    Explorer,
     Figure,
     FigureRow,
     FindingCard,
@@ -26,7 +25,6 @@ from reportgen.document.blocks import (
     Section,
     Table,
     children,
-    walk,
 )
 from reportgen.document.chart import BLUE, RED
 from reportgen.document.document import Document
@@ -212,8 +210,9 @@ class WordBody:
         parts += [paragraph(self._text(line)) for line in card.evidence]
         if card.fails_verdict:
             parts.append(paragraph(self._text(say("verdict.blocks"), bold=True, colour=RED)))
-        parts.append(self._term(say("common.part.why"), card.words.why))
-        parts.append(self._term(say("common.part.fix"), card.words.fix))
+        if card.words.why:
+            parts.append(self._term(say("common.part.why"), card.words.why))
+            parts.append(self._term(say("common.part.fix"), card.words.fix))
         if card.acknowledged:
             parts.append(self._term(say("common.part.acknowledged"), "", KEEP_WITH_NEXT))
             parts.append(prose(self._file, card.acknowledged, self._width))
@@ -284,19 +283,18 @@ SETTINGS = (
 
 
 def word_document(draft: Draft) -> bytes:
-    """The bytes of a .docx file that has every section but the explorer."""
+    """The bytes of a .docx file with the sections that the PDF has."""
     document = draft.document
     settings = document.result.config.document
-    first, *others = sections = [
-        section
-        for section in document.sections
-        if not any(isinstance(block, Explorer) for block in walk(section.blocks))
-    ]
+    selection = document.selection()
+    first, *others = sections = selection.on_paper
     file = WordFile({id for each in sections for id in (each.id, *_ids(each.blocks))})
     width, height = PAGE_SIZES[settings.page_size]
     body = WordBody(draft, file, width - 2 * MARGIN)
-    parts = [_logo(document, file), body.section(first), body.contents(others)]
-    parts += map(body.section, others)
+    parts = [_logo(document, file), body.section(first), *map(body.section, others)]
+    if "contents" in selection.order and others:
+        before = selection.order[1 : selection.order.index("contents")]
+        parts.insert(2 + sum(each.id in before for each in others), body.contents(others))
 
     package = file.package
     package.element.body[:0] = _elements("".join(parts))

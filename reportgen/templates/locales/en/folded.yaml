@@ -1,0 +1,5 @@
+models: The same for {models:names}
+rules: What other rules would choose
+usefulness: Gains, score bands and the decision curve
+methods: The methods, metric by metric
+main_metrics: The main metrics

@@ -1,0 +1,5 @@
+models: "{models:names}的同类图表"
+rules: 其他规则会选出的阈值
+usefulness: 增益、分数段与决策曲线
+methods: 各指标所用的方法
+main_metrics: 主要指标
