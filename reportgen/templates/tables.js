@@ -25,12 +25,19 @@
     return [cell.matches(".status") ? text.replace(/^\S /, "") : text, ...others];
   }
 
-  // A row that leaves its first cell empty goes on from the row above, which it may now leave.
+  // A row leaves empty the first cells that it shares with the row above, which it may now leave.
+  const named = new WeakSet();
   function nameRows(rows) {
-    rows.forEach((row, index) => {
-      if (!index || row.cells[0].textContent.trim()) return;
-      row.cells[0].textContent = partsOf(rows[index - 1].cells[0])[0];
-      row.cells[0].classList.add("muted");
+    if (!rows.length || named.has(rows[0].parentNode)) return;
+    named.add(rows[0].parentNode);
+    rows.slice(1).forEach((row, above) => {
+      for (const cell of row.cells) {
+        const [own, shared] = [cell, rows[above].cells[cell.cellIndex] ?? cell].map((each) => partsOf(each)[0]);
+        if (own ? own !== shared : cell.children.length) break;
+        if (own) continue;
+        cell.textContent = shared;
+        cell.classList.add("muted");
+      }
     });
   }
 
@@ -171,11 +178,14 @@
     event.preventDefault();
   }
 
-  for (const table of document.querySelectorAll(".table > table:has(thead), .matrix > table")) {
+  for (const table of document.querySelectorAll(".table > table, figure .matrix > table")) {
+    if (!table.tHead || !table.tBodies.length) continue; // of a user's own template
     const frame = table.parentNode;
     const rows = [...table.tBodies[0].rows];
     const tools = make("div", { className: "tools" });
     if (frame.matches(".table")) {
+      const isRegular = rows.every((row) => row.cells.length === headsOf(table).length);
+      if (!isRegular) continue;
       if (rows.length > 1 && !frame.matches(".headless")) addSorting(table, rows);
       if (rows.length >= LONG) tools.append(...filterFor(rows));
     }

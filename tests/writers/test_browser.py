@@ -1,19 +1,27 @@
-"""The HTML in the system's Chromium: the threshold explorer, phones and accessibility."""
+"""The HTML in the system's Chromium: the explorer, charts, tables, themes, links and phones."""
 
+import csv
+import re
 import shutil
+from datetime import date
+from pathlib import Path
 
+import numpy as np
 import pytest
 import yaml
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect, sync_playwright
 from sklearn import metrics
 
+from reportgen.app import pipeline
+from reportgen.config.load import job_from_file
 from reportgen.document.archive_index import ledger_of
 from reportgen.writers.archive_index import index_page
 from scripts import gallery
 from tests.document.helpers import result_of, text_in, three_models
 from tests.helpers import simulated
 
+EXAMPLES = sorted((Path(__file__).parents[2] / "configs").glob("*.yaml"))
 CELLS = ("cleared", "false_alarms", "missed", "caught")  # in scikit-learn's order
 PHONE = {"width": 390, "height": 740}
 PLACES_OF_NAME_AND_NUMBER = """entry => [entry.querySelector("bdi"), entry.lastChild].map(node => {
@@ -25,6 +33,29 @@ CUT_OFF = """[...document.querySelectorAll("html, .table, .matrix, th, td")]
   .filter(each => each.clientWidth && each.scrollWidth > each.clientWidth + 1)
   .filter(each => !each.previousElementSibling?.matches(".scroll-cue"))
   .map(each => each.outerHTML.slice(0, 120))"""
+WITHOUT_HEADING = """[...document.querySelectorAll(".stacked tbody tr > :not(:empty)")]
+  .filter(cell => {
+    const head = cell.closest("table").tHead.rows[0].cells[cell.cellIndex];
+    const isLabelled = getComputedStyle(cell, "::before").content.length > 2 && cell.cellIndex;
+    return head.textContent.trim() && !isLabelled && !head.offsetHeight;
+  })
+  .map(cell => cell.outerHTML.slice(0, 120))"""
+# Follows each link outside the contents. A heading's or a row's link speaks for the text beside it.
+FOLLOW_LINKS = """[...document.querySelectorAll("main a[href^='#']:not(nav *, .to-contents *)")]
+  .map(link => {
+    const beside = link.closest("dt")?.nextElementSibling ?? link.closest("tr");
+    link.click();
+    const target = document.querySelector(":target");
+    const whole = target.matches("h3") ? [target, target.nextElementSibling.nextElementSibling]
+      : [target.closest("tr") ?? target];
+    const {top, height} = target.getBoundingClientRect();
+    return {
+      text: link.textContent, sentence: (beside ?? link).textContent, id: target.id,
+      tag: target.localName, own: target.textContent,
+      isSeen: height > 0 && top > -1 && top < innerHeight,
+      around: whole.map(each => each.textContent).join(" "),
+    };
+  })"""
 
 
 @pytest.fixture(scope="module")
@@ -110,7 +141,7 @@ def test_the_explorer_works_by_keyboard_alone(opened, review):
     columns, html = review
     page = opened(html)
     page.focus("#explorer-model")
-    for _ in ("false alarm", "miss", "reset", "slider"):
+    for _ in ("threshold", "rows", "false alarm", "miss", "reset", "slider"):
         page.keyboard.press("Tab")
     cuts = {shown_cut(page)}
     for key in ("ArrowRight", "PageUp", "ArrowLeft", "Home"):
@@ -124,7 +155,7 @@ def test_the_explorer_works_by_keyboard_alone(opened, review):
     for key in ("Shift+Tab", "Enter"):  # Reset
         page.keyboard.press(key)
     assert_shows(page, columns["y"], columns["s"] >= 0.3)
-    for key in ("Tab", "Tab", "Enter"):  # Copy
+    for key in ("Tab", "Tab", "Tab", "Tab", "Enter"):  # past the slider and the curves to Copy
         page.keyboard.press(key)
     assert page.evaluate("getSelection().toString()") == f"threshold: {shown_cut(page)}"
 
@@ -179,7 +210,7 @@ def test_a_bad_cost_is_given_its_reason(opened, review):
 def test_a_claim_leads_to_its_evidence_and_the_contents_stay_in_view(opened, review):
     page = opened(review[1], viewport={"width": 1400, "height": 900})
     page.click("#summary-checklist >> text=7. Threshold")
-    expect(page.locator("#threshold > h2")).to_be_in_viewport()
+    expect(page.locator("#threshold h3", has_text="new")).to_be_in_viewport()
     expect(page.locator("nav")).to_be_in_viewport(ratio=1)
     page.click("nav >> text=Try another threshold")
     expect(page.locator("#explorer .caution")).to_be_in_viewport()
@@ -212,14 +243,16 @@ def test_the_explorer_follows_a_score_that_points_the_other_way(opened):
     assert_shows(page, columns["y"], points <= shown_cut(page))
 
 
-def test_without_javascript_only_the_explorer_is_missing(opened, review):
+def test_without_javascript_only_the_controls_are_missing(opened, review):
     with_script, without = (opened(review[1], java_script_enabled=on) for on in (True, False))
     assert with_script.is_visible("#explorer") and not without.is_visible("#explorer")
     assert not without.is_visible("nav >> text=Try another threshold")
-    assert (
-        without.locator("section").all_inner_texts()
-        == with_script.locator("section").all_inner_texts()
-    )
+    with_script.evaluate("document.querySelectorAll('.tools').forEach(each => each.remove())")
+    words = [
+        " ".join(page.locator("section").all_inner_texts()).split()
+        for page in (without, with_script)
+    ]
+    assert words[0] == words[1]
 
 
 @pytest.mark.parametrize("case", ["chinese", "long-classes", "monitoring", "index"])
@@ -231,12 +264,231 @@ def test_a_phone_needs_no_sideways_scrolling_and_axe_finds_nothing_serious(opene
         ).decode()
     else:
         html = text_in(gallery.result_of(gallery.CASES[case]()), "html")
-    page = opened(html, viewport=PHONE)
+    theme = "dark" if case in ("chinese", "monitoring") else "light"
+    page = opened(html, viewport=PHONE, color_scheme=theme)
     assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
-    if case != "index":
-        for width in (768, PHONE["width"]):
-            page.set_viewport_size(PHONE | {"width": width})
-            assert page.evaluate(CUT_OFF) == []
+    for width in (768, PHONE["width"]):
+        page.set_viewport_size(PHONE | {"width": width})
+        assert page.evaluate(CUT_OFF) == []
+    assert page.locator(".stacked").count() and page.evaluate(WITHOUT_HEADING) == []
     found = Axe().run(page).response["violations"]
     serious = [each for each in found if each["impact"] in ("serious", "critical")]
     assert [(each["id"], each["nodes"][0]["html"]) for each in serious] == []
+
+
+def test_the_explorer_takes_a_typed_threshold_or_number_of_rows(opened, review):
+    columns, html = review
+    page, y, scores = opened(html), columns["y"], columns["s"]
+    page.fill("#explorer-typed-cut", "0.61803")
+    assert_shows(page, y, scores >= 0.61803)
+    assert f"next stricter one, “≥ {shown_cut(page)}”" in page.inner_text("#explorer-nearest")
+    assert page.input_value("#explorer-typed-rows") == str(sum(scores >= 0.61803))
+    page.fill("#explorer-typed-rows", "25")
+    assert_shows(page, y, scores >= np.sort(scores)[-25])
+    assert float(page.input_value("#explorer-typed-cut")) == shown_cut(page)
+    assert page.inner_text("#explorer-nearest") == ""
+    page.fill("#explorer-typed-rows", "5000")
+    assert page.inner_text("#explorer-nearest").endswith("flags fewer, 200.")
+    page.fill("#explorer-typed-rows", "-1")
+    assert "0 or more" in page.inner_text("#explorer-nearest")
+
+
+def test_the_explorer_says_when_it_has_left_the_cheapest(opened, review):
+    page = opened(review[1])
+    page.fill("#explorer-false_positive", "2")
+    page.fill("#explorer-false_negative", "15")
+    assert "this is the cheapest" in page.inner_text("#explorer-standing")
+    least, cut = reading(page, "cost"), shown_cut(page)
+    page.fill("#explorer-typed-rows", "10")
+    saving = reading(page, "cost") - least
+    told = f"not the cheapest threshold: “≥ {cut}” costs {least:g}, which is {saving:g} less."
+    assert told in page.inner_text("#explorer-standing")
+    page.click("#explorer-cheapest")
+    assert "this is the cheapest" in page.inner_text("#explorer-standing")
+
+
+# Charts
+
+
+@pytest.fixture(scope="module")
+def monitored():
+    result = gallery.result_of(gallery.monitoring())
+    return result.monitor, text_in(result, "html")
+
+
+def tip(page):
+    return " ".join(page.inner_text(".tip").split())
+
+
+def test_a_trend_gives_each_weeks_value_by_keyboard_mouse_and_finger(opened, monitored):
+    monitor, html = monitored
+    page = opened(html, has_touch=True)
+    rows = [f"{name} {period.rows:,}" for name, period in monitor.periods.items()]
+    chart = page.locator("#trends-data .chart svg").first
+    chart.focus()
+    for expected in rows:
+        assert tip(page).startswith(expected)
+        page.keyboard.press("ArrowRight")
+    page.keyboard.press("Escape")
+    assert tip(page) == ""
+    box = chart.bounding_box()
+    chart.hover(position={"x": 2, "y": 30})
+    assert tip(page).startswith(rows[0])
+    page.mouse.move(0, 0)
+    assert tip(page) == ""
+    chart.tap(position={"x": box["width"] - 2, "y": 30})
+    assert tip(page).startswith(rows[-1]) and "usual range" in tip(page)
+    page.tap("#trends-data figcaption")
+    assert tip(page) == ""
+
+
+def test_a_curve_and_a_histogram_give_true_values(opened, review):
+    columns, html = review
+    page, y, scores = opened(html), columns["y"], columns["s"]
+    points = np.column_stack(metrics.roc_curve(y, scores, drop_intermediate=False)[:2])
+    page.focus("#summary-roc svg")
+    page.keyboard.press("ArrowDown")  # from “old” to “new”
+    for _ in range(8):
+        page.keyboard.press("ArrowRight")
+        found = re.search(r"rate ([\d.]+) .*new \(AUC [\d.]+\) ([\d.]+)", tip(page))
+        assert np.abs(points - np.array(found.groups(), float)).max(axis=1).min() < 6e-4
+    page.focus("#errors-scores--new svg")
+    page.keyboard.press("PageUp")
+    low, high, share = map(
+        float, re.search(r"([\d.]+) – ([\d.]+) .*? ([\d.]+)%", tip(page)).groups()
+    )
+    in_bin = (scores >= low) & (scores < high)
+    assert share == pytest.approx(100 * in_bin[y == 1].mean(), abs=0.051)
+
+
+def test_the_dark_theme_follows_the_system_and_then_the_button(opened, review):
+    page = opened(review[1], color_scheme="dark")
+
+    def colours():
+        style = "(each, name) => getComputedStyle(each)[name]"
+        parts = {"main": "backgroundColor", "#summary-roc .line.series-1": "stroke"}
+        return [page.locator(part).first.evaluate(style, name) for part, name in parts.items()]
+
+    light = ["rgb(255, 255, 255)", "rgb(31, 92, 153)"]
+    assert colours() == ["rgb(23, 29, 36)", "rgb(111, 177, 242)"]
+    page.emulate_media(media="print")
+    assert colours()[1] == light[1]
+    page.emulate_media(media="screen")
+    page.click("text=Light theme")
+    assert colours() == light
+
+
+# Tables
+
+
+@pytest.fixture(scope="module")
+def classes():
+    """Twelve classes of 100 to 1,200 rows. Half of each is taken for the first."""
+    names = ["=1+1", '"quoted', *(f"class {n}" for n in range(3, 13))]
+    y = np.repeat(names, np.arange(1, 13) * 100)
+    answers = np.where(np.arange(len(y)) % 2, y, names[0])
+    settings = {"positive_label": None, "models": {"m": {"prediction": "p"}}, "average": "macro"}
+    return text_in(result_of({"y": y, "p": answers}, **settings), "html")
+
+
+def column_of(page, number):
+    return page.locator(f"#classes tbody tr:visible > :nth-child({number})").all_inner_texts()
+
+
+def copied(page):
+    text = page.evaluate("navigator.clipboard.readText()")
+    return list(csv.DictReader(text.splitlines(), delimiter="\t"))
+
+
+def test_a_table_sorts_by_value_and_goes_back_to_its_own_order(opened, classes):
+    page = opened(classes)
+    own, rising = column_of(page, 2), [f"{100 * n:,}" for n in range(1, 13)]
+    for expected in (rising, rising[::-1], own):
+        page.press("#classes th:nth-child(2) button", "Enter")
+        assert column_of(page, 2) == expected
+    for _ in range(2):
+        page.click("#data-account th:nth-child(2)")
+        assert page.inner_text("#data-account tbody tr:last-child th") == "Evaluated"
+
+
+def test_a_long_table_filters_and_what_it_shows_is_copied_as_clean_columns(opened, classes):
+    page = opened(classes, permissions=["clipboard-read", "clipboard-write"])
+    page.click("#classes .copy")
+    rows = {row["Class"]: row for row in copied(page)}
+    assert {"'=1+1", '"quoted'} < rows.keys() and len(rows) == 12
+    # Wilson's interval for 600 of 1,200.
+    recall = [
+        rows["class 12"][head] for head in ("Rows", "Recall", "Recall (low)", "Recall (high)")
+    ]
+    assert recall == ["1200", "0.500", "0.472", "0.528"]
+    page.fill("#classes input", "CLASS 1,")
+    assert sorted(column_of(page, 2)) == ["1,000", "1,100", "1,200"]
+    assert page.inner_text("#classes output") == "3 of 12 rows"
+    page.evaluate("getSelection().selectAllChildren(document.querySelector('#classes tbody'))")
+    page.evaluate("document.activeElement.blur(); document.execCommand('copy')")
+    assert sorted(row["Rows"] for row in copied(page)) == ["1000", "1100", "1200"]
+
+
+def test_a_link_finds_a_row_that_a_filter_hid(opened, monitored):
+    page = opened(monitored[1])
+    page.fill("#trends-periods + .tools input", "no such week")
+    page.click("#summary-in-short dt >> text=Labels")
+    expect(page.locator(":target")).to_be_in_viewport()
+
+
+# Links
+
+
+def numbers_in(text):
+    found = re.findall(r"\d[\d,]*(?:\.\d+)?", text)
+    return np.array([float(each.replace(",", "")) for each in found])
+
+
+def lands_on_its_subject(link, models):
+    """Judged by the words on the page alone, and never by the ids that made the link."""
+    text, sentence, around = link["text"], link["sentence"], link["around"]
+    if link["tag"] == "section" or not link["isSeen"]:
+        return False
+    if link["id"].startswith("finding-"):
+        words = re.search("“(.*)”", text)[1] if re.search("distorts|失真", text) else text
+        return words.rstrip(".。")[1:] in around or bool(re.search(r"\d more|\+\d|另", text))
+    if link["tag"] == "td":  # a value, which the sentence must quote
+        apart = np.abs(numbers_in(link["own"])[:, None] - numbers_in(sentence))
+        return bool((apart < 6e-4).any() or not numbers_in(link["own"]).size)
+    if link["id"].startswith("alert-"):
+        return set(re.findall(r"\d{4}-W\d\d", text)) <= set(re.findall(r"\d{4}-W\d\d", around))
+    if link["id"].startswith("item-"):
+        return re.search(r"\d", text)[0] + ". " in around
+    quoted = [name for name in re.findall("“(.*?)”", sentence) if name in models]
+    return len(models) == 1 or not quoted or quoted[0] in around
+
+
+@pytest.mark.parametrize("config", EXAMPLES, ids=lambda path: path.stem)
+def test_each_example_is_small_its_links_land_and_its_charts_give_values(opened, config):
+    job = job_from_file(config)
+    result = pipeline.monitor(job, date(2026, 7, 6)) if job.config.monitor else pipeline.review(job)
+    html = text_in(result, "html")
+    assert len(html.encode()) < 500_000
+    page = opened(html)
+    links = page.evaluate(FOLLOW_LINKS)
+    assert len(links) > 5
+    assert [each for each in links if not lands_on_its_subject(each, result.config.models)] == []
+    # Page 1's headings and gates have evidence, and have not quietly become plain text.
+    assert page.locator("#summary-in-short dt:not(:has(a))").count() <= 2
+    tips = page.evaluate("""[...document.querySelectorAll("main svg")].map(svg => {
+      svg.focus();
+      return document.activeElement === svg ? document.querySelector(".tip").textContent : "";
+    })""")
+    assert all(re.search(r"\d", each) and not re.search("undefined|NaN", each) for each in tips)
+
+
+def test_the_best_model_leads_to_its_lead_over_a_runner_up_that_is_not_the_baseline(opened):
+    columns, _ = three_models(400)
+    columns["worst"] = np.random.default_rng(0).random(400)
+    models = {name: {"score": name} for name in ("worst", "old", "s")}
+    page = opened(text_in(result_of(columns, models=models), "html"))
+    page.click("#summary-in-short >> text=Best model")
+    assert "“s” minus “old”" in page.inner_text("figure:has(:target) figcaption")
+    assert page.inner_text(":target").split()[0] in page.inner_text("#summary-in-short dd")
+    page.click("#summary-in-short >> text=Errors")
+    assert "Confusion matrix: s." in page.inner_text(":target figcaption")

@@ -5,6 +5,8 @@ import re
 import pytest
 
 from reportgen.writers.draft import inline_html
+from reportgen.writers.templating import BUILT_IN
+from reportgen.writers.theme import COLOUR, NAMES
 from scripts import gallery
 from tests.document.helpers import Parsed, text_in, three_models
 
@@ -108,3 +110,11 @@ def test_accuracy_and_errors_sum_to_100_per_cent():
     right = re.search(r"is ([\d.]+)% accurate", text)[1]
     wrong = re.search(r"wrong \(([\d.]+)%\)", text)[1]
     assert float(right) + float(wrong) == pytest.approx(100)
+
+
+def test_every_colour_of_the_page_has_a_dark_one(html):
+    light, dark = re.findall("<style.*?</style>", html, re.DOTALL)[:2]
+    assert set(re.findall(r"var\((--[\w-]+),#", light)) <= set(re.findall(r"(--[\w-]+):", dark))
+    for sheet in (BUILT_IN / "styles").glob("*.css"):
+        opaque = set(COLOUR.findall(sheet.read_text("utf-8")))
+        assert sheet.name == "dark.css" or opaque <= NAMES.keys()

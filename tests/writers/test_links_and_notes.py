@@ -39,7 +39,7 @@ def test_page_1_shows_the_closest_gate_and_every_link_lands(result):
     assert set(re.findall(r'href="#([^"]*)"', html)) <= set(ids)
     links = links_on_page_1(html)
     assert links["Accuracy at least 0.600"] == "value--m--accuracy"
-    assert links["1 more check is met, and not shown here."].startswith("gate--")
+    assert links["1 more check is met, and not listed here."].startswith("gate--")
 
 
 def test_a_sentence_that_names_its_model_keeps_its_link():
@@ -88,3 +88,11 @@ def test_a_note_may_open_every_block_and_no_other():
     assert [name for name, note in notes.items() if html.count(note) != 1] == []
     with pytest.raises(InputError, match=r"no block .curve.*summary, contents, .*sign_off"):
         result_of(simulated(1, 50), document={"notes": {"curve": "Text."}})
+
+
+def test_a_distorted_item_names_the_finding_that_distorts_it():
+    columns = simulated(1, 400)
+    html = text_in(result_of(columns | {"s": 1 - columns["s"]}), "html")
+    link = re.search(r'href="#([\w-]+)">The finding “(.*?)” distorts', html)
+    assert link[1].startswith("finding-scores-inverted")
+    assert link[2] in html[html.index(f'id="{link[1]}"') :].partition("</h3>")[0]
