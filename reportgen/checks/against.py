@@ -25,6 +25,7 @@ class Start:
     estimate: Estimate
     cases: Sequence[Cases] = ()
     unseen: Sequence[Unseen] = ()
+    bias: float = 0.0  # from small groups
 
     def unseen_in_fall(self, own: Estimate, unseen: Sequence[Unseen]) -> list[Unseen]:
         """The unseen rows of both sides, each with the worst difference that they allow."""
@@ -54,7 +55,7 @@ def start_of(
     there = limit.replacing(sample=limit.against_sample, kind=kind)
     unseen += missing_labels(context, gate, there, (other.unlabelled or {}).get(kind))
     cases = [each.replacing(among=limit.against_sample) for each in other.cases]
-    return Start(other.estimate, cases, unseen)
+    return Start(other.estimate, cases, unseen, (other.bias or {}).get(kind, 0.0))
 
 
 def _in_last_release(context: CheckContext, gate: Gate, limit: GateResult) -> Start:
@@ -63,5 +64,5 @@ def _in_last_release(context: CheckContext, gate: Gate, limit: GateResult) -> St
     for each in previous.earlier.gated if previous else ():
         if previous and (each.gate, each.slice_value) == place:
             then = earlier_estimate(limit.metric, each.estimate, previous.earlier.config, config)
-            return Start(then, each.cases if then.value is not None else ())
+            return Start(then, each.cases if then.value is not None else (), bias=each.bias or 0.0)
     return Start(undefined("not-in-previous"))

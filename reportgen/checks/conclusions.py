@@ -116,6 +116,8 @@ STEP_FOR_REASON: dict[str, NextAction] = {
     "labels-not-random": "more_labels",
     "one-slice": "real_slices",
     "rows-repeated": "distinct_rows",
+    "small-groups": "larger_groups",
+    "scores-binned": "exact_scores",
     "not-in-previous": "nothing_to_fall_from",
     "defined-otherwise": "nothing_to_fall_from",
 }

@@ -22,7 +22,7 @@ def misled_checks(context: CheckContext) -> tuple[str, ...]:
     "pooling-distorts",
     item="scores",
     severity="warning",
-    facts=("folds", "area", "pooled", "low", "high", "mean"),
+    facts=("folds", "area", "pooled", "low", "high", "mean", "group"),
 )
 def pooling_distorts(context: CheckContext) -> Found:
     """`low` to `high` is the range of the folds. With one class in each, only `folds`."""
@@ -32,7 +32,7 @@ def pooling_distorts(context: CheckContext) -> Found:
     for name, model in context.models.items():
         if not (folds := model.folds):
             continue
-        facts = dict.fromkeys(("area", "pooled", "low", "high", "mean"))
+        facts = dict.fromkeys(("area", "pooled", "low", "high", "mean", "group"))
         if folds.one_class_each:
             yield Evidence(None, {"folds": folds.count, **facts})
             return
@@ -40,4 +40,7 @@ def pooling_distorts(context: CheckContext) -> Found:
             spread, pooled = folds.metrics[metric], model.metrics[metric].value
             ends = {"low": spread.min, "high": spread.max, "mean": spread.mean}
             area = "ROC AUC" if metric.startswith("roc_auc") else "AP"
-            yield Evidence(name, {"folds": folds.count, "area": area, "pooled": pooled, **ends})
+            found = {"area": area, "pooled": pooled, **ends}
+            yield Evidence(name, {"folds": folds.count, **facts, **found})
+        elif model.across and (group := model.across.distorted):
+            yield Evidence(name, {"folds": folds.count, "area": "ROC AUC", **dict(group)})

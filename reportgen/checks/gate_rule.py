@@ -31,6 +31,15 @@ class Unseen:
 
 
 @dataclass(frozen=True)
+class Leeway:
+    """How far the way of measuring may have put an estimate off, which no interval shows."""
+
+    reason: GateReason  # what the gate says if that could decide it
+    too_high: float
+    too_low: float
+
+
+@dataclass(frozen=True)
 class GateRows:
     """The account of every row that one limit is about."""
 
@@ -40,6 +49,7 @@ class GateRows:
     is_only_slice: bool = False  # the gate's column does not really divide the rows
     are_repeated: bool = False  # copies make the interval too narrow
     are_unevenly_copied: bool = False  # which moves the value too
+    leeway: Sequence[Leeway] = ()
 
 
 def decide(gate: GateResult, estimate: Estimate, rows: GateRows, metrics: MetricSet) -> GateResult:
@@ -53,8 +63,12 @@ def decide(gate: GateResult, estimate: Estimate, rows: GateRows, metrics: Metric
         return gate.replacing(reason="one-slice" if rows.is_only_slice else cause)
     if not cases or gate.lacking:
         return gate.replacing(reason="too-few-rows" if cases else "rows-gone")
-    if not clears(gate, gate.value, metrics):
+    down, up = -sum(each.too_high for each in rows.leeway), sum(e.too_low for e in rows.leeway)
+    worse, better = (down, up) if gate.is_floor(metrics) else (up, down)
+    if not clears(gate, gate.value + better, metrics):
         return gate.replacing(outcome="not_met")
+    if not clears(gate, gate.value, metrics):
+        return gate.replacing(reason=rows.leeway[0].reason)
     if rows.is_only_slice:
         return gate.replacing(reason="one-slice")
     if rows.are_unevenly_copied or (rows.are_repeated and gate.bound == "interval"):
@@ -64,9 +78,12 @@ def decide(gate: GateResult, estimate: Estimate, rows: GateRows, metrics: Metric
         if not gate.groups:  # more rows in the same groups need not narrow it
             cases = _to_settle(cases, abs(gate.value - gate.tested), spare)
         return gate.replacing(reason="too-few-rows", cases=cases)
+    if not clears(gate, gate.tested + worse, metrics):
+        return gate.replacing(reason=rows.leeway[0].reason, worst=gate.tested + worse)
     for unseen in rows.unseen:
         assert unseen.worst is not None
         worst = _measured(gate, unseen.worst, metrics).tested
+        worst = None if worst is None else worst + worse
         if worst is None or not clears(gate, worst, metrics):
             return gate.replacing(reason=unseen.reason, missing=unseen.missing, worst=worst)
     return gate.replacing(outcome="met", passed=True)

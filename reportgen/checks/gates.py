@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import get_args
 
 from reportgen.checks.against import start_of
-from reportgen.checks.gate_rule import GateRows, Unseen, decide
+from reportgen.checks.gate_rule import GateRows, Leeway, Unseen, decide
 from reportgen.checks.registry import CheckContext
 from reportgen.checks.unlabelled import missing_labels
 from reportgen.config.gate import Gate, same_sample
@@ -21,6 +21,7 @@ from reportgen.evaluation.cases import (
     small_slices,
 )
 from reportgen.inference.unpaired import unpaired_difference
+from reportgen.metrics.registry import split_name
 from reportgen.result.breakdowns import GroupFairness, reference_of
 from reportgen.result.cases import Cases, GatedCases
 from reportgen.result.data import RepeatedUnits
@@ -245,11 +246,12 @@ def _results(
         estimate = _estimate(context, untested, place)
         unseen = _unseen(context, gate, untested, place)
         cases = place.counted.cases if place.counted else []
+        bias = ((place.counted and place.counted.bias) or {}).get(kind, 0.0)
         if untested.against:
             start = start_of(context, gate, untested, place.counted)
             untested = untested.replacing(against_value=start.estimate.value)
             cases, unseen = cases and [*cases, *start.cases], start.unseen_in_fall(estimate, unseen)
-            estimate = unpaired_difference(start.estimate, estimate)
+            estimate, bias = unpaired_difference(start.estimate, estimate), bias - start.bias
         repeats = [
             None
             if each.of_previous
@@ -266,9 +268,32 @@ def _results(
             is_only_slice=place.is_only_slice or _could_hide_a_slice(context, untested, place),
             are_repeated=any(repeats),
             are_unevenly_copied=any(each.are_uneven for each in repeats if each),
+            leeway=list(_leeway(context, untested, bias)),
         )
         result = _with_counts(decide(untested, estimate, rows, context.metrics), place.counted)
         yield result.replacing(low=None, high=None) if context.config.intervals == "off" else result
+
+
+def _leeway(context: CheckContext, limit: GateResult, bias: float) -> Iterator[Leeway]:
+    """From the `bias` that small groups give a pooled value, and from binned scores."""
+    too_high, too_low = max(bias, 0.0), max(-bias, 0.0)
+    if limit.bound == "interval" and not limit.is_paired:  # its ends allow for the bias already
+        too_high, too_low = (0.0, too_low) if limit.is_floor(context.metrics) else (too_high, 0.0)
+    if too_high or too_low:
+        yield Leeway("small-groups", too_high, too_low)
+    if error := _binning_error(context, limit.metric) * (2 if limit.kind == "max_drop" else 1):
+        yield Leeway("scores-binned", error, error)
+
+
+def _binning_error(context: CheckContext, metric: str) -> float:
+    """The most that the unknown order inside the bins could move an area; 0 for other metrics."""
+    if (binning := context.data.binning) is None:
+        return 0.0
+    name, auc = split_name(metric)[0], binning.roc_auc_error
+    if (own := context.config.metrics.get(name)) and own.max_fpr:
+        return auc / (own.max_fpr * (2 - own.max_fpr))  # by McClish's scaling
+    errors = {"roc_auc": auc, "gini": 2 * auc, "average_precision": binning.average_precision_error}
+    return errors.get(name, 0.0)
 
 
 def _with_against(context: CheckContext, gate: Gate, limit: GateResult) -> GateResult:

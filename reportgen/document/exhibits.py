@@ -8,6 +8,7 @@ from reportgen.document.blocks import Cell, Column, Figure, Gauge, Panel
 from reportgen.document.chart import Axis, Chart, shared_legend, span_of
 from reportgen.document.context import Context
 from reportgen.document.locale import shortened
+from reportgen.result.breakdowns import Pooled
 
 # The cells and columns that many tables have.
 
@@ -33,6 +34,10 @@ def estimate_cell(
     elif with_total and estimate.threshold is not None:
         found = numbers.threshold(estimate.threshold)
         total = context.say("own_metrics.at_threshold.found", threshold=found)
+    if isinstance(estimate, Pooled) and estimate.bias:
+        entry = context.metrics[metric]
+        unbiased = min(max(estimate.value - estimate.bias, entry.lowest), entry.highest)
+        total = context.say("across.unbiased", value=context.format.number(metric, unbiased))
     return Cell(text, context.format.interval(metric, estimate, signed=signed), total, strong)
 
 

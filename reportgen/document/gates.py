@@ -188,8 +188,12 @@ def why_undefined(context: Context, gate: GateResult) -> str:
         return context.say(f"gates.missing.{key}", **missing.model_dump())
     if gate.every_slice_skipped:
         return context.say("gates.all_skipped")
-    if gate.reason in ("one-slice", "rows-repeated"):
-        return context.say(f"gates.reasons.{gate.reason}", column=gate.slice)
+    if gate.reason in ("one-slice", "rows-repeated", "small-groups", "scores-binned"):
+        cause = context.say(f"gates.reasons.{gate.reason}", column=gate.slice)
+        if gate.worst is None or gate.reason != "small-groups":
+            return cause
+        worst = gate_value(context, gate, gate.worst)
+        return context.say("gates.reasons.without_bias", cause=cause, worst=worst)
     return context.say(f"common.reasons.{gate.reason or 'no-interval'}")
 
 

@@ -4,26 +4,33 @@ import statistics
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import partial
 
 import numpy as np
 
 from reportgen.core.estimate import Estimate
 from reportgen.evaluation.comparisons import class_changes, differences
 from reportgen.evaluation.description import rows_by_class
-from reportgen.evaluation.groups import Groups, Pooling, groups_of
+from reportgen.evaluation.groups import ENOUGH_OF_A_CLASS, Groups, Pooling, groups_of
 from reportgen.evaluation.slices import metrics_on, unmeasured
 from reportgen.evaluation.unlabelled import SELECTION_RATE
-from reportgen.result.breakdowns import Across, AcrossValues, Folds, FoldSpread, Pooled
+from reportgen.result.breakdowns import (
+    Across,
+    AcrossValues,
+    DistortedGroup,
+    Folds,
+    FoldSpread,
+    Pooled,
+)
 from reportgen.result.comparison import ClassChange, Comparison
-from reportgen.result.model import Metrics, ModelResult
+from reportgen.result.model import ModelResult
 from reportgen.result.report import Evaluation
 from reportgen.sample.fields import AcrossGroup, Fold
 from reportgen.sample.partition import Partition
 from reportgen.sample.rows import Sample, class_sizes, scored_rows, total_size
 from reportgen.tasks.designs import AllLabelled
 from reportgen.tasks.registry import TASKS
-from reportgen.tasks.task import Measurement, Settings
+from reportgen.tasks.task import Measurement
 
 # Each metric over the folds of a cross-validation.
 
@@ -86,37 +93,44 @@ class InGroups:
     measured: Mapping[str, Measurement]
     names: list[str]  # the metrics to pool
     _pooled: dict[str, dict[str, Pooled]] = field(default_factory=dict)
+    # By the model and the id of the rows, which `groups` keeps alive.
+    _on_rows: dict[tuple[str, int], Measurement] = field(default_factory=dict)
 
-    @cached_property
-    def within(self) -> dict[str, dict[int, Measurement]]:
-        return {
-            model: {at: whole.on(rows) for at, rows in self.groups.rows.items()}
-            for model, whole in self.measured.items()
-        }
+    def _on(self, model: str, rows: Sample) -> Measurement:
+        if (key := (model, id(rows))) not in self._on_rows:
+            whole = self.measured[model]
+            self._on_rows[key] = whole if rows is self.groups.whole else whole.on(rows)
+        return self._on_rows[key]
+
+    def _estimate(self, model: str, name: str, rows: Sample) -> Estimate:
+        return self._on(model, rows).metrics[name]
+
+    def within(self, model: str, name: str) -> dict[int, Estimate]:
+        return self.groups.each(name, partial(self._estimate, model, name))
 
     def pooled(self, model: str) -> dict[str, Pooled]:
         if model not in self._pooled:
-            own, overall = self.within[model], self.measured[model].metrics
-            self._pooled[model] = {
-                name: self.groups.pooled(
-                    name, {at: each.metrics[name] for at, each in own.items()}, overall[name]
-                )
-                for name in self.names
-            }
+            measure = partial(self._estimate, model)
+            self._pooled[model] = {name: self.groups.of_model(name, measure) for name in self.names}
         return self._pooled[model]
 
     def compared(self, first: str, second: str) -> dict[str, Comparison]:
         """The second model minus the first."""
-        pairs = {at: (each, self.within[second][at]) for at, each in self.within[first].items()}
-        within = {at: _differences(*pair) for at, pair in pairs.items()}
-        overall, found = _differences(self.measured[first], self.measured[second]), {}
+        on_rows, found = dict[int, dict[str, Comparison]](), {}
+
+        def difference(name: str, rows: Sample) -> Comparison:
+            if id(rows) not in on_rows:
+                on_rows[id(rows)] = _differences(self._on(first, rows), self._on(second, rows))
+            return on_rows[id(rows)][name]
+
         for name in self.names:
             before, after = (self.pooled(model)[name].value for model in (first, second))
             if before is None or after is None:
                 found[name] = Comparison(value=None, reason="undefined-for-a-model")
                 continue
-            own = {at: each[name] for at, each in within.items()}
-            found[name] = self.groups.difference(name, own, overall[name], after - before)
+            own = self.groups.each(name, partial(difference, name), is_difference=True)
+            overall = difference(name, self.groups.whole)
+            found[name] = self.groups.difference(name, own, overall, after - before)
         return found
 
     def class_changes(self, first: str, second: str) -> Iterator[ClassChange]:
@@ -124,8 +138,8 @@ class InGroups:
         if not (overall := list(class_changes(self.measured[first], self.measured[second]))):
             return
         within: dict[str, dict[int, Estimate]] = {}
-        for at, own in self.within[first].items():
-            for change in class_changes(own, self.within[second][at]):
+        for at, rows in self.groups.rows.items():
+            for change in class_changes(self._on(first, rows), self._on(second, rows)):
                 if change.difference.value is not None:
                     within.setdefault(change.label, {})[at] = change.difference
         for change in overall:
@@ -173,26 +187,25 @@ class PooledModels:
         if pooling.by == Fold():
             assert result.folds
             return result.replacing(folds=result.folds.replacing(means=pooled))
+        within = {name: part.within(model, name) for part in self.parts for name in part.names}
         groups = {
             facts.across[at]: AcrossValues(
                 rows=round(float(total_size(rows).rows)),
                 counts=rows_by_class(class_sizes(rows), facts.classes),
-                metrics=self._metrics(model, at),
+                metrics=unmeasured(labelled.measured[model])
+                | {name: own[at] for name, own in within.items() if at in own},
             )
             for at, rows in labelled.groups.every.items()
         }
         across = Across(
-            pool=pooling.pool, same_rows=pooling.same_rows, groups=groups, pooled=pooled
+            pool=pooling.pool,
+            same_rows=pooling.same_rows,
+            groups=groups,
+            pooled=pooled,
+            by_fold=pooling.by_fold or None,
+            distorted=_distorted_group(labelled.measured[model]) if pooling.by_fold else None,
         )
         return result.replacing(across=across)
-
-    def _metrics(self, model: str, at: int) -> Metrics:
-        return unmeasured(self.parts[0].measured[model]) | {
-            name: own.metrics[name]
-            for part in self.parts
-            if (own := part.within[model].get(at))
-            for name in part.names
-        }
 
 
 def _no_skill(rows: Sample, review: Evaluation, models: InGroups) -> Mapping[str, float | None]:
@@ -215,16 +228,35 @@ def _mean_of(name: str, groups: list[Mapping[str, float | None]], pooled: Pooled
 SAME_COUNTS = 0.02  # of a group's rows; a run may have lost a few
 
 
-def pooling_for(review: Evaluation, sample: Sample, settings: Settings) -> Pooling | None:
-    """`across` or else, if pooling their rows distorts any model's ranking, the folds."""
+def pooling_for(review: Evaluation, measured: Mapping[str, Measurement]) -> Pooling | None:
+    """`across` and, if pooling their rows distorts any model's ranking, the folds."""
+    sample, settings = measured[review.baseline].sample, measured[review.baseline].settings
+    is_distorted = any(model.folds and model.folds.distorted for model in review.models.values())
     if across := settings.config.across:
-        pooling = Pooling(AcrossGroup(), across.pool, settings, same_rows=False)
+        has_folds = settings.config.labels.fold not in ((), (across.column,))
+        by_fold = has_folds and (is_distorted or any(map(_distorted_group, measured.values())))
+        pooling = Pooling(AcrossGroup(), across.pool, settings, same_rows=False, by_fold=by_fold)
         if across.pool != "mean" or sample.facts.clusters is not None:
             return pooling
         is_repeated = review.data.hints.repeated is not None
         return replace(pooling, same_rows=is_repeated or _have_same_labels(sample))
-    is_distorted = any(model.folds and model.folds.distorted for model in review.models.values())
     return Pooling.of_folds(review, settings) if is_distorted else None
+
+
+def _distorted_group(whole: Measurement) -> DistortedGroup | None:
+    """The first such group, among those whose folds are large enough to tell."""
+    facts = whole.sample.facts
+    auc = TASKS[facts.task].averaged("roc_auc", "macro")
+    for at, rows in groups_of(whole.sample, AcrossGroup()).items():
+        folds = groups_of(rows, Fold()).values()
+        sizes = class_sizes(rows).rows
+        if np.minimum(sizes, total_size(rows).rows - sizes).max() < ENOUGH_OF_A_CLASS * len(folds):
+            continue
+        spread = _spread([metrics_on(whole, each)[auc] for each in folds])
+        if _lies_outside(pooled := metrics_on(whole, rows)[auc].value, spread):
+            ends = {"pooled": pooled, "low": spread.min, "high": spread.max, "mean": spread.mean}
+            return DistortedGroup.model_validate({"group": facts.across[at], **ends})
+    return None
 
 
 def _have_same_labels(sample: Sample) -> bool:

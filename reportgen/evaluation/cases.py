@@ -299,7 +299,8 @@ class _Counter(GatedModel):
             limits = pooled_limits(self, pooling, counted, rows, is_whole=is_whole)
             # Only the groups that have a value are evidence for it.
             used = sorted({at for each in limits.values() for at in each.used})
-            counted = self._counted(sample.subset(pooling.by, used)) if used else counted
+            by = next(iter(limits.values())).pooling.by
+            counted = self._counted(sample.subset(by, used)) if used else counted
             return with_pooled_estimates(counted, limits)
         is_tabled = not (
             self.gate.counts_flips or is_pooled or rows.facts.unscored_models or self.prevalence

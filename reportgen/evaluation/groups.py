@@ -1,8 +1,8 @@
 """Pools a metric, or a difference in it, over groups of rows that are replicates of each other."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,7 @@ import numpy as np
 from reportgen.config.inputs import Pool
 from reportgen.core.estimate import Estimate, Method
 from reportgen.core.privacy import FEWEST_ROWS
-from reportgen.core.weights import Floats
+from reportgen.core.weights import Floats, WeightedCounts
 from reportgen.evaluation.slices import has_weight
 from reportgen.inference.pooling import (
     Average,
@@ -21,7 +21,10 @@ from reportgen.inference.pooling import (
     random_effects_on,
     with_robust_variance,
 )
+from reportgen.metrics.metric import Metric
 from reportgen.metrics.ranking import RankingMetric
+from reportgen.metrics.registry import split_name
+from reportgen.metrics.small_samples import is_biased_on_few_rows, small_sample_bias
 from reportgen.result.breakdowns import Pooled
 from reportgen.result.comparison import Comparison
 from reportgen.result.report import Evaluation
@@ -33,6 +36,7 @@ from reportgen.tasks.task import Settings
 
 METHODS: dict[Pool, Method] = {"mean": "mean-of-groups", "random_effects": "random-effects"}
 ENOUGH_OF_A_CLASS = 10
+LEAST_BIAS = 0.002  # about the error of its simulation
 
 
 @dataclass(frozen=True)
@@ -43,13 +47,14 @@ class Pooling:
     pool: Pool
     settings: Settings
     same_rows: bool  # the groups seem to hold the same rows, and no cluster says which are which
+    by_fold: bool = False  # in each group of `across`, a ranking metric is the mean of its folds
 
     @classmethod
     def of(cls, review: Evaluation, settings: Settings) -> "Pooling | None":
         """That which the review's leading values come from, if any."""
         model = next(iter(review.models.values()))
-        if model.across:
-            return cls(AcrossGroup(), model.across.pool, settings, model.across.same_rows)
+        if across := model.across:
+            return cls(AcrossGroup(), across.pool, settings, across.same_rows, bool(across.by_fold))
         return cls.of_folds(review, settings) if model.pooled else None
 
     @classmethod
@@ -58,6 +63,11 @@ class Pooling:
 
     def covers(self, metric: str) -> bool:
         return self.by != Fold() or isinstance(self.settings.metrics[metric], RankingMetric)
+
+    def in_a_group(self, metric: str) -> "Pooling | None":
+        """That of each group's folds, if the metric is their mean."""
+        folds = replace(self, by=Fold(), pool="mean", same_rows=False, by_fold=False)
+        return folds if self.by_fold and folds.covers(metric) else None
 
 
 def count_clusters(sample: Sample) -> int | None:
@@ -102,12 +112,92 @@ class Groups:
             return self.rows
         return {at: rows for at, rows in self.rows.items() if self._class_rows[at][of_class]}
 
+    def each(
+        self,
+        name: str,
+        measure: Callable[[Sample], Estimate],
+        of_class: int | None = None,
+        *,
+        is_difference: bool = False,
+    ) -> dict[int, Estimate]:
+        """The metric, or a difference in it, in each group. `measure` gives it on some rows."""
+        found = {}
+        for at, rows in self.having(of_class).items():
+            found[at] = measure(rows)
+            if (folds := self._folds_in(at, name)) is not None:
+                pool = folds.difference if is_difference else folds.pooled
+                own = folds.each(name, measure, of_class)
+                found[at] = Estimate(**_fields(pool(name, own, found[at])))
+        return found
+
+    def _folds_in(self, at: int, name: str) -> "Groups | None":
+        """The group's folds, if it has several and the metric is their mean."""
+        if (pooling := self.pooling.in_a_group(name)) is None:
+            return None
+        if at not in self._folds:
+            self._folds[at] = Groups(pooling, self.rows[at])
+        return self._folds[at] if len(self._folds[at].rows) > 1 else None
+
+    @cached_property
+    def _folds(self) -> dict[int, "Groups"]:
+        return {}
+
+    def of_model(
+        self, name: str, measure: Callable[[str, Sample], Estimate], of_class: int | None = None
+    ) -> Pooled:
+        """One model's pooled metric, with its bias. `measure` gives any metric on some rows."""
+        own = self.each(name, partial(measure, name), of_class)
+        pooled, shares = self._pooled(name, own, measure(name, self.whole))
+        metric = self.pooling.settings.metrics[name]
+        if not (shares and is_biased_on_few_rows(metric)):
+            return pooled
+        auc = "_".join(filter(None, ("roc_auc", split_name(name)[1])))
+        aucs = self._known(auc, self.each(auc, partial(measure, auc), of_class))
+        if not aucs:
+            return pooled
+        sizes, parts = zip(*self._class_sizes(name, shares, of_class), strict=True)
+        bias = small_sample_bias(
+            metric,
+            self.pooling.settings.parameters,
+            float(np.average(_values(aucs), weights=self._weights_of(aucs))),
+            WeightedCounts.concatenate(*sizes),
+            np.concatenate(parts),
+        )
+        return _with_bias(pooled, round(bias, 4), metric) if abs(bias) >= LEAST_BIAS else pooled
+
+    def _class_sizes(
+        self, name: str, shares: Mapping[int, float], of_class: int | None
+    ) -> Iterator[tuple[WeightedCounts, Floats]]:
+        """The positives and negatives of each ranking in the pooled value, and its share in it."""
+        facts, average = self.whole.facts, split_name(name)[1]
+        classes = np.flatnonzero(facts.is_averaged)
+        if not average:
+            classes = np.array([facts.positive if of_class is None else of_class])
+        for at, share in shares.items():
+            folds = self._folds_in(at, name)
+            parts = [*folds.rows.values()] if folds else [self.rows[at]]
+            for rows in parts:
+                own = class_sizes(rows)[classes]
+                sizes = WeightedCounts.combine(
+                    lambda *sides: np.column_stack(sides), own, total_size(rows) - own
+                )
+                sizes = sizes.sum(axis=0).reshape(1, 2) if average == "micro" else sizes
+                weights = own.weight if average == "weighted" else 1.0 * (sizes.weight[:, 0] > 0)
+                yield sizes, share / len(parts) * weights / (weights.sum() or 1)
+
     def pooled(self, name: str, estimates: Estimates, overall: Estimate) -> Pooled:
         """The metric over the groups in which it is defined."""
+        return self._pooled(name, estimates, overall)[0]
+
+    def _pooled(
+        self, name: str, estimates: Estimates, overall: Estimate
+    ) -> tuple[Pooled, dict[int, float]]:
+        """Also gives each group's share in it, if there are several."""
         metric, confidence = self.pooling.settings.metrics[name], self.pooling.settings.confidence
         known = self._known(name, estimates)
         if unpooled := self._without_pooling(name, estimates, overall):
-            return Pooled(**_fields(unpooled), groups=len(known) * (unpooled.value is not None))
+            groups = len(known) * (unpooled.value is not None)
+            return Pooled(**_fields(unpooled), groups=groups), {}
         values, correlation = _values(known), self._correlation(known, overall)
         scale = Scale(metric.lowest, metric.highest)
         is_at_an_end = values.max() <= metric.lowest or values.min() >= metric.highest
@@ -115,6 +205,8 @@ class Groups:
         if self.pooling.pool == "mean" or is_at_an_end or sizes is None:
             scale, average = Scale(), plain_mean(values, self._margins(known), correlation)
             found = Pooled(value=average.value, groups=len(known), method=METHODS["mean"])
+            if self.pooling.by == Fold():  # so that a group's weight is not that of a t interval
+                found = found.replacing(se=average.se or None)
         else:
             # An area's variance is not that of a proportion, so each group keeps its own.
             refit = not isinstance(metric, RankingMetric)
@@ -129,11 +221,12 @@ class Groups:
             if margin := average.prediction_margin(confidence):
                 low, high = (scale.back(average.value + side * margin) for side in (-1, 1))
                 found = found.replacing(prediction_low=low, prediction_high=high)
+        shares = dict(zip(known, average.weights.tolist(), strict=True))
         if not (margin := average.margin(confidence)):
-            return found.replacing(method=None)
+            return found.replacing(method=None), shares
         low, high = (scale.back(average.value + side * margin) for side in (-1, 1))
         low, high = _allowing_for_tuning(low, high, found, overall)
-        return found.replacing(low=max(low, metric.lowest), high=min(high, metric.highest))
+        return found.replacing(low=max(low, metric.lowest), high=min(high, metric.highest)), shares
 
     def difference(
         self, name: str, differences: Estimates, overall: Estimate, value: float | None = None
@@ -250,6 +343,14 @@ class Groups:
     @cached_property
     def _class_rows(self) -> dict[int, Floats]:
         return {at: class_sizes(rows).rows for at, rows in self.rows.items()}
+
+
+def _with_bias(pooled: Pooled, bias: float, metric: Metric) -> Pooled:
+    """Its intervals also reach to where they would lie without the bias."""
+    names = {"low", "prediction_low"} if bias > 0 else {"high", "prediction_high"}
+    ends = pooled.model_dump(include=names, exclude_none=True)
+    moved = {key: min(max(end - bias, metric.lowest), metric.highest) for key, end in ends.items()}
+    return pooled.replacing(bias=bias, **moved)
 
 
 def _values(known: Estimates) -> Floats:

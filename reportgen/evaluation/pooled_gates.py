@@ -4,13 +4,14 @@ Its worst case is pooled likewise, from the worst case of each group.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 
 from reportgen.core.estimate import Estimate
 from reportgen.evaluation.groups import Groups, Pooling, groups_of
 from reportgen.evaluation.slices import has_weight
 from reportgen.evaluation.worst_case import GatedModel
+from reportgen.result.breakdowns import Pooled
 from reportgen.result.cases import GatedCases
 from reportgen.sample.rows import Sample, scored_rows
 from reportgen.tasks.missing_outputs import Limit
@@ -49,6 +50,11 @@ class PooledLimit:
         return "difference" if self.gated.is_paired(self.kind) else "estimate"
 
     @property
+    def folds(self) -> Pooling | None:
+        """The pooling inside each group, if there is one."""
+        return self.pooling.in_a_group(self.limit.name)
+
+    @property
     def unpooled(self) -> Estimate:
         found: Estimate = getattr(self.overall, self.key)
         return found
@@ -60,10 +66,13 @@ class PooledLimit:
 
     @cached_property
     def within(self) -> dict[int, Estimate]:
-        return {
-            at: getattr(self.gated.with_estimates(self.overall, rows, is_whole=False), self.key)
-            for at, rows in self.groups.having(self.limit.of_class).items()
-        }
+        def measure(rows: Sample) -> Estimate:
+            counted = self.gated.with_estimates(self.overall, rows, is_whole=False)
+            found: Estimate = getattr(counted, self.key)
+            return found
+
+        limit, is_difference = self.limit, self.key == "difference"
+        return self.groups.each(limit.name, measure, limit.of_class, is_difference=is_difference)
 
     @property
     def used(self) -> list[int]:
@@ -76,17 +85,32 @@ class PooledLimit:
         if len(self.groups.rows) < 2:  # such as a slice that is one of the groups
             return overall
         if self.key == "estimate":
-            return self.groups.pooled(name, self.within, overall)
-        after, before = map(self._value_of, self.gated.models)
+            return self._of_models[0]
+        after, before = (each.value for each in self._of_models)
         if before is None or after is None:
             return Estimate(value=None, reason="undefined-for-a-model")
         return self.groups.difference(name, self.within, overall, after - before)
 
-    def _value_of(self, model: str) -> float | None:
-        whole, limit = self.gated.measured[model], self.limit
-        own = {at: limit.estimate(whole.on(self.groups.rows[at])) for at in self.within}
-        overall = limit.estimate(whole.on(self.groups.whole))
-        return self.groups.pooled(limit.name, own, overall).value
+    @property
+    def bias(self) -> float:
+        """How far small groups may put the estimate above the truth."""
+        if len(self.groups.rows) < 2:
+            return 0.0
+        own, *baseline = (each.bias or 0.0 for each in self._of_models)
+        return round(own - sum(baseline), 4)
+
+    @cached_property
+    def _of_models(self) -> list[Pooled]:
+        """The model's pooled value and, for a difference, the baseline's."""
+
+        def measure(model: str, name: str, rows: Sample) -> Estimate:
+            if (self.key, name) == ("estimate", self.limit.name) and rows is self.groups.whole:
+                return self.unpooled
+            return replace(self.limit, name=name).estimate(self.gated.measured[model].on(rows))
+
+        models = self.gated.models if self.key == "difference" else [self.gated.model]
+        name, of_class = self.limit.name, self.limit.of_class
+        return [self.groups.of_model(name, partial(measure, each), of_class) for each in models]
 
     def at_worst(self, worst_in: Callable[[int], Estimate | None]) -> Estimate | None:
         """The pooled estimate, moved to where the groups' worst cases put it. None: no bound."""
@@ -112,7 +136,11 @@ def pooled_limits(
 ) -> dict[str, PooledLimit]:
     """The gate's limits by kind. `is_whole` says that these are all the judged rows."""
     overall = gated.with_estimates(counted, rows, is_whole=is_whole)
-    return {kind: PooledLimit(gated, pooling, kind, rows, overall) for kind in gated.limits}
+    limits = {kind: PooledLimit(gated, pooling, kind, rows, overall) for kind in gated.limits}
+    first = next(iter(limits.values()))
+    if first.folds and len(first.groups.rows) < 2:
+        return {kind: replace(each, pooling=first.folds) for kind, each in limits.items()}
+    return limits
 
 
 def with_pooled_estimates(counted: GatedCases, limits: dict[str, PooledLimit]) -> GatedCases:
@@ -127,7 +155,8 @@ def with_pooled_estimates(counted: GatedCases, limits: dict[str, PooledLimit]) -
             c.replacing(worth=c.worth // groups, unit="distinct_rows") for c in counted.cases
         ]
         counted = counted.replacing(cases=distinct)
-    return counted.replacing(groups=groups)
+    bias = {kind: each.bias for kind, each in limits.items() if each.bias}
+    return counted.replacing(groups=groups, bias=bias or None)
 
 
 def with_pooled_bounds(
@@ -145,6 +174,10 @@ def with_pooled_bounds(
     rows, others = groups_of(first.rows, by), groups_of(unlabelled, by)
     blank = bounded.replacing(unscored=None, unlabelled=None)
     parts = {at: GatedModel.with_bounds(gated, blank, rows[at], others[at]) for at in rows}
+    if first.folds:
+        for at in first.groups.rows:
+            inner = pooled_limits(gated, first.folds, blank, rows[at], is_whole=False)
+            parts[at] = with_pooled_bounds(parts[at], inner, others[at])
 
     def over_gaps(kind: str, own: PooledLimit) -> Estimate | None:
         def worst_in(at: int) -> Estimate | None:
@@ -176,6 +209,10 @@ def with_pooled_strays(
         return bounded
     blank, groups = bounded.replacing(unsliced=None), groups_of(rows, first.pooling.by)
     parts = {at: GatedModel.with_strays(first.gated, blank, groups[at], slices) for at in groups}
+    if first.folds:
+        for at, own in first.groups.rows.items():
+            inner = pooled_limits(first.gated, first.folds, blank, own, is_whole=False)
+            parts[at] = with_pooled_strays(parts[at], inner, groups[at], slices)
 
     def worst(kind: str, own: PooledLimit) -> Estimate | None:
         bounds = {at: each.unsliced[kind].worst for at, each in parts.items() if each.unsliced}

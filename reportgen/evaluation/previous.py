@@ -66,6 +66,7 @@ def definition_of(metric: str, config: Config) -> object:
         config.costs if uses_costs else None,
         [*map(class_key, config.classes)] if is_ordered else None,
         set(map(class_key, config.average_without)) if average else None,
+        config.across and (config.across.column.casefold(), config.across.pool),
     )
 
 
@@ -163,7 +164,10 @@ def _gated_values(
         if metrics and metric in metrics and rows >= FEWEST_ROWS:
             cases = _cases(earlier, config.metric_set[metric], label, rows, counts)
             estimate = _trusted(metrics[metric], earlier)
-            yield EarlierValue(gate=number, slice_value=value, estimate=estimate, cases=cases)
+            bias = getattr(metrics[metric], "bias", None)
+            yield EarlierValue(
+                gate=number, slice_value=value, estimate=estimate, bias=bias, cases=cases
+            )
 
 
 def _cases(

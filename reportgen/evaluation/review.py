@@ -116,7 +116,7 @@ def evaluate_sample(everything: Sample, job: Job) -> Evaluation:
     if everything.facts.samples:
         review = review.replacing(samples=results_by_sample(everything, measured, review, job))
     review = with_unlabelled_rows(review, everything, measured)
-    if pooling := pooling_for(review, sample, settings):
+    if pooling := pooling_for(review, measured):
         job.progress("Pooling the groups")
         pooled = PooledModels.of(pooling, measured, judged_rows(everything))
         review = _led_by(pooled, review, settings)

@@ -44,6 +44,8 @@ class Pooled(Estimate):
 
     groups: int  # how many those are
     no_skill: float | None = omitted_when_none()  # the mean of each group's, on its own classes
+    # About the most that small groups put `value` above the truth. The intervals allow for it.
+    bias: float | None = omitted_when_none()
     # Random effects only. The interval is for the true value in a new group.
     prediction_low: float | None = omitted_when_none()
     prediction_high: float | None = omitted_when_none()
@@ -57,11 +59,23 @@ class AcrossValues(Frozen):
     metrics: dict[str, Estimate]
 
 
+class DistortedGroup(Frozen):
+    """A group whose AUC, with its folds' rows together, lies outside the range of those folds."""
+
+    group: str
+    pooled: float
+    low: float
+    high: float
+    mean: float
+
+
 class Across(Frozen):
     pool: Pool
     same_rows: bool  # the groups seem to hold the same rows, and no cluster says which are which
     groups: dict[str, AcrossValues]
     pooled: dict[str, Pooled]
+    by_fold: bool | None = omitted_when_none()  # a group's ranking metrics are its folds' means
+    distorted: DistortedGroup | None = omitted_when_none()
 
 
 # A model's metrics over the folds of a cross-validation.

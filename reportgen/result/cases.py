@@ -60,6 +60,7 @@ class GatedCases(Frozen):
     against: "GatedCases | None" = omitted_when_none()
     groups: int | None = omitted_when_none()  # they are pooled over this many groups or folds
     # By the kind of limit. `unlabelled` is the worst whatever the missing labels and outputs are.
+    bias: dict[str, float] | None = omitted_when_none()  # as `Pooled.bias`
     unscored: dict[str, Bound] | None = omitted_when_none()
     unlabelled: dict[str, Estimate | None] | None = omitted_when_none()
     unsliced: dict[str, Bound] | None = omitted_when_none()  # the rows with no value in the column

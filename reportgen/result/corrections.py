@@ -416,6 +416,12 @@ CORRECTIONS = (
     ),
     Correction(
         3,
+        "a gate that the binning of scores could have decided is now not shown",
+        ("gates/*/passed|reason",),
+        where=lambda gate: gate.get("reason") == "scores-binned",
+    ),
+    Correction(
+        3,
         "a gate on calibration is now tested at the expected prevalence",
         ("gates/*/**",),
         where=lambda gate: bool(gate.get("prevalence")),

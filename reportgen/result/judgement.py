@@ -19,6 +19,7 @@ GateOutcome = Literal["met", "not_met", "not_shown"]
 GateReason = (
     Reason
     | Literal["rows-missing", "too-few-rows", "one-slice", "rows-repeated", "labels-not-random"]
+    | Literal["small-groups", "scores-binned"]
 )
 
 
@@ -182,6 +183,8 @@ NextAction = Literal[
     "more_cases",
     "more_rows",
     "more_groups",
+    "larger_groups",
+    "exact_scores",
     "more_labels",
     "real_slices",
     "distinct_rows",

@@ -31,6 +31,7 @@ class EarlierValue(Frozen):
     gate: int  # its position in the config's `gates`
     slice_value: str | None = omitted_when_none()
     estimate: Estimate
+    bias: float | None = omitted_when_none()  # as `Pooled.bias`
     cases: list[Cases]
 
 

@@ -207,3 +207,42 @@ def test_without_intervals_there_is_none_for_a_new_group(tmp_path):
 def test_rows_that_make_no_groups_are_refused(rows, message):
     with pytest.raises(InputError, match=message):
         review(lines(*rows))
+
+
+def small_centres(groups=60, size=30):
+    rng = np.random.default_rng(1)
+    y = 1 * (rng.random(groups * size) < 0.2)
+    odds = rng.normal(y - 0.5) + special.logit(0.2)  # calibrated, with an AUC of 0.76
+    return {"g": np.arange(len(y)) // size, "y": y, "s": special.expit(odds)}
+
+
+@pytest.mark.parametrize("across", [MEAN, RANDOM])
+def test_the_bias_of_small_groups_decides_no_gate(across):
+    true_ks = 2 * stats.norm.cdf(0.5) - 1  # 0.383
+    gates = [{"metric": "ks", "min": limit} for limit in (0.3, 0.45, 0.7)]
+    gates.append({"metric": "ece", "max": 0.05})
+    found = review(small_centres(), across, gates=gates, **SCORED)
+    ks, auc = (found["models"]["m"]["across"]["pooled"][name] for name in ("ks", "roc_auc"))
+    assert ks["value"] > 0.5 and ks["low"] < true_ks and "bias" not in auc
+    assert ks["value"] - ks["bias"] == pytest.approx(true_ks, abs=0.04)
+    assert [(gate["outcome"], gate["reason"]) for gate in found["gates"]] == [
+        ("met", None),
+        ("not_shown", "small-groups"),
+        ("not_met", None),
+        ("not_shown", "small-groups"),
+    ]
+
+
+def test_groups_whose_folds_have_other_scales_give_their_folds_means():
+    rng = np.random.default_rng(2)
+    g, fold, y = np.arange(1200) // 400, np.arange(1200) % 4, rng.integers(2, size=1200)
+    # Only one group's folds differ, and its scores are apart from the others'.
+    rows = {"g": g, "f": fold, "y": y, "s": rng.normal(2 * y) + (g == 1) * 4 * fold}
+    cells = [(g == a) & (fold == b) for a in range(3) for b in range(4)]
+    auc = np.mean([metrics.roc_auc_score(y[each], rows["s"][each]) for each in cells])
+    gates = [{"metric": "auc", "min": 0.9}, {"metric": "auc", "min": 0.85, "slice": "g"}]
+    found = review(rows, labels={"fold": "f"}, gates=gates, **SCORED)
+    assert found["models"]["m"]["across"]["pooled"]["roc_auc"]["value"] == pytest.approx(auc)
+    assert found["gates"][0]["value"] == pytest.approx(auc)
+    assert all(gate["passed"] for gate in found["gates"])
+    assert "pooling-distorts" in [each["code"] for each in found["findings"]]

@@ -32,7 +32,6 @@ MOST_GROUPS = 100
 LINES_ON_A_PAGE = 32
 MOST_LINES = 60  # of all the plots together, unless the first alone has more
 MOST_PLOTS = 3
-SMALL_GROUP = 500
 
 
 def section(context: Context) -> Section | None:
@@ -44,6 +43,7 @@ def section(context: Context) -> Section | None:
         say(f"across.intro.{across.pool}", count=len(across.groups), column=settings.column),
         say("across.leads"),
         say("across.same_rows") if across.same_rows else None,
+        say("across.by_fold") if across.by_fold else None,
         context.caveats.only_models(by_model),
     )
     metrics = [
@@ -212,8 +212,7 @@ def _table(context: Context, by_model: Mapping[str, Across]) -> Table:
 
     rows = [[head(m), *(cell for model in by_model for cell in cells(model, m))] for m in metrics]
     notes = [say("across.key")] * is_random + [say("across.cost")] * ("cost" in metrics)
-    is_scored = any(context.metrics[metric].needs == "scores" for metric in metrics)
-    if is_scored and min(each.rows for each in first.groups.values()) < SMALL_GROUP:
+    if any(each.pooled[metric].bias for each in by_model.values() for metric in metrics):
         notes.append(say("across.small_groups"))
     notes += context.caveats.undefined(
         (metric, each.pooled[metric]) for each in by_model.values() for metric in metrics

@@ -15,7 +15,9 @@ no_value: "No value is shown for {groups}, because {cause}."
 table: Every metric, pooled
 of_groups: "{count:amount} of {total:amount} groups"
 key: “A new group” is the prediction interval, which needs three groups. I² is the share of the spread between groups that chance does not explain.
-small_groups: KS, average precision and calibration error run high on few rows, and so do their pooled values.
+small_groups: Some metrics are biased on few rows, and pooling keeps that bias. “Debiased” takes off about the most that it could be; the intervals and gates allow for both values.
+unbiased: debiased {value}
+by_fold: In each group, a metric of the ranking is the mean of its folds.
 cost: Cost is pooled per row, and stated as a total over all rows.
 note:
   random_effects: The values are pooled over the {count:amount} groups of {column:name}, with random effects.

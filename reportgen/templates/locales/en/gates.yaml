@@ -61,6 +61,9 @@ not_shown: That does not settle it, because {cause}.
 reasons:
   one-slice: "{column:name} does not divide the rows: it has only one slice to test, or its rows with no value could hide another"
   rows-repeated: repeated rows were counted as fresh evidence
+  small-groups: the metric is biased in groups this small
+  scores-binned: the value is nearer to the limit than the error from binning the scores
+  without_bias: "{cause}, and could really be {worst}"
 needs: The gate needs {cases}, and has {found:amount}.
 would_settle: About {cases} would settle it; it has {found:amount}.
 too_close: The value is too near the limit for more rows to be likely to settle it.

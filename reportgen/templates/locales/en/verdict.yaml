@@ -32,6 +32,8 @@ next:
   nothing_to_fall_from: Build the last release’s report again with today’s metrics and slices, or give the gate a fixed limit this time.
   distinct_rows: Remove the repeated rows, or name what they share as `labels.cluster`.
   more_groups: The pooled value clears the limit but its interval does not. Add groups, such as centres or training runs, to narrow it.
+  larger_groups: Add rows to the small groups or merge them, or gate ROC AUC, which they do not bias.
+  exact_scores: The value is all but on the limit. Evaluate the rows in memory, where scores are not binned.
   more_rows: The value clears the limit but its interval does not. Label more rows to narrow the interval.
   other_cut: A threshold of about {cut:threshold} would meet that gate on these rows, with recall {recall} and precision {precision}. Check the other gates there, and confirm it on other rows.
   improve: Improve the model where the gate fails, or agree on another limit before running again.

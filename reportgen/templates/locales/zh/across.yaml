@@ -15,7 +15,9 @@ no_value: 因{cause}，{groups} 未列出数值。
 table: 各项指标的汇总值
 of_groups: "{total:amount} 组中的 {count:amount} 组"
 key: 「新的一组」为预测区间，至少需要三个组。I² 是组间差异中无法用随机误差解释的比例。
-small_groups: 样本较少时，KS、平均精确率和校准误差会偏高，其汇总值也随之偏高。
+small_groups: 部分指标在小样本上有偏，汇总并不能消除偏差。「去偏后」为扣除大致最大偏差后的数值，区间和门禁同时考虑这两个值。
+unbiased: 去偏后 {value}
+by_fold: 各组的排序类指标取其各折的均值。
 cost: 成本按每条样本汇总，再折算为全部样本的总额。
 note:
   random_effects: 以上数值由{column:name}的 {count:amount} 个组按随机效应模型汇总。

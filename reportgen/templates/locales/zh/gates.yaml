@@ -61,6 +61,9 @@ not_shown: 但因{cause}，尚不能下结论。
 reasons:
   one-slice: "{column:name}未能真正划分样本（只有一个可检验的分组，或没有取值的样本中可能藏有其他分组）"
   rows-repeated: 重复的样本被当作了独立的证据
+  small-groups: 各组样本太少，该指标有偏
+  scores-binned: 数值与门限的差距小于分数分箱带来的误差
+  without_bias: "{cause}（实际可能为 {worst}）"
 needs: 该门禁需要{cases}，现有 {found:amount}。
 would_settle: 约需{cases}才能下结论，现有 {found:amount}。
 too_close: 实测值过于接近限值，增加样本也难以下结论。

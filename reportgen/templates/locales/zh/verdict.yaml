@@ -32,6 +32,8 @@ next:
   nothing_to_fall_from: 请按当前的指标和分组重新生成上一版本的报告，或本次改用固定限值。
   distinct_rows: 请去除重复样本，或将它们共有的列配置为 `labels.cluster`。
   more_groups: 汇总值已达标，但置信区间未达标。请增加组数（如研究中心或训练次数）以收窄区间。
+  larger_groups: 请为较小的组补充样本或将其合并，或改用不受小样本偏差影响的 ROC AUC 设门禁。
+  exact_scores: 数值几乎正好落在门限上。请在内存中评估，此时分数不会分箱。
   more_rows: 点估计已达标，但置信区间未达标。请补充标注样本以收窄区间。
   other_cut: 在这批样本上，阈值取 {cut:threshold} 左右即可满足该门禁，此时召回率为 {recall}，精确率为 {precision}。请同时检查其他门禁，并在另一批样本上验证。
   improve: 针对未达标之处改进模型，或先商定新的标准再重新运行。

@@ -23,6 +23,7 @@ no-better-than-chance:
   why: These rows cannot tell the model from a random ordering.
   fix: Check that labels and scores are paired correctly. If they are, label more rows or improve the model.
 pooling-distorts:
+  with_group: This concerns the group {group:name}.
   title: Pooling the folds distorts the ranking
   when: ROC AUC or AP of all folds’ rows together lies more than 0.01 outside the range of the folds, or the folds hold one class each, as in leave-one-out.
   evidence: "{area} is {pooled:metric} with the folds’ rows pooled, but {low:metric} to {high:metric} within the folds, with a mean of {mean:metric}."

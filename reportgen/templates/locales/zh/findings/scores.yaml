@@ -23,6 +23,7 @@ no-better-than-chance:
   why: 凭现有样本，无法把模型与随机排序区分开。
   fix: 检查标签与分数是否正确对齐；若无误，请补充标注样本或改进模型。
 pooling-distorts:
+  with_group: 涉及的组为{group:name}。
   title: 合并各折使排序指标失真
   when: 各折样本合并后的 ROC AUC 或 AP 超出各折取值范围 0.01 以上；或每折只含一个类别，例如留一法。
   evidence: 各折样本合并后 {area} 为 {pooled:metric}，而各折内为 {low:metric} 至 {high:metric}，均值 {mean:metric}。
