@@ -79,6 +79,7 @@ def _conclusions_fit(result: Result) -> bool:
         len(conclusions.finding_order) == len(result.findings)
         and conclusions.models.keys() == result.models.keys()
         and (conclusions.closest_gate is None or conclusions.closest_gate < len(result.gates))
+        and all(miss.gate < len(result.gates) for miss in conclusions.baseline_misses)
         and set(current) == {index for index, alert in enumerate(alerts) if alert.is_pressing}
         and (lead_cause is None or lead_cause < len(causes))
     )

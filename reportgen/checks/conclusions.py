@@ -1,26 +1,21 @@
 """What page 1 concludes: the ranking, the checklist's evidence and the next step."""
 
-from reportgen.checks.gate_rule import clears
+from reportgen.checks.carryover import carryovers
+from reportgen.checks.gate_risks import baseline_misses, closest_gate, findings_behind_gates
+from reportgen.checks.next_step import most_pressing_first, next_step
 from reportgen.checks.registry import CHECKS
-from reportgen.checks.verdict import bears_on_verdict
 from reportgen.core.findings import Item
-from reportgen.evaluation.summary import PR_LEADS_FROM, miscalibrated_models, no_skill_values
-from reportgen.metrics.registry import MetricSet
+from reportgen.evaluation.summary import miscalibrated_models, no_skill_values
 from reportgen.result.judgement import (
     CalibrationStatus,
     CheapestThreshold,
     ChecklistEvidence,
     Conclusions,
-    Finding,
-    GateResult,
     LabelStatus,
     LeadStatus,
     ModelConclusions,
     MonitoringConclusions,
     MonitoringStatus,
-    NextAction,
-    NextStep,
-    OperatingPoint,
 )
 from reportgen.result.model import Sweep
 from reportgen.result.monitoring import (
@@ -34,50 +29,11 @@ from reportgen.result.monitoring import (
 )
 from reportgen.result.report import Result
 
-# Which findings press most, and what speaks for each item of the checklist.
+# What speaks for each item of the checklist.
 
 ABOUT_ONE_MODEL = ("confusion_matrix", "precision_recall", "average", "threshold")
 # These are only notes when the threshold was chosen with the trade in mind.
 ON_PURPOSE = ("accuracy-trap", "precision-recall-gap")
-# Among warnings, a lowered bar and harm that the model does come before the rest of the setup.
-HARMS = (
-    "gates-loosened",
-    "disparate-impact",
-    "overfit",
-    "slice-miscalibrated",
-    "slice-underperforms",
-    "miscalibrated",
-)
-
-
-def is_actionable(finding: Finding) -> bool:
-    """False for a mild imbalance that blocks nothing: the report already allows for it."""
-    ratio = finding.facts.get("ratio")
-    is_mild = finding.code == "imbalance" and isinstance(ratio, float) and ratio < PR_LEADS_FROM
-    return finding.blocks or not is_mild
-
-
-def most_pressing_first(result: Result, focus: str | None) -> list[int]:
-    """The findings' indices in order: open errors, open warnings, acknowledged ones, notes.
-
-    Within each, those about the data or the `focus` model come first.
-    """
-
-    def place(index: int) -> tuple[int, ...]:
-        finding = result.findings[index]
-        return (
-            finding.severity == "info",
-            finding.acknowledged is not None,
-            finding.severity != "error",
-            not bears_on_verdict(finding.model, result.config),
-            not is_actionable(finding),
-            finding.code == "imbalance",
-            finding.code != "pooling-distorts",  # the other warnings may only follow from it
-            finding.model not in (None, focus),
-            HARMS.index(finding.code) if finding.code in HARMS else len(HARMS),
-        )
-
-    return sorted(range(len(result.findings)), key=place)
 
 
 def checklist_evidence(
@@ -108,75 +64,6 @@ def _cited_model(result: Result, item: Item, focus: str | None, ranking: list[st
         scored = (name for name in (focus, *ranking) if result.models[name].scores != "none")
         return next(scored, None)
     return focus if item in ABOUT_ONE_MODEL else None
-
-
-# Which gate came closest to failing, and what would mend one that failed.
-
-STEP_FOR_REASON: dict[str, NextAction] = {
-    "labels-not-random": "more_labels",
-    "one-slice": "real_slices",
-    "rows-repeated": "distinct_rows",
-    "small-groups": "larger_groups",
-    "scores-binned": "exact_scores",
-    "not-in-previous": "nothing_to_fall_from",
-    "defined-otherwise": "nothing_to_fall_from",
-}
-
-
-def closest_gate(result: Result) -> int | None:
-    """When every gate passes, the position of the one with the least to spare."""
-    if not (result.gates and all(gate.passed for gate in result.gates)):
-        return None
-    metrics = result.config.metric_set
-    margins = [comparable_margin(gate, metrics) for gate in result.gates]
-    return margins.index(min(margins))
-
-
-def comparable_margin(gate: GateResult, metrics: MetricSet) -> float:
-    """What the gate has to spare, on a scale that all metrics share."""
-    margin = gate.margin_of(gate.tested or 0.0, metrics)
-    # An amount is not on the others' scale of 0 to 1, so its margin is a share of its limit.
-    metric = metrics.get(gate.metric)
-    return margin / (abs(gate.limit) or 1) if metric and metric.has_own_scale else margin
-
-
-def step_after_failure(result: Result, gate: GateResult) -> NextStep:
-    """The smallest step that could pass a failed gate: more rows, a threshold, a better model."""
-    wider: NextAction = "more_groups" if gate.groups and result.config.across else "more_rows"
-    if gate.reason in STEP_FOR_REASON:
-        return NextStep(action=STEP_FOR_REASON[gate.reason])
-    if gate.reason == "too-few-rows" and gate.value is not None:
-        return NextStep(action="more_cases" if gate.lacking else wider)
-    if gate.reason or gate.tested is None or gate.value is None:
-        return NextStep(action="undefined")
-    metrics = result.config.metric_set
-    if gate.bound == "interval" and clears(gate, gate.value, metrics):
-        return NextStep(action=wider)
-    if point := _point_that_passes(gate, result.models[gate.model].sweep, metrics):
-        return NextStep(action="other_threshold", operating_point=point)
-    return NextStep(action="improve")
-
-
-def _point_that_passes(
-    gate: GateResult, sweep: Sweep | None, metrics: MetricSet
-) -> OperatingPoint | None:
-    """For a plain gate on recall or precision: the threshold that costs the other one least."""
-    is_plain = (
-        gate.kind == "min"
-        and gate.bound == "value"
-        and not (gate.slice or gate.class_ or gate.sample or gate.groups)
-    )
-    if not (sweep and is_plain and gate.metric in ("recall", "precision")):
-        return None
-    points = zip(sweep.cuts, sweep.precision, sweep.recall, strict=True)
-    passing = [
-        OperatingPoint(threshold=threshold, precision=precision, recall=recall)
-        for threshold, precision, recall in points
-        if precision
-        and recall
-        and clears(gate, recall if gate.metric == "recall" else precision, metrics)
-    ]
-    return passing[0 if gate.metric == "recall" else -1] if passing else None
 
 
 # How the models rank, and what each one's numbers come to.
@@ -234,6 +121,7 @@ def model_conclusions(result: Result, name: str) -> ModelConclusions:
         if fit and brier and brier.value is not None
         else None,
         cheapest=_cheapest(model.sweep),
+        carryover=carryovers(result, name),
     )
 
 
@@ -383,25 +271,8 @@ def conclusions_of(result: Result) -> Conclusions:
         finding_order=order,
         checklist=checklist_evidence(result, order, focus, ranking),
         closest_gate=closest_gate(result),
-        next_step=_next_step(result, [result.findings[index] for index in order]),
+        baseline_misses=baseline_misses(result),
+        behind_gates=findings_behind_gates(result, order),
+        next_step=next_step(result, order, focus),
         monitoring=monitoring_conclusions(result, result.monitor) if result.monitor else None,
     )
-
-
-def _next_step(result: Result, ordered: list[Finding]) -> NextStep:
-    """What the reader should do next.
-
-    An error in the data or in a gated model comes first, since it may be why a gate failed.
-    """
-    first_open = next((finding for finding in ordered if finding.is_open), None)
-    if (
-        first_open
-        and first_open.severity == "error"
-        and bears_on_verdict(first_open.model, result.config)
-    ):
-        return NextStep(action="fix_error")
-    if unmet := result.unmet_gates:
-        return step_after_failure(result, unmet[0])
-    if first_open and is_actionable(first_open):
-        return NextStep(action="fix_warning")
-    return NextStep(action="add_gates" if result.verdict == "none" else "nothing")

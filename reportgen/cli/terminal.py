@@ -33,7 +33,7 @@ def print_summary(result: Result, written: Sequence[Path]) -> None:
     line()
     line(_text(page.verdict.marked, f"bold {STATUS_HUES.get(page.verdict.status, '')}"))
     line(_text(page.verdict.detail))
-    for heading, sentence in page.in_short if result.monitor else page.last_release:
+    for heading, sentence in page.in_short if result.monitor else page.beyond_the_table:
         line(_text(say("common.labelled", label=heading, text=sentence)))
     for table, with_head in ((page.results, True), (page.gates, False)):
         if table:

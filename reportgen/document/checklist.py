@@ -10,6 +10,7 @@ from reportgen.document.context import Context
 from reportgen.document.evidence import anchored, to_finding, to_item
 from reportgen.document.exhibits import status_cell
 from reportgen.document.finding_words import words_for
+from reportgen.document.locale import mid_sentence
 from reportgen.document.sections import threshold
 
 # The seven answers of the checklist, each with its evidence.
@@ -128,7 +129,10 @@ CLEARED_BY: dict[Item, Callable[[Context], str]] = {
 
 
 def checklist_table(context: Context) -> Table | None:
-    """The checklist with its evidence. In monitoring, only the items that are open."""
+    """The checklist with its evidence.
+
+    In monitoring it has only the open items. Under a Fail, one with none open takes a single row.
+    """
     if not context.models:
         return None
     say, focus = context.say, context.lineup.focus
@@ -148,10 +152,30 @@ def checklist_table(context: Context) -> Table | None:
         for number, answer in enumerate(answers(context), 1)
         if context.result.monitor is None or answer.status in ("warn", "fail")
     ]
+    statuses = {entry.status for entry in context.result.checklist.values()}
+    is_clear = not (statuses & {"warn", "fail"} or context.result.monitor)
+    is_folded = is_clear and context.result.verdict == "fail"
+    if is_folded:
+        rows = [_all_in_one_row(context)]
     columns = [
         text_column(say("gates.result"), 12),
         text_column(say("checklist.item"), 21),
         text_column(say("checklist.evidence")),
     ]
-    scope = say("checklist.numbers_of", model=focus) if context.lineup.several else ""
+    scope = (
+        say("checklist.numbers_of", model=focus) if context.lineup.several and not is_folded else ""
+    )
     return Table(columns, rows, scope=scope, id="summary-checklist") if rows else None
+
+
+def _all_in_one_row(context: Context) -> list[Cell]:
+    say = context.say
+    accepted = [each.name for each in answers(context) if each.status == "acknowledged"]
+    text = say.joined(
+        say("checklist.none_open"),
+        say("checklist.accepted", items=say.listed(map(mid_sentence, accepted)))
+        if accepted
+        else None,
+    )
+    count = say("checklist.all_items", count=len(context.result.checklist))
+    return [status_cell(context, "pass"), Cell(count, strong=True), Cell(text)]

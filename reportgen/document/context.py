@@ -11,7 +11,7 @@ from reportgen.document import numbers
 from reportgen.document.blocks import Heading
 from reportgen.document.chart import Pen, model_pens
 from reportgen.document.locale import LONGEST_NAME, Locale, mid_sentence, shortened
-from reportgen.document.names import DisplayNames, MetricFormat, with_class_names
+from reportgen.document.names import DisplayNames, MetricFormat, own_class_words, with_class_names
 from reportgen.document.task_wording import WORDINGS
 from reportgen.metrics.registry import split_name
 from reportgen.result.comparison import Summary
@@ -194,6 +194,7 @@ class Context:
             result.config.other_metric_names,
             result.task,
             result.config.metrics,
+            own_class_words(result),
         )
         self.lineup = Lineup(result)
         self.format = MetricFormat(result, say)

@@ -3,16 +3,17 @@
 import math
 from collections.abc import Callable
 
-from reportgen.checks.conclusions import comparable_margin
+from reportgen.checks.gate_risks import gates_by_danger, is_met_within_noise
 from reportgen.config.names import PSI
 from reportgen.document import numbers
 from reportgen.document.blocks import Cell, Column, Table, linked, text_column
 from reportgen.document.context import Context
 from reportgen.document.evidence import CellKind, anchored, cell_id, gate_number, to_gate
 from reportgen.document.exhibits import status_cell
+from reportgen.document.glossary import to_term
 from reportgen.document.locale import shortened
 from reportgen.result.cases import Cases
-from reportgen.result.judgement import GateResult, SkippedSlice
+from reportgen.result.judgement import BaselineMiss, GateResult, SkippedSlice
 
 # Gates in words.
 
@@ -93,6 +94,47 @@ def outcome(context: Context, gate: GateResult) -> str:
     )
     sentence = context.phrases.about(gate.model, sentence)
     return say.joined(sentence, _why_not_shown(context, gate), blind_spots(context, gate))
+
+
+def crossing(context: Context, gate: GateResult) -> str | None:
+    """Of a gate that is met: that its interval crosses the limit, if it does."""
+    if not is_met_within_noise(gate, context.metrics):
+        return None
+    low, high = (gate_value(context, gate, end) for end in (gate.low, gate.high))
+    return context.say("gates.crosses", low=low, high=high)
+
+
+MOST_MISSES = 2
+
+
+def missed_by_baseline(context: Context) -> list[tuple[str, str]]:
+    """A heading and a sentence about the gates that the baseline would miss, if there are any."""
+    say, misses = context.say, context.conclusions.baseline_misses
+    if not misses:
+        return []
+    named = [_missed(context, miss) for miss in misses[:MOST_MISSES]]
+    text = say.joined(
+        say("gates.baseline.misses", baseline=context.result.baseline, count=len(misses)),
+        *named,
+        say("verdict.more_findings", count=len(misses) - len(named))
+        if misses[MOST_MISSES:]
+        else None,
+    )
+    return [(to_term(say("gates.baseline.heading"), "baseline"), text)]
+
+
+def _missed(context: Context, miss: BaselineMiss) -> str:
+    gate = context.result.gates[miss.gate]
+    tested = miss.value if miss.interval_end is None else miss.interval_end
+    # With enough decimals not to round to the limit that it misses.
+    digits = context.format.gate_digits(gate.replacing(tested=tested))
+    return context.say(
+        f"gates.outcome.metric.{'value' if miss.interval_end is None else 'interval'}",
+        subject=_subject(context, gate),
+        value=numbers.decimal(miss.value, digits),
+        tested=numbers.decimal(tested, digits),
+        demand=_demand(context, gate),
+    )
 
 
 def _with_rows(context: Context, gate: GateResult) -> str:
@@ -202,11 +244,9 @@ def why_undefined(context: Context, gate: GateResult) -> str:
 MOST_SKIPPED = 60
 
 
-def _closest_first(context: Context) -> list[GateResult]:
+def in_most_danger(context: Context) -> list[GateResult]:
     """Those that are not met, then the others from the least to spare to the most."""
-    met = [gate for gate in context.result.gates if gate.passed]
-    met.sort(key=lambda gate: comparable_margin(gate, context.metrics))
-    return context.result.unmet_gates + met
+    return [context.result.gates[index] for index in gates_by_danger(context.result)]
 
 
 def _status(context: Context, gate: GateResult) -> Cell:
@@ -221,7 +261,7 @@ def _status(context: Context, gate: GateResult) -> Cell:
 
 
 def gates_table(context: Context, most: int, *, id: str) -> Table:
-    say, gates = context.say, _closest_first(context)
+    say, gates = context.say, in_most_danger(context)
     # If all gates test one model, the table's heading names it and its rows do not.
     name = context.result.sole_gated_model
     kind: CellKind = "first-gate" if id == "summary-gates" else "gate"

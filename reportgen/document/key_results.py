@@ -13,6 +13,7 @@ from reportgen.document.exhibits import (
     model_column,
     status_cell,
 )
+from reportgen.document.glossary import to_term, with_average_explained
 from reportgen.document.locale import shortened
 from reportgen.metrics.registry import split_name
 from reportgen.result.breakdowns import Pooled
@@ -34,7 +35,9 @@ def key_results(context: Context, most_models: int) -> Table:
 
 
 def metric_cell(context: Context, metric: str) -> Cell:
-    return Cell(context.names.metric(metric), context.names.question(metric), strong=True)
+    return Cell(
+        with_average_explained(context, metric), context.names.question(metric), strong=True
+    )
 
 
 def _no_skill(context: Context, metric: str, beside: Estimate | None) -> float | None:
@@ -54,8 +57,10 @@ def no_skill_cell(context: Context, metric: str, beside: Estimate | None = None)
 
 
 def first_column(context: Context, width: float | None = None) -> Column:
-    key = "summary.with_intervals" if context.format.has_intervals else "common.metric"
-    return text_column(context.say(key, level=context.format.level), width)
+    if not context.format.has_intervals:
+        return text_column(context.say("common.metric"), width)
+    text = context.say("summary.with_intervals", level=context.format.level)
+    return text_column(to_term(text, "interval"), width)
 
 
 def of_one_model(context: Context, metrics: list[str], values: Values, *, id: str) -> Table:
@@ -84,7 +89,7 @@ def of_one_model(context: Context, metrics: list[str], values: Values, *, id: st
     columns = [
         first_column(context),
         Column(say("summary.value"), 17),
-        Column(say("summary.no_skill"), 11),
+        Column(to_term(say("summary.no_skill"), "no_skill"), 11),
         Column(say("summary.scale"), 25),
     ]
     return Table(columns, rows, notes=undefined_notes(context, [name], metrics, values), id=id)
@@ -149,8 +154,12 @@ def ranking(context: Context, most: int, *, id: str) -> Table:
         )
     columns = [
         first_column(context, 22),
-        *(Column(context.names.metric(metric)) for metric in metrics),
-        Column(say("summary.against_baseline"), 15.5, sub=context.names.metric(lead)),
+        *(Column(with_average_explained(context, metric)) for metric in metrics),
+        Column(
+            to_term(say("summary.against_baseline"), "baseline"),
+            15.5,
+            sub=context.names.metric(lead),
+        ),
     ]
     left_out = len(context.models) - len(names)
     more = [say("summary.more_models", count=left_out)] if left_out else []
@@ -179,7 +188,7 @@ def model_conclusion(context: Context) -> str:
     best, metric = summary.best_model, summary.lead_metric
     if summary.runner_up:
         lead = "unsure" if context.conclusions.lead == "untested" else context.conclusions.lead
-        names = {"model": shortened(best, 32), "other": shortened(summary.runner_up, 32)}
+        names = {"model": shortened(best, 48), "other": shortened(summary.runner_up, 48)}
         return say(f"summary.conclusion.{lead}", metric=context.names.metric(metric), **names)
     return context.wording.conclusion(best, metric)
 

@@ -2,6 +2,7 @@
 
 A placeholder names its format: `{auc:metric}`, `{label:name}`, `{rows:# row|# rows}`.
 A key may have a variant for a task, as in `fix@multiclass`, which that task's reports use instead.
+Any phrase may hold `{positive_class}` and `{negative_class}`, the author's names for the two.
 """
 
 import re
@@ -31,6 +32,7 @@ NUMBER_FORMATS: dict[str, Callable[[float], str]] = {
 LONGEST_NAME = 72
 LONGEST_DEFINITION = 2000
 MOST_LISTED = 6
+CLASS_WORDS = ("positive_class", "negative_class")
 TOP_K_KEY = re.compile(r"metrics\.top_(\d+)_accuracy\.(\w+)")  # every k has the same words
 METRIC_KEY = re.compile(r"metrics\.([^.]+)\.(name|question|definition)")
 # Control codes, the marks that reverse the direction of text, and what XML cannot hold.
@@ -107,10 +109,11 @@ class Locale(Formatter):
         other_names: Mapping[str, str] | None = None,
         task: TaskName | None = None,
         own_metrics: Mapping[str, OwnMetric] | None = None,
+        class_words: Mapping[str, str] | None = None,
     ) -> None:
         """`other_names` gives, for a metric, the name that the author knows it by."""
         self.language, self._other_names, self._task = language, other_names or {}, task
-        self._own_metrics = own_metrics or {}
+        self._own_metrics, self._class_words = own_metrics or {}, class_words or {}
 
     def __call__(self, key: str, /, **facts: object) -> str:
         if (own := METRIC_KEY.fullmatch(key)) and own[1] in self._own_metrics:
@@ -123,6 +126,8 @@ class Locale(Formatter):
             return OwnWords(text)
         said, parts = "", []
         for literal, name, format_spec, _ in self.parse(text):
+            if name in CLASS_WORDS:
+                facts[name] = self._class_words.get(name) or self(f"names.{name}")
             fact = self.format_field(facts[name], format_spec or "") if name else ""
             for piece in (literal, fact):
                 gap = " " if SCRIPT_CHANGE.match(said[-1:] + piece[:1]) else ""

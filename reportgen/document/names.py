@@ -1,7 +1,8 @@
 """How the report, its classes, its metrics and their values are written."""
 
+import re
 from collections.abc import Mapping
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 from pydantic import BaseModel
 
@@ -33,12 +34,19 @@ class DisplayNames:
         others = (label for label in self._result.data.classes if label != self.positive)
         return next(others, self._say("data.other_class"))
 
-    def answer(self, answer: str) -> str:
-        """A class as it is spelt, or the locale's words for the answers that are no class."""
+    def answer(self, answer: str, model: str) -> str:
+        """A class as it is spelt, or what the model's other answers are."""
         if answer in self._result.data.classes:
             return answer
-        abstains = any(model.abstain for model in self._result.config.models.values())
-        return self._say("abstention.or_invalid" if abstains else "errors.invalid")
+        return self._say(f"abstention.column.{self.other_answers(model)}")
+
+    def other_answers(self, model: str) -> Literal["abstained", "invalid", "both"]:
+        """What the model's answers outside the classes are. The matrix has one column for them."""
+        result = self._result
+        abstain = result.config.models[model].abstain
+        if not abstain or abstain.class_ or result.estimate(model, "coverage").value == 1:
+            return "invalid"
+        return "both" if model in result.data.invalid_answers else "abstained"
 
     def group(self, value: str, longest: int = LONGEST_NAME) -> str:
         """The value of a slice, a sample or a grade, with a word of its own for empty cells."""
@@ -50,7 +58,7 @@ class DisplayNames:
     def question(self, metric: str) -> str:
         """The question that the metric answers in this task."""
         key = f"metrics.{split_name(metric)[0]}.question"
-        return self._say(key, label=shortened(self.positive, 24))
+        return self._say(key, label=shortened(self.positive, 48))
 
 
 # The one place where `class_names` is applied: a Result whose classes print as the author asks.
@@ -60,6 +68,7 @@ class DisplayNames:
 CLASS_FIELDS = {"labels", "counts", "shares", "actual", "predicted", "missed", "class_", "answers"}
 CLASS_ENDINGS = ("label", "class", "classes", "class_curves", "class_shares", "class_confusion")
 CLASS_FACTS = {"label", "classes", "other", "largest", "smallest"}
+CHINESE_WORD = re.compile("[\u4e00-\u9fff]{2,6}")
 
 
 class NamedClass(str):
@@ -89,6 +98,20 @@ def with_class_names(result: Result) -> Result:
         if class_key(label) in names
     }
     return _renamed(result, named, holds_classes=False) if named else result
+
+
+def own_class_words(result: Result) -> dict[str, str]:
+    """The two classes by their names, for `{positive_class}` and `{negative_class}` in a phrase.
+
+    A class with no name is left out, unless it is itself a Chinese word such as 违约.
+    """
+    positive, classes = result.data.positive_label, result.data.classes
+    return {
+        "positive_class" if label == positive else "negative_class": shortened(label, 24)
+        for label in classes
+        if positive and (label == positive or len(classes) == 2)
+        if isinstance(label, NamedClass) or CHINESE_WORD.fullmatch(label)
+    }
 
 
 def _renamed(node: Any, named: Mapping[str, NamedClass], *, holds_classes: bool) -> Any:

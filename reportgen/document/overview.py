@@ -9,7 +9,7 @@ from reportgen.document.checklist import checklist_table
 from reportgen.document.context import Context
 from reportgen.document.evidence import cell_id, to_errors, to_quality
 from reportgen.document.finding_words import words_for
-from reportgen.document.gates import gates_table
+from reportgen.document.gates import gates_table, missed_by_baseline
 from reportgen.document.key_results import key_results, quality_sentence
 from reportgen.document.locale import shortened
 from reportgen.document.monitor.status import (
@@ -20,7 +20,7 @@ from reportgen.document.monitor.status import (
     slice_changes,
     status_box,
 )
-from reportgen.document.monitor.tables import latest_period
+from reportgen.document.monitor.tables import dates_of_weeks, latest_period
 from reportgen.document.monitor.watched import (
     current_alerts,
     lead_cause,
@@ -31,6 +31,7 @@ from reportgen.document.sections.across import across_notes
 from reportgen.document.sections.alerts import likely_cause, new_version_name
 from reportgen.document.sections.folds import fold_notes
 from reportgen.document.sections.previous import since_last_release
+from reportgen.document.sections.samples import overfitting
 from reportgen.document.sections.segments import gravest_segment
 from reportgen.document.verdict import finding_evidence, finding_title, open_findings, verdict
 from reportgen.result.monitoring import Alert, Monitoring
@@ -48,7 +49,7 @@ def facts(context: Context) -> list[str]:
         context.names.date,
         *(_of_period(context, monitor) if monitor else _of_review(context)),
     ]
-    return [shortened(fact, 100 if monitor else 140) for fact in found if fact]
+    return [shortened(fact, 140) for fact in found if fact]
 
 
 def _of_period(context: Context, monitor: Monitoring) -> Iterator[str]:
@@ -58,8 +59,22 @@ def _of_period(context: Context, monitor: Monitoring) -> Iterator[str]:
     yield monitor.current if monitor.every == "day" else named
     if context.data.positive_label:
         yield say("summary.facts.positive", label=context.names.positive)
+    yield _thresholds_in_use(context, monitor)
     if context.data.clusters is not None:
         yield _independence(context)
+
+
+def _thresholds_in_use(context: Context, monitor: Monitoring) -> str:
+    """Those of the last period that has rows. Empty for models that give only predictions."""
+    say, periods = context.say, reversed(monitor.periods.values())
+    models = next((period.models for period in periods if period.models), {})
+    known = {name: own.threshold for name, own in models.items() if own.threshold is not None}
+    if not known:
+        return ""
+    if len(known) == len(models) and len(values := set(known.values())) == 1:
+        return say("summary.facts.threshold", value=values.pop())
+    each = (say("summary.facts.for_model", value=at, model=name) for name, at in known.items())
+    return say("summary.facts.thresholds", each=say.listed(each, MOST_MODELS))
 
 
 def _of_review(context: Context) -> Iterator[str]:
@@ -124,6 +139,8 @@ def next_step(context: Context) -> str:
     if step.action not in ("fix_error", "fix_warning"):
         return say(f"verdict.next.{step.action}")
     first = open_findings(context)[0]
+    if step.finding is not None:
+        first = context.result.findings[step.finding]
     fix = words_for(first, say).fix
     if step.action == "fix_error":
         return say.joined(say("verdict.next.errors_first"), finding_title(context, first), fix)
@@ -183,9 +200,10 @@ class Overview:
     facts: list[str]  # the line under the title
     verdict: Callout
     in_short: list[tuple[str, str]]  # heading and sentence
-    last_release: list[tuple[str, str]]  # its entry among those, if there is one
+    beyond_the_table: list[tuple[str, str]]  # those of them that the results do not show
     results: Table
     checklist: Table | None
+    checklist_title: str  # a key of the locale
     gates: Table | None
 
 
@@ -196,6 +214,9 @@ def overview(
     if monitor := context.result.monitor:
         box, results = status_box(context, monitor), latest_period(context, monitor)
         in_short = _monitoring_in_short(context, monitor)
+        in_short[-1:-1] = missed_by_baseline(context)
+        dates = dates_of_weeks(context, monitor, [box.detail, *(text for _, text in in_short)])
+        results = replace(results, notes=[dates, *results.notes])
     else:
         box, results = verdict(context), key_results(context, most_models)
         in_short = _review_in_short(context)
@@ -210,11 +231,16 @@ def overview(
         facts=facts(context),
         verdict=box,
         in_short=in_short,
-        last_release=since_last_release(context),
+        beyond_the_table=_beyond_the_table(context),
         results=replace(results, notes=notes),
         checklist=checklist_table(context),
+        checklist_title="checklist.of_monitor" if monitor else "checklist.title",
         gates=gates,
     )
+
+
+def _beyond_the_table(context: Context) -> list[tuple[str, str]]:
+    return [*missed_by_baseline(context), *overfitting(context), *since_last_release(context)]
 
 
 def _review_in_short(context: Context) -> list[tuple[str, str]]:
@@ -223,7 +249,7 @@ def _review_in_short(context: Context) -> list[tuple[str, str]]:
     return [
         (quality, quality_sentence(context)),
         (to_errors(say("errors.title"), focus), context.wording.errors(focus)),
-        *since_last_release(context),
+        *_beyond_the_table(context),
         *gravest_segment(context),
         (say("summary.next_step"), next_step(context)),
     ]

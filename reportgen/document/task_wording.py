@@ -114,7 +114,7 @@ class BinaryWording(TaskWording):
         if recall is None:  # no positive row
             return super().conclusion(name, lead_metric)
         key = "summary.conclusion.binary" if recall else "summary.conclusion.none_caught"
-        label = shortened(self.names.positive, 24)
+        label = shortened(self.names.positive, 48)
         return self.say(key, label=label, recall=recall, precision=precision)
 
     def _counted_errors(self, name: str, who: str, *, against_baseline: bool) -> str:
@@ -170,9 +170,13 @@ class MulticlassWording(TaskWording):
         top, tied = mistakes[0], concluded.commonest_mistake_is_tied
         facts = {"actual": top.actual, "share": numbers.percent(top.share)}
         if top.predicted not in data.classes and not tied:
-            return say.joined(overall, say("abstention.no_class", **facts))
+            return say.joined(
+                overall, say(f"abstention.commonest.{self.names.other_answers(name)}", **facts)
+            )
         key = "summary.errors.common" if tied else "summary.errors.commonest"
-        return say.joined(overall, say(key, predicted=self.names.answer(top.predicted), **facts))
+        return say.joined(
+            overall, say(key, predicted=self.names.answer(top.predicted, name), **facts)
+        )
 
     def threshold_choice(self, name: str) -> str:
         has_predictions = self.result.config.models[name].prediction

@@ -26,12 +26,31 @@ def open_findings(context: Context) -> list[Finding]:
 
 
 def remaining_findings(context: Context) -> str | None:
-    """Counts and names the open findings that do not fail the verdict."""
-    found = [finding for finding in open_findings(context) if not finding.blocks]
+    """Counts and names the open findings that neither fail the verdict nor explain a gate.
+
+    Under a Fail none is called harmless, since it may have a part in the failure.
+    """
+    behind = {finding.code for finding in _behind_gates(context)}
+    found = [each for each in open_findings(context) if not (each.blocks or each.code in behind)]
     if not found:
         return None
-    counts = context.say("verdict.remaining", tally=finding_counts(context, found))
+    key = "verdict.also_open" if context.result.verdict == "fail" else "verdict.remaining"
+    counts = context.say(key, tally=finding_counts(context, found))
     return context.say.joined(counts, finding_titles(context, found))
+
+
+def _behind_gates(context: Context) -> list[Finding]:
+    """The first of each code among those that explain an unmet gate, and do not block."""
+    by_code: dict[str, Finding] = {}
+    for index in context.conclusions.behind_gates:
+        if not (finding := context.result.findings[index]).blocks:
+            by_code.setdefault(finding.code, finding)
+    return list(by_code.values())
+
+
+def _why_unmet(context: Context) -> str | None:
+    found = _behind_gates(context)
+    return context.say("verdict.behind", titles=finding_titles(context, found)) if found else None
 
 
 def finding_counts(context: Context, findings: list[Finding]) -> str:
@@ -76,9 +95,9 @@ def _outcome(context: Context) -> Callout:
     say = context.say
     if context.result.verdict == "none":
         return _without_gates(context)
-    if amber := context.result.unmet_gates:
+    if amber := [gate for gate in gates.in_most_danger(context) if not gate.passed]:
         outcomes = [to_gate(gates.outcome(context, gate), context, gate) for gate in amber[:2]]
-        detail = say.joined(*outcomes, remaining_findings(context))
+        detail = say.joined(*outcomes, _why_unmet(context), remaining_findings(context))
         return Callout("warning", say("verdict.pass_amber", count=len(amber)), detail)
     if context.conclusions.closest_gate is None:
         detail = say.joined(say("verdict.no_gate_tested"), remaining_findings(context))
@@ -89,6 +108,7 @@ def _outcome(context: Context) -> Callout:
     closest = gates.outcome(context, gate)
     if total > 1:
         closest = say("verdict.closest", outcome=closest)
+    closest = say.joined(closest, gates.crossing(context, gate))
     return Callout(
         "pass", headline, say.joined(to_gate(closest, context, gate), remaining_findings(context))
     )
@@ -120,7 +140,7 @@ def gates_standing(context: Context) -> str:
 
 def _failed(context: Context) -> Callout:
     say, total = context.say, len(context.result.gates)
-    failed = context.result.failing_gates
+    failed = [gate for gate in gates.in_most_danger(context) if gate.fails(context.result.fail_on)]
     blocking = [finding for finding in open_findings(context) if finding.blocks]
     if not failed:
         evidence = [finding_evidence(context, finding) for finding in blocking[:2]]
@@ -128,7 +148,11 @@ def _failed(context: Context) -> Callout:
             linked(gates_standing(context), "gates-table", "summary-gates") if total else None
         )
         detail = say.joined(
-            *evidence, finding_titles(context, blocking[2:]), gates_met, remaining_findings(context)
+            *evidence,
+            finding_titles(context, blocking[2:]),
+            gates_met,
+            _why_unmet(context),
+            remaining_findings(context),
         )
         return Callout("fail", say("verdict.fail_findings", count=len(blocking)), detail)
     not_met = sum(gate.outcome == "not_met" for gate in failed)
@@ -138,6 +162,11 @@ def _failed(context: Context) -> Callout:
     also = say("verdict.also_blocking", count=len(blocking)) if blocking else None
     outcomes = [to_gate(gates.outcome(context, gate), context, gate) for gate in failed[:2]]
     detail = say.joined(
-        *outcomes, others, also, finding_titles(context, blocking), remaining_findings(context)
+        *outcomes,
+        _why_unmet(context),
+        others,
+        also,
+        finding_titles(context, blocking),
+        remaining_findings(context),
     )
     return Callout("fail", say(key, failed=not_met or unshown, total=total), detail)

@@ -673,6 +673,19 @@ CORRECTIONS = (
         ("findings/**",),
         when=_is_newly_off_scale,
     ),
+    Correction(
+        3,
+        "the closest gate is now measured against its own noise",
+        ("conclusions/closest_gate",),
+    ),
+    Correction(
+        3,
+        "findings are now ranked by their risk, and the next step is about the gravest",
+        (
+            "conclusions/finding_order|next_step/**",
+            "conclusions/checklist/*/findings|notes|model|on_purpose/**",
+        ),
+    ),
 )
 
 # What a new report records as its `methods_revision`.

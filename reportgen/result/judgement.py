@@ -177,9 +177,11 @@ LabelStatus = Literal[
     "empty", "not_due", "overdue", "unlabelled", "provisional", "complete", "all_labelled"
 ]
 NextAction = Literal[
-    "fix_error",  # the first open finding
+    "fix_error",
     "fix_warning",
-    "undefined",  # from here to `improve`: about the first of `unmet_gates`
+    "worse_classes",  # than under the baseline
+    "confirm_gate",  # the closest is met, but its interval crosses the limit
+    "undefined",  # from here to `improve`: about the gravest gate that is not met
     "more_cases",
     "more_rows",
     "more_groups",
@@ -194,6 +196,27 @@ NextAction = Literal[
     "nothing",
     "add_gates",
 ]
+# `both`: from training rows straight to later ones. `other`: their names say neither.
+CarryoverQuestion = Literal["overfit", "later", "both", "other"]
+CarryoverOutcome = Literal["falls", "may_fall", "unsure", "holds"]
+
+
+class Carryover(Frozen):
+    """Whether a model's metric holds from one sample to another."""
+
+    question: CarryoverQuestion
+    metric: str
+    start: str
+    end: str
+    outcome: CarryoverOutcome
+
+
+class BaselineMiss(Frozen):
+    """A limit that the baseline is not held to, and would miss."""
+
+    gate: int  # one that tests another model against that limit
+    value: float  # the baseline's
+    interval_end: float | None = omitted_when_none()  # set if only that misses
 
 
 class CheapestThreshold(Frozen):
@@ -211,6 +234,7 @@ class ModelConclusions(Frozen):
     calibration: CalibrationStatus | None
     beats_constant_forecast: bool | None  # by the Brier score
     cheapest: CheapestThreshold | None
+    carryover: list[Carryover] = []  # with `samples`
 
 
 class ChecklistEvidence(Frozen):
@@ -231,6 +255,7 @@ class OperatingPoint(Frozen):
 
 class NextStep(Frozen):
     action: NextAction = "nothing"
+    finding: int | None = omitted_when_none()  # the one to fix; by default the first open one
     operating_point: OperatingPoint | None = None  # for `other_threshold`: it meets the gate
 
 
@@ -253,6 +278,8 @@ class Conclusions(Frozen):
     models: dict[str, ModelConclusions] = {}
     finding_order: list[int] = []  # most pressing first
     checklist: dict[Item, ChecklistEvidence] = {}
-    closest_gate: int | None = None  # when all pass: the one with the least to spare
+    closest_gate: int | None = None  # when all pass: the one with least to spare, for its noise
+    baseline_misses: list[BaselineMiss] = []
+    behind_gates: list[int] = []  # the open findings that account for a gate that is not met
     next_step: NextStep = NextStep()
     monitoring: MonitoringConclusions | None = None

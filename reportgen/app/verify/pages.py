@@ -31,7 +31,7 @@ FAIL, PASS, NONE = frozenset({"fail"}), frozenset({"pass"}), frozenset({"none"})
 HEADLINES = {
     r"✕(Fail:|Actionneeded:|未通过：|需要处理：)|Fail:(thegateis|[\d,]+of[\d,]+gate)": FAIL,
     r"✓(Pass:|通过：)|Pass:(thegateis|all[\d,]+gate|nofinding)"
-    r"|(?<!未)通过：(门禁已|没有阻断)": PASS,
+    r"|(?<!未)通过：(门禁已|已达到|没有阻断)": PASS,
     r"Nogateswereset,sothereisno|未设置门禁，因此不判定": NONE,
     r"[✓!](Noalertin|[\dW-]+没有告警|Tolookinto:|需要关注：|\d+alerts?tolookinto|有\d+条告警需要)"
     r"|Stillcollectingthereference|参照期数据仍在积累": PASS | NONE,

@@ -220,18 +220,18 @@ def cause_figure(context: Context, monitor: Monitoring, cause: Cause, id: str) -
     say, alert = context.say, monitor.alerts[cause.alert]
     model, what = alert.model, alert.metric or "rows"
     charts, captions = {}, []
-    heading = context.phrases.labelled(model, quantity_name(context, what), 16)
+    heading = context.phrases.labelled(model, quantity_name(context, what), 32)
     if alert.label:
-        heading = say("common.aside", text=heading, aside=shortened(alert.label, 12))
+        heading = say("common.aside", text=heading, aside=shortened(alert.label, 32))
     if cause.slice is not None and cause.values:
-        by_slice = say("monitor.cause.by", what=heading, column=shortened(cause.slice, 16))
+        by_slice = say("monitor.cause.by", what=heading, column=shortened(cause.slice, 32))
         charts[by_slice] = _against_the_rest(context, monitor, cause)
         rows = slice_clause(context, cause.slice, cause.slice_value)
         captions.append(say("monitor.cause.see_slice", where=rows))
     if cause.feature is not None and cause.shift and cause.shift.bins:
-        feature = shortened(cause.feature, 30 if cause.slice is None else 20)
+        feature = shortened(cause.feature, 32)
         if cause.slice is not None:
-            value = shortened(cause.slice_value or say("common.empty"), 12)
+            value = shortened(cause.slice_value or say("common.empty"), 32)
             feature = say("common.aside", text=feature, aside=value)
         charts[feature] = _feature_bars(context, cause.shift)
         captions.append(say("monitor.cause.see_feature", feature=shortened(cause.feature, 40)))
@@ -241,7 +241,7 @@ def cause_figure(context: Context, monitor: Monitoring, cause: Cause, id: str) -
         model, what = context.config.baseline_model, "flagged_share"
     for whose, each in ((model, what), (model, "psi"), (None, "rows")):
         if len(charts) < 3 and any(measured(p, whose, each) for p in monitor.periods.values()):
-            name = context.phrases.labelled(whose, quantity_name(context, each), 16)
+            name = context.phrases.labelled(whose, quantity_name(context, each), 32)
             on_all = say("monitor.cause.on_all_rows", what=name) if whose else name
             charts[on_all] = trend(context, monitor, whose, each)
     return panels(id, charts, say("monitor.cause.figure"), say.joined(*captions))

@@ -1,11 +1,14 @@
 """Monitoring's tables: the latest period, and the slices, features and versions."""
 
+from collections.abc import Sequence
+
 from reportgen.checks.conclusions import references_in_force
 from reportgen.core.estimate import Estimate
 from reportgen.document import numbers
 from reportgen.document.blocks import Cell, Column, Table, text_column
 from reportgen.document.context import Context
 from reportgen.document.exhibits import dash_cell, status_cell
+from reportgen.document.glossary import to_term
 from reportgen.document.locale import shortened
 from reportgen.document.monitor.status import slice_changes
 from reportgen.document.monitor.watched import (
@@ -24,7 +27,7 @@ from reportgen.document.monitor.watched import (
     slices_by_urgency,
     usual,
 )
-from reportgen.result.monitoring import Alert, Monitoring, Period, WatchedSlice
+from reportgen.result.monitoring import Alert, Monitoring, WatchedSlice
 
 # Monitoring's table for page 1: the last period against the one before and the reference.
 
@@ -34,34 +37,30 @@ MOST_MODELS = 3
 def latest_period(context: Context, monitor: Monitoring) -> Table:
     say, names = context.say, models_by_urgency(context)[:MOST_MODELS]
     room = {1: 5, 2: 2}.get(len(names), 1)
-    # With several models there is room for the share flagged only where it has an alert.
-    flagged = [
-        name
-        for name in names
-        if any(measured(period, name, "flagged_share") for period in monitor.periods.values())
-        if len(names) == 1 or any(a.current for a in alerts_on(monitor, name, "flagged_share"))
-    ]
-    watched: list[tuple[str | None, str]] = [
-        (name, what)
-        for name in names
-        for what in (*metrics_by_urgency(monitor, name)[:room], "flagged_share", "psi")
-        if what != "flagged_share" or name in flagged
-    ]
+    watched: list[tuple[str | None, str]] = []
+    for name in names:
+        # What the threshold costs those who act on the flags. Only two classes have these.
+        load = [
+            what
+            for what in ("fpr", "flagged_share")
+            if any(measured(period, name, what) for period in monitor.periods.values())
+        ]
+        quantities = dict.fromkeys([*metrics_by_urgency(monitor, name)[:room], *load, "psi"])
+        watched += [(name, what) for what in quantities]
     watched.append((None, "rows"))
     if context.data.positive_label and monitor.judged:  # until then there are no labels to count
         watched.append((None, "positive_rate"))
-    # When labels lag, the period that was judged tells more than the one just before.
-    earlier = monitor.judged if monitor.judged not in (None, monitor.current) else monitor.previous
-    shown = [period for period in (monitor.current, earlier) if period]
+    shown = _shown_periods(monitor)
     rows, has_estimates = _slice_rows(context, monitor, shown), False
     for name, what in watched:
         cells = [
             period_cell(context, monitor, each, name, what, if_complete=True) for each in shown
         ]
+        label = context.phrases.labelled(name, quantity_name(context, what))
         has_estimates |= any(cell.text.startswith("≈") for cell in cells)
         rows.append(
             [
-                Cell(context.phrases.labelled(name, quantity_name(context, what), 30), strong=True),
+                Cell(to_term(label, what) if what == "psi" else label, strong=True),
                 *cells,
                 _reference_cell(context, monitor, name, what),
                 _status(context, monitor, name, what),
@@ -70,15 +69,17 @@ def latest_period(context: Context, monitor: Monitoring) -> Table:
     columns = [
         text_column(say("common.metric")),
         # Set left, so that values line up whether or not an interval follows them.
-        *(
-            text_column(period, 18, _period_note(context, monitor.periods[period]))
-            for period in shown
+        *(text_column(period, 18, _period_note(context, monitor, period)) for period in shown),
+        text_column(
+            to_term(say("monitor.reference_column"), "reference"),
+            24,
+            days_of(context, monitor, monitor.reference.periods),
         ),
-        text_column(say("monitor.reference_column"), 24),
         Column(say("monitor.alert_column"), 10),
     ]
     has_intervals = context.format.has_intervals and context.models
-    notes = [say("monitor.with_intervals", level=context.format.level)] if has_intervals else []
+    intervals = to_term(say("monitor.with_intervals", level=context.format.level), "interval")
+    notes: list[str] = [intervals] if has_intervals else []
     if context.models:  # else a value outside its usual range, with no alert, looks like a miss
         notes.append(say("monitor.watched"))
     if any(_is_in_usual_range(monitor, alert) for alert in current_alerts(context)):
@@ -88,6 +89,34 @@ def latest_period(context: Context, monitor: Monitoring) -> Table:
     if left_out := len(context.config.models) - len(names):
         notes.append(say("monitor.more_models", count=left_out))
     return Table(columns, rows, notes=notes, id="summary-results")
+
+
+def _shown_periods(monitor: Monitoring) -> list[str]:
+    # When labels lag, the period that was judged tells more than the one just before.
+    earlier = monitor.judged if monitor.judged not in (None, monitor.current) else monitor.previous
+    return [period for period in (monitor.current, earlier) if period]
+
+
+def days_of(context: Context, monitor: Monitoring, names: Sequence[str]) -> str:
+    """The first and the last day of these periods, as in "2026-06-29 to 07-05"."""
+    if not (periods := [monitor.periods[name] for name in names if name in monitor.periods]):
+        return ""
+    start, end = periods[0].start, periods[-1].end
+    last = f"{end:%m-%d}" if end.year == start.year else f"{end}"
+    return context.say("common.signed_range", low=start, high=last)
+
+
+def dates_of_weeks(context: Context, monitor: Monitoring, texts: Sequence[str]) -> str:
+    """The dates of each week that the texts name and that has no column of its own."""
+    if monitor.every != "week":
+        return ""
+    text, shown = " ".join(texts), _shown_periods(monitor)
+    weeks = [
+        context.say("monitor.week_is", week=name, days=days_of(context, monitor, [name]))
+        for name in monitor.periods
+        if name in text and name not in shown
+    ]
+    return context.say.listed(weeks, len(weeks)) + context.say("common.stop") if weeks else ""
 
 
 def _is_in_usual_range(monitor: Monitoring, alert: Alert) -> bool:
@@ -109,14 +138,14 @@ def _slice_rows(context: Context, monitor: Monitoring, shown: list[str]) -> list
     for what, series in (watched.models.get(name or "", {}) if watched else {}).items():
         alerts = alerts_on(monitor, name, what, where)
         if current := [alert for alert in alerts if alert.current]:
-            label = context.phrases.labelled(name, quantity_name(context, what), 30)
+            label = context.phrases.labelled(name, quantity_name(context, what))
             reference = None if what == "psi" else current[0].reference
             known = [
                 None if is_young(monitor.periods[each], what) else series.values.get(each)
                 for each in shown
             ]
             values = [*known, reference]
-            place = slice_name(context, *where, 20)
+            place = slice_name(context, *where)
             rows.append(
                 [
                     Cell(f"{label} · {place}", strong=True),
@@ -150,11 +179,15 @@ def _alert_cell(context: Context, alerts: list[Alert]) -> Cell:
     return status_cell(context, "acknowledged" if current else None)
 
 
-def _period_note(context: Context, period: Period) -> str:
+def _period_note(context: Context, monitor: Monitoring, name: str) -> str:
+    """A week's dates, which its name does not give, and whether the period is whole."""
+    say, period = context.say, monitor.periods[name]
+    notes = [days_of(context, monitor, [name])] if monitor.every == "week" else []
     if not period.rows:
-        return context.say("monitor.kinds.no_data").lower()
-    waits = period.provisional and not period.labels_complete
-    return context.say("monitor.periods.provisional") if waits else ""
+        notes.append(say("monitor.kinds.no_data").lower())
+    elif period.provisional and not period.labels_complete:
+        notes.append(say("monitor.periods.provisional"))
+    return say("common.comma").join(notes)
 
 
 def period_cell(

@@ -25,6 +25,7 @@ from reportgen.document.blocks import (
     walk,
 )
 from reportgen.document.context import Context, is_informative
+from reportgen.document.glossary import terms_table
 from reportgen.document.locale import mid_sentence, shortened
 from reportgen.document.wanted import folded
 from reportgen.metrics.losses import NEGATIVE_FLIP_RATE
@@ -79,6 +80,8 @@ def _appendix(context: Context, is_shown: IsShown) -> Section:
         Paragraph(_methods_paragraph(context, used), id="appendix-intervals"),
         *folded(say("folded.methods"), tables),
     ]
+    if terms := terms_table(context):
+        blocks.append(terms)
     if definitions := _definitions(context, is_shown):
         blocks += [
             Heading(say("appendix.definitions")),

@@ -35,7 +35,7 @@ def fallen_classes(context: Context, name: str, changes: list[ClassChange]) -> s
     say = context.say
     fallen = sum((each.difference.value or 0) < 0 for each in changes)
     worse = [each.label for each in changes if each.difference.outcome == "worse"]
-    named = (say("common.quoted", text=shortened(label, 24)) for label in worse)
+    named = (say("common.quoted", text=shortened(label)) for label in worse)
     return say(
         f"class_changes.{'worse' if worse else 'by_chance' if fallen else 'none_fell'}",
         model=name,

@@ -21,7 +21,7 @@ from reportgen.document.blocks import (
     text_column,
 )
 from reportgen.document.chart import shade
-from reportgen.document.context import LONGEST_IN_TITLE, Context
+from reportgen.document.context import Context
 from reportgen.document.exhibits import figure, model_cell
 from reportgen.document.locale import shortened, width_of
 from reportgen.document.sections import threshold
@@ -47,10 +47,9 @@ class Room(NamedTuple):
 
     heads: int  # across all the column heads
     counts: int  # across a row of cells
-    name: int  # in a row's head
 
 
-THIRD, HALF, FULL = Room(26, 20, 28), Room(38, 42, 28), Room(76, 100, 72)
+THIRD, HALF, FULL = Room(26, 20), Room(38, 42), Room(76, 100)
 
 
 def matrix_figure(context: Context, id: str, name: str, room: Room, caption: str) -> Figure:
@@ -67,14 +66,13 @@ def matrix_figure(context: Context, id: str, name: str, room: Room, caption: str
         for total in [sum(row)]
         if actual in classes  # invalid answers have a column, but no row
     ]
-    row_heads = heads = [shortened(context.names.answer(label), room.name) for label in labels]
+    row_heads = heads = [shortened(context.names.answer(label, name)) for label in labels]
     if not heads_fit(heads, room):
         # The columns refer to the rows by letter, which cannot be mistaken for a class's number.
         keys = [chr(ord("A") + index) for index in range(len(heads))]
         row_heads, heads = [f"{key} · {head}" for key, head in zip(keys, heads, strict=True)], keys
-    is_lettered_invalid = len(labels) > len(classes) and heads != row_heads
     notes = (
-        say("errors.matrix.last_column") if is_lettered_invalid else None,
+        _last_column(context, name) if len(labels) > len(classes) else None,
         say.if_any("errors.matrix.invalid_as_wrong")
         if name in context.data.invalid_answers
         else None,
@@ -85,12 +83,23 @@ def matrix_figure(context: Context, id: str, name: str, room: Room, caption: str
         say("errors.matrix.rounded") if rounded else None,
     )
     row_heads = row_heads[: len(tiles)]
-    title = context.phrases.titled(say("errors.matrix.title"), name, room.name + 2)
+    title = context.phrases.titled(say("errors.matrix.title"), name)
     return Figure(title, say.joined(caption, *notes), matrix=Matrix(row_heads, heads, tiles), id=id)
 
 
+def _last_column(context: Context, name: str) -> str:
+    """What the column after the classes holds, with the share of each kind if it has two."""
+    invalid, coverage = (
+        context.result.estimate(name, metric).value for metric in ("invalid_rate", "coverage")
+    )
+    key = f"abstention.last_column.{context.names.other_answers(name)}"
+    return context.say(key, invalid=invalid, abstained=None if coverage is None else 1 - coverage)
+
+
 def heads_fit(labels: list[str], room: Room) -> bool:
-    return max(map(width_of, labels)) * len(labels) <= room.heads
+    """A head may wrap between its words, onto a second line."""
+    widths = (max(width_of(label) // 2 - 1, *map(width_of, label.split(" "))) for label in labels)
+    return max(widths) * len(labels) <= room.heads
 
 
 def _tile(
@@ -114,11 +123,11 @@ def _tile(
 
 def mistakes_figure(context: Context, name: str, most: int, *, small: bool = False) -> Figure:
     """The commonest mistakes. A `small` one is for page 1."""
-    say, longest = context.say, 15 if small else 26
+    say = context.say
     rows = [
         [
-            Cell(shortened(mistake.actual, longest)),
-            Cell(shortened(context.names.answer(mistake.predicted), longest)),
+            Cell(shortened(mistake.actual)),
+            Cell(shortened(context.names.answer(mistake.predicted, name))),
             Cell(numbers.amount(mistake.weight)),
             Cell(numbers.percent(mistake.share)),
         ]
@@ -131,9 +140,7 @@ def mistakes_figure(context: Context, name: str, most: int, *, small: bool = Fal
         Column(say("common.share"), 17),
     ]
     return Figure(
-        context.phrases.titled(
-            say("errors.mistakes.title"), name, 30 if small else LONGEST_IN_TITLE
-        ),
+        context.phrases.titled(say("errors.mistakes.title"), name),
         say("errors.mistakes.short_caption" if small else "errors.mistakes.caption"),
         table=Table(columns, rows),
         id="summary-mistakes" if small else block_id("errors-mistakes", name),
@@ -269,11 +276,10 @@ def _scores(context: Context, name: str, bins: Histogram) -> Figure:
 def _class_by_class(context: Context, name: str) -> list[Block]:
     """A matrix for each class. No section tells of their thresholds, so this does."""
     say, model = context.say, context.models[name]
-    tuned_on = model.threshold.tuned_on
     intro = say.joined(
         context.wording.errors(name),
         context.wording.threshold_choice(name),
-        say(f"threshold.how.{tuned_on}") if tuned_on else None,
+        threshold.tuning_rows(context, name),
         threshold.threshold_reason(context, model),
     )
     mistakes = mistakes_figure(context, name, MOST_MISTAKES) if model.mistakes else None

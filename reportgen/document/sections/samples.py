@@ -16,6 +16,7 @@ from reportgen.document.blocks import (
     Table,
     block_id,
     lead_in,
+    linked,
     present,
     text_column,
 )
@@ -24,6 +25,7 @@ from reportgen.document.evidence import anchored
 from reportgen.document.exhibits import count_width, estimate_cell, figure, model_cell, rows_column
 from reportgen.document.locale import shortened
 from reportgen.document.sections.curves import curves_in_order, curves_of_samples
+from reportgen.result.judgement import Carryover
 from reportgen.result.report import PsiBins, SampleResult
 
 # The bins of PSI, from which a validator can work it out again.
@@ -255,4 +257,62 @@ def _curves(context: Context, name: str, samples: Samples) -> FigureRow | None:
             )
             for kind in curves_in_order(context)
         ]
+    )
+
+
+# What page 1 says of overfitting and of later data.
+
+MOST_WITH_VALUES = 3
+
+
+def overfitting(context: Context) -> list[tuple[str, str]]:
+    """A heading, and for each model whether it is overfitted and holds on later data."""
+    say, heading = context.say, context.say("samples.carry.heading")
+    if not context.result.samples:
+        has_folds = any(model.folds for model in context.models.values())
+        return [(heading, say("samples.carry.folds"))] if has_folds else []
+    names = dict.fromkeys([context.lineup.focus, *context.lineup.shown_best_first])
+    steps = {name: own for name in names if (own := context.conclusions.models[name].carryover)}
+    if not steps:
+        return []
+    if len(steps) <= MOST_WITH_VALUES:
+        sentences = [_with_values(context, name, own) for name, own in steps.items()]
+    else:
+        alike: dict[str, list[str]] = {}
+        for name, own in steps.items():
+            alike.setdefault(_answers(context, say("summary.errors.it"), own), []).append(name)
+        sentences = [
+            context.phrases.about_all(models, text + say("common.stop"))
+            for text, models in alike.items()
+        ]
+    asked = {step.question for own in steps.values() for step in own}
+    unanswered = say.if_any(f"samples.carry.only_{asked.pop()}") if len(asked) == 1 else None
+    text = say.joined(*sentences, unanswered, context.caveats.only_models(names))
+    return [(linked(heading, "samples-table"), text)]
+
+
+def _answers(context: Context, who: str, steps: list[Carryover]) -> str:
+    say = context.say
+    first, *second = (say(f"samples.carry.{s.question}.{s.outcome}", end=s.end) for s in steps)
+    if not second:
+        return say("samples.carry.one", who=who, first=first)
+    return say("samples.carry.two", who=who, first=first, second=second[0])
+
+
+def _with_values(context: Context, name: str, steps: list[Carryover]) -> str:
+    say, samples, metric = context.say, context.result.samples or {}, steps[0].metric
+    values = (
+        say(
+            "samples.carry.value",
+            value=context.format.number(metric, samples[each].models[name].metrics[metric].value),
+            sample=each,
+        )
+        for each in (steps[0].start, *(step.end for step in steps))
+    )
+    who = say("summary.errors.model" if context.lineup.several else "summary.errors.it", model=name)
+    return say(
+        "samples.carry.with_values",
+        answers=_answers(context, who, steps),
+        metric=context.names.metric(metric),
+        values=say.listed(values),
     )

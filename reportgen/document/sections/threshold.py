@@ -150,6 +150,18 @@ def _in_use(context: Context, model: ModelResult, top: float) -> list[Line]:
 # How a model's threshold was chosen.
 
 
+def tuning_rows(context: Context, name: str) -> str | None:
+    """Which rows the threshold was tuned on, and what else rests on them."""
+    say, tuned_on = context.say, context.models[name].threshold.tuned_on
+    samples = context.result.samples or {}
+    used = [label for label, sample in samples.items() if sample.models[name].tuning_rows]
+    if tuned_on != "other-rows" or not used:
+        return say(f"threshold.how.{tuned_on}") if tuned_on else None
+    gates = sum(gate.sample in used or gate.against_sample in used for gate in context.result.gates)
+    key = "in_gated_samples" if gates else "in_samples"
+    return say(f"threshold.how.{key}", samples=used, count=gates)
+
+
 def threshold_reason(context: Context, model: ModelResult, longest: int = 2000) -> str | None:
     given = model.threshold.reason
     return context.say("threshold.how.reason", reason=shortened(given, longest)) if given else None
@@ -164,7 +176,7 @@ def threshold_explanation(context: Context, name: str) -> str:
         context.wording.threshold_choice(name),
         say("threshold.how.of_difference") if threshold.of_difference else None,
         say("threshold.how.unstated") if by_rule and not threshold.stated else None,
-        say(f"threshold.how.{threshold.tuned_on}") if threshold.tuned_on else None,
+        tuning_rows(context, name),
         None
         if threshold.low == threshold.high  # none, or one that would claim certainty
         else say(

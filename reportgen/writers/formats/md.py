@@ -43,7 +43,7 @@ def write(draft: Draft) -> bytes:
         "summary.results": page.results,
         "gates.title": page.gates,
         "gates.skipped": digest.skipped_slices,
-        "checklist.title": page.checklist,
+        page.checklist_title: page.checklist,
     }
     for key, table in tables.items():
         if table:

@@ -10,5 +10,13 @@ below: Abstain below
 picking: A limit that is picked on these rows flatters them a little. Confirm it on others.
 in_matrix: Abstentions count as errors here.
 among_errors: It abstains on {share:percent} of the rows, which count as errors.
-no_class: Most often it gives no class for {actual:name} ({share} of that class).
-or_invalid: no class
+# The answers outside the classes, by what they are.
+column: {abstained: abstained, invalid: invalid, both: abstained or invalid}
+last_column:
+  abstained: The last column holds the abstentions.
+  invalid: The last column holds the invalid answers, which name none of the classes.
+  both: The last column holds abstentions ({abstained:percent} of the rows) and invalid answers ({invalid:percent}).
+commonest:
+  abstained: Most often it abstains on {actual:name} ({share} of that class).
+  invalid: Most often it gives an invalid answer for {actual:name} ({share} of that class).
+  both: Most often it abstains, or gives an invalid answer, on {actual:name} ({share} of that class).

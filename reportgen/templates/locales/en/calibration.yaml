@@ -22,3 +22,5 @@ consistent: The calibration error is {ece:metric}, which chance could explain on
 beats: The Brier score, {brier}, is better than the {constant} of always forecasting the class shares.
 loses: The Brier score, {brier}, is no better than the {constant} of always forecasting the class shares.
 table_title: Calibration against the ideal
+short_title: Calibration
+short_caption: Right probabilities lie on the dotted diagonal.

@@ -1,4 +1,8 @@
 title: Pre-submission checklist
+of_monitor: Open checks
+all_items: All {count:amount} items
+none_open: None is open, so the failure lies elsewhere.
+accepted: "Accepted with the author’s answer: {items}."
 numbers_of: numbers are for {model:name} unless said otherwise
 item: Item
 evidence: Evidence
@@ -6,7 +10,7 @@ more: (+{count:amount} more)
 no_labels: No row has a label yet.
 distorted_by: The finding “{title}” distorts these numbers. Mend that one first.
 only_echoes: Another finding distorts these numbers. Mend that one first.
-on_purpose: The trade is deliberate.
+on_purpose: That follows from the threshold.
 positive_label:
   name: Positive label
   cleared@binary: "{label:name} is stated as the positive class, and makes up {share:percent} of the data."

@@ -24,7 +24,7 @@ baseline: baseline
 figure: Figure
 contents: Contents
 in_json: The rest is in report.json.
-on_purpose: The threshold was chosen on purpose, so no change is needed if this is the trade you meant.
+on_purpose: This follows from the threshold, for which the config gives a rule or a reason. No change is needed if this is the trade you meant.
 averaged: "{metric} ({average})"
 average: {macro: macro, micro: micro, weighted: weighted}
 average_means:

@@ -23,7 +23,7 @@ pr:
   short_caption: Top right is best. A dot marks the threshold in use.
   class_caption: Top right is best. Each thin level line is chance for its class, which is the class’s share.
   meaning: Average precision (AP), the area under the PR curve, is {ap}. A random ranking gets the positive rate, {chance:metric}.
-  leads: At {ratio:ratio} to 1 the PR curve leads, because ROC barely shows false alarms on a large class. Where they disagree, trust PR.
+  leads: With one class {ratio:ratio} times as common as another, the PR curve leads, because ROC barely shows false alarms on a large class. Where they disagree, trust PR.
   trust: Here ROC and PR prefer different models. Trust PR.
 corner:
   title: The ROC curve’s corner

@@ -4,14 +4,12 @@ missed: missed
 false_alarms: false alarms
 false_alarm: false alarm
 cleared: cleared
-invalid: no class
 weight: Weight
 matrix:
   title: Confusion matrix
   short_caption: Shaded by share of each row.
   caption: Right answers lie on the diagonal. Cells are shaded by their share of the row, so that a rare class stays visible.
   invalid_as_wrong@binary: An answer that is neither class counts as the wrong one.
-  last_column: The last column holds the answers that are no class.
   weighted: Cells are sums of weights.
   rounded: Cells are rounded (k thousand, M million, B billion); report.json has them in full.
   too_large: The confusion matrix of {classes:amount} classes does not fit a page; it is in report.json.

@@ -21,8 +21,8 @@ missing:
   slice_emptied: "{rows:the slice’s only row has|all # rows of the slice have} no label or no model output"
   slice: "{share:percent} of the slice has no model output"
   class: "{share:percent} of the class {label:name} has no model output"
-cautious_bound: cautious bound {tested}
-cautious_note: A cautious bound lies below the interval of the difference, because it also allows for rare rows that the sample may lack and on which the model fails. It nears the interval as the rows grow.
+cautious_bound: could be as low as {tested}
+cautious_note: “As low as” lies under the interval, since it also allows for rare rows that the sample may lack and the model gets wrong.
 all_skipped: every slice is too small to test
 requirement: "{subject} {demand}"
 demand:
@@ -44,7 +44,7 @@ outcome:
   difference:
     value: "{subject} differs from the baseline’s by {value}; the gate allows {demand}."
     interval: "{subject} differs from the baseline’s by {value} and the interval reaches {tested}; the gate allows {demand}."
-    cautious: "{subject} differs from the baseline’s by {value} and its cautious bound is {tested}; the gate allows {demand}."
+    cautious: "{subject} differs from the baseline’s by {value} and could be as low as {tested}; the gate allows {demand}."
 more: "{count:# more check is|# more checks are} not listed here, of which {failed:amount} did not pass."
 more_passed: "{count:# more check is|# more checks are} met, and not listed here."
 skipped: Slices too small to test alone
@@ -89,3 +89,7 @@ cases:
   previous: "{cases} in the last report"
   among: "{cases} in the reference, {name:name}"
 table_title: Each check against its limit
+crosses: Its interval, {low} to {high}, crosses that limit.
+baseline:
+  heading: Baseline
+  misses: "{baseline:name} would miss {count:a gate|# gate checks}."

@@ -89,7 +89,7 @@ kappa:
 invalid_rate:
   name: Invalid answer rate
   question: How often is the answer none of the classes?
-  definition: The share of rows whose prediction is no class. Each counts as an error in the other metrics.
+  definition: The share of rows whose answer names none of the classes, and is no abstention. Each counts as an error in the other metrics.
   reading: It should be 0. If such answers only spell a class differently, the model’s `map` says which.
 roc_auc:
   name: ROC AUC
@@ -178,7 +178,7 @@ kappa_quadratic:
 mae:
   name: Mean absolute error
   question: How many ranks off is the answer, on average?
-  definition: The mean distance in ranks between the answer and the label. An answer that is no class counts as the farthest one.
+  definition: The mean distance in ranks between the answer and the label. An invalid answer counts as the farthest one.
   reading: It takes all steps between neighbouring classes to be of one size.
 distant_error_share:
   name: Errors beyond a neighbour

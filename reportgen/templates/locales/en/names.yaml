@@ -9,3 +9,6 @@ gap: "{metric} gap"
 recall_gap: Recall gap
 fpr_gap: FPR gap
 precision_gap: Precision gap
+# The two classes, where the author gives them no name.
+positive_class: positive
+negative_class: negative

@@ -28,6 +28,8 @@ facts:
   all: none left out
   weighted: weighted
   threshold: threshold {value:threshold}
+  thresholds: thresholds {each}
+  for_model: "{value:threshold} for {model:name}"
   own_thresholds: thresholds differ by model
 conclusion:
   real: "{model:name} leads on {metric:lower}, by more than chance"

@@ -29,6 +29,8 @@ how:
   unstated: No threshold was stated and the scores are not probabilities, so this rule is the default.
   reported-rows: It was tuned on the rows that are reported.
   other-rows: It was tuned on separate rows, which no metric uses.
+  in_samples: It was tuned on rows of {samples:names}. The headline metrics do not use them, but the table of samples does.
+  in_gated_samples: "It was tuned on rows of {samples:names}. The headline metrics do not use them, but the table of samples and {count:# gate check|# gate checks} do."
   reference: It was tuned once, on the reference periods.
   interval: On other samples it could lie from {low:threshold} to {high:threshold} ({level} interval).
   reason: "The author’s reason: “{reason}”"

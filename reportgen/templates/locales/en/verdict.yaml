@@ -18,6 +18,8 @@ more_findings: And {count:amount} more.
 no_gates: No gates were set, so there is no pass or fail.
 no_gate_tested: No gate was tested.
 gates_met: All gates are met.
+also_open: "Also open: {tally}."
+behind: "The likely cause: {titles:lower}"
 remaining: "Still open, but not blocking: {tally}."
 also_blocking: "{count:# finding also fails|# findings also fail} it."
 blocks: This finding fails the verdict.
@@ -26,14 +28,16 @@ next:
   nothing: Nothing here stands in the way. Check that these rows resemble those the model will meet.
   add_gates: Nothing here needs fixing. To get a pass or fail, add `gates` to the config.
   undefined: Supply the missing rows, or remove what leaves the metric undefined. A gate that cannot be tested never passes.
-  more_cases: Label more of the rows that the gate lacks. If a small set was chosen on purpose, state its size as the gate’s `min_cases`.
+  more_cases: Label more of the rows that the gate lacks.
   more_labels: Label the remaining rows, or a random sample of all rows.
-  real_slices: Fill in the slice column, lower `min_rows`, or remove the gate’s `slice`.
-  nothing_to_fall_from: Build the last release’s report again with today’s metrics and slices, or give the gate a fixed limit this time.
+  real_slices: Fill in the slice column, and supply enough rows of each slice that the gate is about.
+  nothing_to_fall_from: Build the last release’s report again with today’s metrics and slices.
   distinct_rows: Remove the repeated rows, or name what they share as `labels.cluster`.
   more_groups: The pooled value clears the limit but its interval does not. Add groups, such as centres or training runs, to narrow it.
   larger_groups: Add rows to the small groups or merge them, or gate ROC AUC, which they do not bias.
   exact_scores: The value is all but on the limit. Evaluate the rows in memory, where scores are not binned.
   more_rows: The value clears the limit but its interval does not. Label more rows to narrow the interval.
   other_cut: A threshold of about {cut:threshold} would meet that gate on these rows, with recall {recall} and precision {precision}. Check the other gates there, and confirm it on other rows.
-  improve: Improve the model where the gate fails, or agree on another limit before running again.
+  improve: Improve the model where the gate fails, and run again.
+  worse_classes: Read the errors in the classes that got worse, and decide whether the gain elsewhere is worth them.
+  confirm_gate: The closest gate is met by less than its own noise, so other rows could miss it. Confirm it on more rows.

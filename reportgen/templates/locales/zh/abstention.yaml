@@ -10,5 +10,13 @@ below: 低于此值拒答
 picking: 在这些样本上挑选的下限，效果会略显乐观，请另用一批样本确认。
 in_matrix: 此处拒答按判错计入。
 among_errors: 它对 {share:percent} 的样本拒答，这些样本按判错计入。
-no_class: 最常见的是对{actual:name}没有给出类别（占该类的 {share}）。
-or_invalid: 未给出类别
+# 类别之外的回答。
+column: {abstained: 拒答, invalid: 无效回答, both: 拒答或无效}
+last_column:
+  abstained: 最后一列是拒答。
+  invalid: 最后一列是无效回答，即不属于任何类别的回答。
+  both: 最后一列包括拒答（占样本的 {abstained:percent}）和无效回答（{invalid:percent}）。
+commonest:
+  abstained: 最常见的是对{actual:name}拒答（占该类的 {share}）。
+  invalid: 最常见的是对{actual:name}给出无效回答（占该类的 {share}）。
+  both: 最常见的是对{actual:name}拒答或给出无效回答（占该类的 {share}）。

@@ -2,7 +2,7 @@ title: 附录
 definitions: 指标定义
 cells: TP 为命中的正类，FN 为漏报，FP 为误报，TN 为正确排除的负类。
 method: 方法
-intervals_off: 配置中关闭了置信区间；各项检查和门禁所需的区间仍照常计算。
+intervals_off: 配置中关闭了置信区间；各项检查和评审标准所需的区间仍照常计算。
 paper:
   rows: 我们在 {rows:amount} 条有标签的样本上评估了 {models:amount} 个模型。
   level: 置信水平为 {level}；区间只反映抽样的随机性，不包含数据变化或重新训练带来的波动。

@@ -22,3 +22,5 @@ consistent: 校准误差为 {ece:metric}，在当前样本量下可以用随机�
 beats: Brier 分数为 {brier}，优于始终按类别占比预测的 {constant}。
 loses: Brier 分数为 {brier}，并不优于始终按类别占比预测的 {constant}。
 table_title: 校准指标与理想值
+short_title: 校准曲线
+short_caption: 越贴近对角虚线，概率越准。

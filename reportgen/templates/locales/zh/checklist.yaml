@@ -1,4 +1,8 @@
 title: 提交前检查清单
+of_monitor: 待处理的检查项
+all_items: 全部 {count:amount} 项
+none_open: 均无待处理问题，未通过的原因不在此。
+accepted: 作者已作说明的有：{items}。
 numbers_of: 如无特别说明，数字均指{model:name}
 item: 检查项
 evidence: 依据
@@ -6,7 +10,7 @@ more: （另有 {count:amount} 条）
 no_labels: 尚无带标签的样本。
 distorted_by: 这些数字受“{title}”这一问题影响而失真，请先解决该问题。
 only_echoes: 这些数字受另一个问题影响而失真，请先解决该问题。
-on_purpose: 这是有意的取舍。
+on_purpose: 这与所选阈值有关。
 positive_label:
   name: 正类
   cleared@binary: 已指定{label:name}为正类，占 {share:percent}。

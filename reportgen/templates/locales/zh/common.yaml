@@ -24,7 +24,7 @@ baseline: 基线
 figure: 图
 contents: 目录
 in_json: 其余内容见 report.json。
-on_purpose: 阈值是有意选定的；若这一取舍符合预期，则无需改动。
+on_purpose: 这与所选阈值有关，配置中已写明其规则或理由；若这一取舍符合预期，则无需改动。
 averaged: "{metric}（{average}）"
 average: {macro: 宏平均, micro: 微平均, weighted: 加权平均}
 average_means:

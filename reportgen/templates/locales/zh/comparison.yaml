@@ -18,6 +18,6 @@ changes:
   net: 净改对
   weighted: 表中数值为权重之和。
   rate: 负向翻转率是改错的样本占全部样本的比例。
-  fixed_of: 正类中改对
-  broken_of: 正类中改错
+  fixed_of: "{positive_class}中改对"
+  broken_of: "{positive_class}中改错"
   note: 「改对」指该模型判对而{baseline:name}判错的样本，「改错」则相反。

@@ -23,7 +23,7 @@ pr:
   short_caption: 越靠右上越好，圆点为当前阈值。
   class_caption: 越靠右上越好。细水平线为各类别的随机水平，即该类的占比。
   meaning: 平均精确率（AP，即 PR 曲线下面积）为 {ap}；随机排序只能得到正类占比 {chance:metric}。
-  leads: 类别比达 {ratio:ratio}:1，ROC 很难体现大类上的误报，因此以 PR 曲线为主；两者不一致时以 PR 为准。
+  leads: 多数类是少数类的 {ratio:ratio} 倍，ROC 很难体现大类上的误报，因此以 PR 曲线为主；两者不一致时以 PR 为准。
   trust: 这里 ROC 与 PR 支持不同的模型，请以 PR 为准。
 corner:
   title: ROC 曲线左上角

@@ -7,7 +7,7 @@ sizes: 共 {count:amount} 折，每折 {least:amount} 至 {most:amount} 条样�
 one_size: 共 {count:amount} 折，每折 {most:amount} 条样本。
 pooling: 报告其余部分把各折合并计算；本节沿用同一判定规则，逐折计算。
 pooled_over: 各项指标由 {count:amount} 折合并计算。
-means_lead: 合并各折会使排序指标失真，因此排序指标取各折均值，门禁和模型对比也以该均值为准。
+means_lead: 合并各折会使排序指标失真，因此排序指标取各折均值，评审标准和模型对比也以该均值为准。
 others_pool: 其余指标和图由 {count:amount} 折合并计算。
 ranges: 各折的{metric}在 {low} 至 {high} 之间。
 no_retraining: 置信区间只反映样本的抽样误差，不包含重新训练模型带来的波动。

@@ -1,8 +1,8 @@
-title: 门禁
-all: 门禁明细
+title: 评审标准
+all: 评审标准明细
 intro: 未达标的检查排在最前，其次是证据不足的检查。比较时使用未舍入的数值。
 result: 结果
-gate: 门禁
+gate: 评审标准
 measured: 实测值
 of_class: "{label:name}的{metric}"
 in_slice: "{column:name}为{value:name}时的{metric}"
@@ -10,7 +10,7 @@ in_every_slice: "{column:name}各分组的{metric}"
 in_sample: "样本集{sample:name}上的{metric}"
 psi: PSI
 ranges: "{column:name}是按区间检验的，个别未达标的取值可能被掩盖。"
-ranges_fix: "如需逐值检验，请在门禁中添加「each: true」。"
+ranges_fix: "如需逐值检验，请在评审标准中添加「each: true」。"
 not_tested: 无法检验
 untested: 因{cause}，{subject}无法检验。
 missing:
@@ -21,8 +21,8 @@ missing:
   slice_emptied: 该分组的 {rows:amount} 条样本全都缺少标签或模型输出
   slice: 该分组有 {share:percent} 的样本缺少模型输出
   class: 类别{label:name}有 {share:percent} 的样本缺少模型输出
-cautious_bound: 保守下界 {tested}
-cautious_note: 保守下界低于差值区间的下限，因为它还考虑了样本中可能没有出现、而模型恰好会判错的少见情形。样本越多，两者越接近。
+cautious_bound: 最低可能为 {tested}
+cautious_note: 「最低可能」低于置信区间的下限，因为它还考虑了样本中可能没有出现、而模型会判错的少见情形。
 all_skipped: 所有分组都太小，无法检验
 requirement: "{subject}{demand}"
 demand:
@@ -33,24 +33,24 @@ demand:
   sample: 比样本集{sample:name}至多差 {limit}
 whole_interval: "{demand}（整个置信区间均须满足）"
 worse_end: 区间最差端 {tested}
-undefined: 因{cause}，{subject}无定义，门禁不通过。
+undefined: 因{cause}，{subject}无定义，该项不通过。
 outcome:
   metric:
-    value: "{subject}为 {value}，门禁要求{demand}。"
-    interval: "{subject}为 {value}，区间最差端为 {tested}，门禁要求{demand}。"
+    value: "{subject}为 {value}，标准要求{demand}。"
+    interval: "{subject}为 {value}，区间最差端为 {tested}，标准要求{demand}。"
   fall:
-    value: "{subject}的变化为 {value}，门禁要求{demand}。"
-    interval: "{subject}的变化为 {value}，区间最差端为 {tested}，门禁要求{demand}。"
+    value: "{subject}的变化为 {value}，标准要求{demand}。"
+    interval: "{subject}的变化为 {value}，区间最差端为 {tested}，标准要求{demand}。"
   difference:
-    value: "{subject}与基线之差为 {value}，门禁要求{demand}。"
-    interval: "{subject}与基线之差为 {value}，区间最差端为 {tested}，门禁要求{demand}。"
-    cautious: "{subject}与基线之差为 {value}，保守下界为 {tested}，门禁要求{demand}。"
+    value: "{subject}与基线之差为 {value}，标准要求{demand}。"
+    interval: "{subject}与基线之差为 {value}，区间最差端为 {tested}，标准要求{demand}。"
+    cautious: "{subject}与基线之差为 {value}，最低可能为 {tested}，标准要求{demand}。"
 more: 另有 {count:amount} 项检查未在此列出，其中 {failed:amount} 项未能通过。
 more_passed: 另有 {count:amount} 项检查已达标，未在此列出。
 skipped: 样本过少而未单独检验的分组
 skipped_count: 有 {count:amount} 项检查因分组样本过少而跳过。
 rows_needed: 所需样本数
-too_few: 该分组有 {rows:amount} 条样本，门禁要求至少 {needed:amount} 条。
+too_few: 该分组有 {rows:amount} 条样本，标准要求至少 {needed:amount} 条。
 restated: "正类占 {rate:percent} 时的{metric}"
 in_small_slices: "{column:name}的 {count:amount} 个小分组合并后的{metric}"
 status:
@@ -64,7 +64,7 @@ reasons:
   small-groups: 各组样本太少，该指标有偏
   scores-binned: 数值与门限的差距小于分数分箱带来的误差
   without_bias: "{cause}（实际可能为 {worst}）"
-needs: 该门禁需要{cases}，现有 {found:amount}。
+needs: 该项标准需要{cases}，现有 {found:amount}。
 would_settle: 约需{cases}才能下结论，现有 {found:amount}。
 too_close: 实测值过于接近限值，增加样本也难以下结论。
 counts: "{counted:amount}/{rows:amount}"
@@ -89,3 +89,7 @@ cases:
   previous: "上一份报告中{cases}"
   among: "参照{name:name}中{cases}"
 table_title: 各项检查与限值
+crosses: 其置信区间（{low} 至 {high}）跨过了限值。
+baseline:
+  heading: 基线
+  misses: 若按同样的标准，{baseline:name}有 {count:amount} 项不达标。

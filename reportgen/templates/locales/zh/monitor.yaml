@@ -1,6 +1,8 @@
 kind: 模型监控报告
 period: 周期
 reference: 参照期
+week_is: "{week} 为 {days}"
+weeks_drawn: 图中各周为 {days}。
 reference_column: 参照值
 usual: 正常范围 {range}
 alert_column: 状态
@@ -11,14 +13,14 @@ watched@multilabel: 效果告警只针对微平均 F1、宏平均召回率和宏
 alert_in_range: 告警也参考此前各期，且相对随机猜测的优势丧失过半即告警，因此数值在正常范围内时仍可能告警。
 share_of: "{label:name}的占比"
 more_models: 另有 {count:amount} 个模型见 report.json。
-estimates: 估计值（≈）并非实测。它假定分数的含义与参照期相同，因此发现不了模型本身失效，也不用于任何门禁。
+estimates: 估计值（≈）并非实测。它假定分数的含义与参照期相同，因此发现不了模型本身失效，也不用于任何评审标准。
 unwatchable: 波动太大，无法监控
 flagged_as: 预测为{label:name}的比例
 quantity:
   rows: 样本数
   labelled: 已有标签
   labelled_share: 标签覆盖率
-  positive_rate: 正类占比
+  positive_rate: "{positive_class}占比"
   class_share: 类别占比
   flagged_share: 判正比例
   psi: 分数漂移（PSI）
@@ -42,7 +44,7 @@ status:
   same_story: 另有 {count:amount} 条告警属于同一事件。
   nearly_blind: "{period} 没有告警，但监控几乎发现不了问题"
   nearly_blind_detail: 各周期波动太大，只有大幅下降才会触发告警，没有告警并不说明一切正常。
-  incomplete: "{period} 的标签不全或尚未到期，暂不据此评判效果。"
+  incomplete: "{period} 的标签不全或尚未到期，暂不据此评估效果。"
   warn: 有 {count:amount} 起事件需要关注
   more: 另有 {count:amount} 条告警。
   quiet: "{period} 没有告警"
@@ -69,8 +71,8 @@ alert:
   score_drift: "{period} 的分数分布已偏离参照期（PSI {value}）。"
   change: "{period} 的{what}为 {value}，参照期为 {reference}。"
   slide: "{what}持续变差：截至 {period} 的 {span:amount} 个周期平均为 {value}，参照期为 {reference}。"
-  gated_slice_gone: "{period} 没有收到任何样本，针对该分组的门禁无从检验。"
-  gated_column_empty: "{period} 的样本中{feature:name}列全部为空，针对其分组的门禁无从检验。"
+  gated_slice_gone: "{period} 没有收到任何样本，针对该分组的评审标准无从检验。"
+  gated_column_empty: "{period} 的样本中{feature:name}列全部为空，针对其分组的评审标准无从检验。"
   missing_share: "{period} 特征{feature}的缺失率为 {value}，参照期为 {reference}。"
   commonest_share: "{period} 特征{feature}只剩一个取值，而参照期内并非如此。"
   lost_lead: 相对随机猜测的优势已丧失过半。
@@ -144,7 +146,7 @@ shift:
   new_category: "{feature}出现了{value}等新取值，占 {share:percent}"
   distribution: "{feature}的分布已偏移（PSI {psi:metric}）"
 sight:
-  heading: 灵敏度
+  heading: 检出能力
   fall: "{what}下降 {size}"
   rise: "{what}上升 {size}"
   seen: 就全部样本而言，{changes}，各有八成把握在当期触发告警；更小的变化可能发现不了。
@@ -203,7 +205,7 @@ labels:
   unlabelled: "{period} 为暂定结果：{rows:amount} 条样本均尚无标签，标签到达后会重新计算。"
   recalled: 文件中 {period} 的样本已不完整，其数值来自历史库，因此没有曲线和分组。
   outdated: 历史库中 {period} 的记录对应其他模型、阈值或置信水平，须提供该周期的完整样本才能评估。
-  judged: 效果、门禁和各项检查均以 {period} 为准。
+  judged: 效果、评审标准和各项检查均以 {period} 为准。
   set_due: 设置 `monitor.labels_due` 后，标签逾期时会告警。
   never: 尚无带标签的周期，无法评估效果。
 next:

@@ -8,3 +8,5 @@ gap: "{metric}之差"
 recall_gap: 召回率之差
 fpr_gap: 假正率之差
 precision_gap: 精确率之差
+positive_class: 正类
+negative_class: 负类

@@ -7,7 +7,7 @@ verdict:
 source: "上一份报告为{path:name}，由 reportgen {version} 生成，SHA-256 为 {sha256}。"
 line:
   heading: 较上一版
-  loosened: 有 {count:amount} 项门禁被删除或放宽。
+  loosened: 有 {count:amount} 项评审标准被删除或放宽。
   better: "{metric}从 {then} 改善至 {now}，变化 {change}。"
   worse: "{metric}从 {then} 退步至 {now}，变化 {change}。"
   inconclusive: "{metric}从 {then} 变为 {now}，变化 {change}，可能只是随机波动。"
@@ -31,7 +31,7 @@ changed: 其他变化
 what:
   heading: 项目
   rows: 样本数
-  positive_rate: 正类占比
+  positive_rate: "{positive_class}占比"
   threshold: 阈值
   column: 标签列
   where: "`where` 保留的样本"
@@ -46,8 +46,8 @@ test_set:
   alike: 测试集可能相同：各类别的样本数与上次一致，但文件或筛选条件不同。
   other: 测试集不同：各类别的样本数与上次不一致。
 gates:
-  title: 被删除或放宽的门禁
-  kept: 其门禁均已保留，且没有放宽。
+  title: 被删除或放宽的评审标准
+  kept: 其评审标准均已保留，且没有放宽。
   change: 变化
   how:
     dropped: 已删除
@@ -69,7 +69,7 @@ index:
   ticket: 工单
   verdict: 结论
   no_verdict: 无结论
-  loosened: 门禁已放宽
+  loosened: 评审标准已放宽
   note: 按时间先后排列，每行为该报告首页的模型，数值下方是该报告给出的置信区间。各次的测试集可能不同。
   redefined: 短横线表示该报告没有此指标，或其定义与最新一版不同。
   trend: 各版本的主要指标

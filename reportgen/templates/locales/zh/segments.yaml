@@ -28,7 +28,7 @@ baseline: "{name:name}在群体内"
 rest: 其余样本
 measured: "指标来自未参与搜索和检验的 30% 样本，其中 {rows:amount} 条属于该群体。"
 like_scores: 其余样本的分数分布不同，因此这些指标看不出分数相近的样本之间的差距。
-gates: 每个群体下方的配置可为其设置门禁，请并入配置文件的 `segments` 和 `gates`。限值要求问题至少修复一半，可自行调整。
+gates: 每个群体下方的配置可为其设置评审标准，请并入配置文件的 `segments` 和 `gates`。限值要求问题至少修复一半，可自行调整。
 not_searched:
   label: "以下列是标签或其副本，未搜索：{columns:names}。"
   output: "以下列是模型输出，未搜索：{columns:names}。"

@@ -17,4 +17,4 @@ by_its_risks: 可由自身风险解释：{metrics}
 one_cluster: 只含一个群组的分组，其置信区间按组内样本计算，仅代表该群组。
 chosen: 这里列出 {total:amount} 个分组中问题最重和规模最大的 {count:amount} 个，其余见 report.json。
 too_small: 样本过少，无法判断
-positives@binary: 正类 {count:amount} 条
+positives@binary: "{positive_class} {count:amount} 条"

@@ -28,6 +28,8 @@ facts:
   all: 无剔除
   weighted: 已加权
   threshold: 阈值 {value:threshold}
+  thresholds: 阈值：{each}
+  for_model: "{model:name}为 {value:threshold}"
   own_thresholds: 各模型阈值不同
 conclusion:
   real: "{model:name}的{metric}显著领先"

@@ -29,6 +29,8 @@ how:
   unstated: 配置未指定阈值，且分数不是概率，故默认采用此规则。
   reported-rows: 它是在评估样本上调出来的。
   other-rows: 它是在另一批样本上调出来的，这批样本不参与任何指标的计算。
+  in_samples: 它是在{samples:names}上调出来的。主要指标不含这些样本，但样本集对比表用到了它们。
+  in_gated_samples: 它是在{samples:names}上调出来的。主要指标不含这些样本，但样本集对比表和 {count:amount} 项评审标准用到了它们。
   reference: 它只在参照期上调过一次。
   interval: 换一批样本，它可能落在 {low:threshold} 至 {high:threshold} 之间（{level} 置信区间）。
   reason: 作者给出的理由：「{reason}」

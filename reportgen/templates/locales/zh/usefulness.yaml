@@ -2,12 +2,12 @@ title: 业务价值
 gains:
   title: 累计增益
   x: 按排序从前往后的样本占比
-  y: 已找出的正类占比
+  y: "已找出的{positive_class}占比"
   caption: 排名前 10% 的样本覆盖了 {gain:percent} 的{label:name}，相对随机抽取的提升度为 {lift:ratio}。
 lift:
   title: 各十分位的增益与提升度
   top: 头部样本占比
-  note: 每格上方为累计找出的正类比例，下方为该档的提升度，即该档正类占比与整体正类占比之比。
+  note: "每格上方为累计找出的{positive_class}比例，下方为该档的提升度，即该档{positive_class}占比与整体{positive_class}占比之比。"
 benefit:
   title: 决策曲线
   x: 阈值概率

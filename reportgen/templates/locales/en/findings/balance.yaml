@@ -1,13 +1,13 @@
 imbalance:
   title: The classes are imbalanced
   when: The largest class is at least 4 times the smallest. From 10 times, the PR curve leads the report.
-  evidence: "{largest:name} outweighs {smallest:name} {ratio:ratio} to 1 ({largest_rows:# row|# rows} and {smallest_rows:# row|# rows})."
+  evidence: "{largest:name} is {ratio:ratio} times as common as {smallest:name} ({largest_rows:# row|# rows} and {smallest_rows:# row|# rows})."
   why: Accuracy and ROC AUC can look good while the rare class is served badly.
   fix: Judge by the rare class’s precision and recall, and by the PR curve if there is one. Then acknowledge this finding.
 roc-optimistic:
   title: ROC flatters this model
-  when: The imbalance is 10 to 1 or more, ROC AUC is 0.8 or more, and average precision is under 0.5.
-  evidence: ROC AUC is {auc:metric} but average precision is only {ap:metric}, at {ratio:ratio} to 1.
+  when: The largest class is at least 10 times the size of the smallest, ROC AUC is 0.8 or more, and average precision is under 0.5.
+  evidence: ROC AUC is {auc:metric} but average precision is only {ap:metric}, with one class {ratio:ratio} times as common as another.
   why: With so many negatives, a small false positive rate is still many false alarms. ROC does not show that; precision does.
   fix: Trust the PR curve, and check that precision at the recall you need is workable.
 roc-pr-disagree:

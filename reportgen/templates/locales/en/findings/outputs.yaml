@@ -33,10 +33,10 @@ score-columns-swapped:
   fix: Check `scores`, and for a vector column the order of `classes`.
 
 prediction-not-a-class:
-  title: Some answers are no class
+  title: Some answers are invalid
   when: A model gave answers that are empty, or not among the classes. It is an error above 5% of the rows.
-  evidence: "{share:percent} of the answers are no class, most often {answers:names}."
-  without_answers: "{share:percent} of the answers are no class."
+  evidence: "{share:percent} of the answers are invalid, most often {answers:names}."
+  without_answers: "{share:percent} of the answers are invalid."
   why: Each counts as a wrong answer, so the metrics mix the model’s mistakes with its ways of writing.
   fix: If an answer means a class, say which in the model’s `map`. If it is a class that no row has, list it in `classes`.
 score-out-of-range:

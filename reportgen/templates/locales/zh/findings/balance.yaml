@@ -1,13 +1,13 @@
 imbalance:
   title: 类别不平衡
   when: 最大类别是最小类别的 4 倍或以上。达到 10 倍时，报告以 PR 曲线为主。
-  evidence: "{largest:name}与{smallest:name}之比为 {ratio:ratio}:1（分别有 {largest_rows:amount} 条和 {smallest_rows:amount} 条）。"
+  evidence: "{largest:name}是{smallest:name}的 {ratio:ratio} 倍（分别有 {largest_rows:amount} 条和 {smallest_rows:amount} 条）。"
   why: 即使少数类识别得很差，准确率和 ROC AUC 仍可能很好看。
   fix: 以少数类的精确率和召回率为准，有分数时再看 PR 曲线；确认后对本条作出说明。
 roc-optimistic:
   title: ROC 过于乐观
-  when: 类别比达到 10:1 或以上，ROC AUC 不低于 0.8，而平均精确率低于 0.5。
-  evidence: 类别比为 {ratio:ratio}:1，ROC AUC 达 {auc:metric}，平均精确率却只有 {ap:metric}。
+  when: 多数类达到少数类的 10 倍，ROC AUC 不低于 0.8，而平均精确率低于 0.5。
+  evidence: 多数类是少数类的 {ratio:ratio} 倍，ROC AUC 达 {auc:metric}，平均精确率却只有 {ap:metric}。
   why: 负类很多时，很低的假正率也意味着大量误报。ROC 看不出这一点，精确率可以。
   fix: 以 PR 曲线为准，确认在所需的召回率下精确率可以接受。
 roc-pr-disagree:
@@ -28,7 +28,7 @@ average-hides-class:
   evidence: "{average} F1 为 {f1:metric}，但{label:name}只有 {class_f1:metric}。"
   several: 共有 {count:amount} 个类别不到平均值的一半。
   why: 这种平均方式由大类主导，小类失效也不易察觉。
-  fix: "改用 `average: macro`，或为该类别设置门禁。"
+  fix: "改用 `average: macro`，或为该类别设置评审标准。"
 
 accuracy-trap:
   title: 准确率不高于全猜多数类

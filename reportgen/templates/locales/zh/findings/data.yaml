@@ -11,9 +11,9 @@ rows-dropped:
 labels-not-random:
   with_of_class: 这些样本缺少的是类别{of_class:name}的标签。
   title: 标签可能不是随机缺失的
-  when: 无标签样本在预测、分数或分组上与其余样本有显著差异。若这些样本的标签足以改变某个门禁的结果，则记为错误；此时即使只是样本太少、无法证明两者相似，也会提示。
+  when: 无标签样本在预测、分数或分组上与其余样本有显著差异。若这些样本的标签足以改变某项评审标准的结果，则记为错误；此时即使只是样本太少、无法证明两者相似，也会提示。
   evidence: "{rows:amount} 条无标签样本中，有 {share:percent} {kind}，有标签样本中这一比例为 {labelled_share:percent}。"
-  without_share: "{rows:amount} 条无标签样本足以改变门禁的结果，但其数量太少或预测过于单一，无法证明它们与其余样本相似。"
+  without_share: "{rows:amount} 条无标签样本足以改变评审标准的结果，但其数量太少或预测过于单一，无法证明它们与其余样本相似。"
   with_sample: 涉及的样本集为{sample:name}。
   kind:
     label: 被预测为{label:name}
@@ -79,13 +79,13 @@ slice-underperforms:
   evidence: "{column:name}为{slice:name}的分组（{rows:amount} 条）{metric}为 {value:metric}，其余样本为 {others:metric}。"
   several: 该列共有 {count:amount} 个分组偏弱。
   why: 整体指标掩盖了效果较差的群体。
-  fix: 排查该分组的数据和错例，改进模型或注明局限；可用带 `slice` 的门禁持续把关。
+  fix: 排查该分组的数据和错例，改进模型或注明局限；可用带 `slice` 的评审标准持续把关。
   explained:
     title: 分组的差距可由其自身风险解释
     evidence: "{column:name}为{slice:name}的分组（{rows:amount} 条）{metric}为 {value:metric}，其余样本为 {others:metric}。这一差距可由其自身风险解释：按其分数推算应为 {expected:metric}。"
     several: 该列共有 {count:amount} 个分组属于这种情况。
     why: 即使每个分数都准确，风险不同的群体错误率也会不同。
-    fix: 这一差距并不说明分数有问题。若各分组的错误率必须相近，应从阈值入手，并用带 `slice` 的门禁把关。
+    fix: 这一差距并不说明分数有问题。若各分组的错误率必须相近，应从阈值入手，并用带 `slice` 的评审标准把关。
 
 few-clusters:
   title: 群组数量太少
@@ -115,11 +115,11 @@ rows-repeated:
   fix: 若重复是误操作所致，请去重；否则请将它们共有的列配置为 `labels.cluster`。
 
 overfit:
-  title: 模型在参照集之外表现变差
-  when: 首要指标在评判集上显著差于参照集，且差距达到 0.05。
+  title: 模型在基准样本之外表现变差
+  when: 首要指标在验证样本上显著差于基准样本，且差距达到 0.05。
   evidence: "{metric}在{reference:name}上为 {before:metric}，在{judged:name}上为 {after:metric}，差了 {fall:metric}（{low:metric}–{high:metric}）。"
-  why: 若模型是用参照集训练的，说明它学到了无法泛化的噪声，即过拟合；也可能是样本总体发生了变化。
-  fix: 引用效果时以评判集为准。若 PSI 和正类占比都稳定，请简化模型或加强正则化；否则请用较新的样本重新训练。
+  why: 若模型是用基准样本训练的，说明它学到了无法泛化的噪声，即过拟合；也可能是样本总体发生了变化。
+  fix: 引用效果时以验证样本为准。若 PSI 和正类占比都稳定，请简化模型或加强正则化；否则请用较新的样本重新训练。
 
 disparate-impact:
   title: 有群体得到有利结果的比例明显偏低
@@ -130,8 +130,8 @@ disparate-impact:
   fix: 在「公平性」一节对比各群体的基础率和错误率，再调整模型或阈值，或在 `acknowledge` 中说明理由。
 
 gates-loosened:
-  title: 上一版本的门禁被删除或放宽
-  when: "`previous` 所指报告中的某项门禁被删除或降为仅警告，限值、所需样本数或区间要求被放宽，或者所检验的样本、模型或指标定义有所改变。"
-  evidence: "上一版本有 {count:amount} 项门禁被删除或放宽，涉及{gates:names}。"
+  title: 上一版本的评审标准被删除或放宽
+  when: "`previous` 所指报告中的某项评审标准被删除或降为仅警告，限值、所需样本数或区间要求被放宽，或者所检验的样本、模型或指标定义有所改变。"
+  evidence: "上一版本有 {count:amount} 项评审标准被删除或放宽，涉及{gates:names}。"
   why: 本次的「通过」与上次含义不同，按上次的标准该模型未必能通过。
-  fix: 请查看「与上一版本相比」一节。恢复这些门禁，或在 `acknowledge` 中说明理由。
+  fix: 请查看「与上一版本相比」一节。恢复这些评审标准，或在 `acknowledge` 中说明理由。

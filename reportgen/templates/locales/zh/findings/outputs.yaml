@@ -33,10 +33,10 @@ score-columns-swapped:
   fix: 核对 `scores`；若为向量列，还要核对 `classes` 的顺序。
 
 prediction-not-a-class:
-  title: 部分回答不属于任何类别
+  title: 部分回答无效
   when: 模型的回答为空，或在类别之外；超过样本的 5% 时为错误。
-  evidence: 有 {share:percent} 的回答不属于任何类别，最常见的是{answers:names}。
-  without_answers: 有 {share:percent} 的回答不属于任何类别。
+  evidence: 有 {share:percent} 的回答无效，最常见的是{answers:names}。
+  without_answers: 有 {share:percent} 的回答无效。
   why: 这些回答一律算作判错，指标里因此既有模型的误判，也有写法问题。
   fix: 若某种回答指的是某个类别，请在模型的 `map` 中注明；若它是样本中没有出现的类别，请列入 `classes`。
 score-out-of-range:
