@@ -69,8 +69,8 @@ class Report:
     ) -> list[Path]:
         """Write the report in `dir`, and give the paths.
 
-        The formats are html, pdf, json, md, junit, docx, xlsx, figures and mistakes.
-        The format `mistakes` writes `dir`/mistakes.csv, the only file that holds rows.
+        The formats are html, pdf, json, md, card, junit, docx, xlsx, figures and mistakes.
+        The format `mistakes` writes `dir`/mistakes.csv, which holds rows.
         A monitoring report also goes into `dir`/archive/ and `dir`/index.html.
         """
         chosen = output.chosen_formats(formats)

@@ -14,7 +14,7 @@ from reportgen.app.previous import EarlierReport, open_previous, with_previous
 from reportgen.app.saved import open_result, saved_json_for
 from reportgen.config.job import Job, logo_of
 from reportgen.core.errors import InputError
-from reportgen.evaluation.mistakes import Mistakes
+from reportgen.evaluation.mistakes import Mistakes, examples_of
 from reportgen.evaluation.review import evaluate_sample
 from reportgen.evaluation.segments import with_segments
 from reportgen.evaluation.suitability import require_suitable
@@ -39,8 +39,9 @@ def review(job: Job, earlier: EarlierReport | None = None) -> Result:
     `earlier` stands in for the file that `previous` names.
     """
     job, earlier = _ready(job), earlier or open_previous(job)
-    if job.config.discover:
-        loaded = load_rows(job)
+    has_examples = job.config.document.examples > 0
+    if job.config.discover or has_examples:
+        loaded = load_rows(job, for_mistakes=has_examples)
         return _reviewed(job, loaded.sample(), earlier, loaded)
     return _reviewed(job, read_sample(job), earlier)  # which frees the tables sooner
 
@@ -69,7 +70,10 @@ def _reviewed(
         evaluation = with_segments(evaluation, searched, Settings.of(job.config))
     if earlier:
         evaluation = with_previous(evaluation, earlier, sample.facts.inputs, job)
-    return assemble(job, evaluation, sample.facts.inputs)
+    result = assemble(job, evaluation, sample.facts.inputs)
+    if loaded and job.config.document.examples:
+        return result.model_copy(update={"examples": examples_of(job, loaded, result)})
+    return result
 
 
 def monitor(
@@ -89,6 +93,9 @@ def monitor(
     if job.config.previous:
         problem = "a monitor compares with its reference periods. Remove it, or use `build`."
         raise job.refusal(("previous",), problem)
+    if job.config.document.examples:
+        problem = "a monitor's archive and notifications hold no rows. Remove it, or use `build`."
+        raise job.refusal(("document", "examples"), problem)
     logo_of(job)
     timezone = monitor_settings(job).timezone
     day = as_of or today_in(timezone)

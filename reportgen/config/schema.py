@@ -39,7 +39,8 @@ class DocumentSettings(ConfigSection):
         "The blocks that follow page 1, in order, or `all`. Default: those that the report needs."
     )
     sign_off: Texts = about("The roles that sign the report.", ())
-    mistakes: Texts = about("Columns to copy into mistakes.csv.", ())
+    mistakes: Texts = about("Columns to copy into mistakes.csv and the examples.", ())
+    examples: int = about("Show this many wrong rows. The report then holds rows.", 0, ge=0, le=100)
     logo: Text | None = about("A PNG, JPEG or SVG file.")
     accent: str | None = about('A colour such as "#1f5c99".', pattern=r"^#([0-9a-fA-F]{3}){1,2}$")
     page_size: Annotated[

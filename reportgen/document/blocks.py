@@ -138,7 +138,7 @@ class Heading(Identified):
 class Paragraph(Identified):
     kind: ClassVar = "paragraph"
     text: str
-    look: Literal["", "lead-in", "note"] = ""
+    look: Literal["", "lead-in", "note", "notice"] = ""
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from typing import Literal
 
 from reportgen.document import checklist, gates
 from reportgen.document.blocks import FindingCard, Section, Table
-from reportgen.document.context import Context
+from reportgen.document.context import Context, reported_metrics
 from reportgen.document.finding_words import words_for
 from reportgen.document.gates import skipped_slices_table
 from reportgen.document.monitor.incidents import pressing_incidents
@@ -178,6 +178,19 @@ class Document:
             skipped_slices=skipped_slices_table(context),
             findings=findings.cards(context),
         )
+
+    def metric_values(self) -> dict[str, tuple[str, float]]:
+        """The display name and the value of each metric of page 1's model, the headline's first."""
+        context = self._context
+        if not context.models:
+            return {}
+        metrics = dict.fromkeys([*context.summary.headline, *reported_metrics(context)])
+        values = {each: self.result.leading(context.lineup.focus, each).value for each in metrics}
+        return {
+            metric: (context.names.metric(metric), value)
+            for metric, value in values.items()
+            if value is not None
+        }
 
     def test_suites(self) -> dict[str, list[CaseOutcome]]:
         """The gates, checklist and alerts as tests. One fails exactly when the verdict does."""

@@ -1,4 +1,4 @@
-"""The rows that some model gets wrong. They are kept beside a Result, which holds no row."""
+"""The rows that models get wrong: all of them for mistakes.csv, and a few as examples."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -21,7 +21,7 @@ from reportgen.prepare.load import LoadedRows
 from reportgen.prepare.plan import ColumnPlan, PlannedColumn
 from reportgen.prepare.planning import mistake_columns
 from reportgen.result.model import ModelResult
-from reportgen.result.report import Result
+from reportgen.result.report import Example, Examples, Result
 from reportgen.sample.facts import Facts
 from reportgen.sample.fields import (
     CONFIDENCE_STEPS,
@@ -190,6 +190,8 @@ def _squeezed(score: nw.Expr, threshold: float = 0.0) -> nw.Expr:
 
 
 MOST_MISTAKES = 10_000
+LONGEST_IN_EXAMPLE = 500
+NO_ANSWER = "(abstained)"
 
 CsvColumn = tuple[str, Sequence[Any]]  # a head and its cells
 
@@ -210,7 +212,7 @@ class Mistakes:
     """
 
     def __init__(self, job: Job, loaded: LoadedRows, result: Result) -> None:
-        self._hashes = {each.sha256 for each in result.inputs}
+        self._result = result
         self._pick: Callable[[], _WorstRows] = partial(_pick, job, loaded, result)
         if loaded.engine.keeps_rows:
             try:
@@ -225,19 +227,63 @@ class Mistakes:
         return [
             ("mistake_rank", range(1, len(worst.rows) + 1)),
             ("mistakes_in_all", [worst.total] * len(worst.rows)),
-            *(self._lines(worst.table, worst.rows) if worst.table else []),
+            *(_lines(worst.table, worst.rows, self._result) if worst.table else []),
             *worst.columns,
         ]
 
-    def _lines(self, table: LocalTable, rows: list[int]) -> list[CsvColumn]:
-        """A cell may span lines, so they are counted in the file: too slow to do unasked."""
-        with suppress(OSError):
-            if self._hashes.issuperset(table.file_hashes()):
-                places = table.lines(rows)
-                lines: CsvColumn = ("line", [line for _, line in places])
-                files: CsvColumn = ("file", [file for file, _ in places])
-                return [lines] if set(files[1]) <= {table.name} else [files, lines]
-        raise InputError("The inputs have changed since they were evaluated. Evaluate them again.")
+
+def examples_of(job: Job, loaded: LoadedRows, result: Result) -> Examples | None:
+    """The most confident errors of the model that page 1 is about; None if it makes none."""
+    plan, facts, model = loaded.plan, loaded.prepared.facts, result.conclusions.focus
+    assert model is not None, "a review has labels"
+    table = None if job.config.labels.id else _table_with_lines(job, plan)
+    ids, copied = mistake_columns(job.config, plan)
+    at = list(plan.models).index(model)
+    wrong = _with_answers(job, plan, loaded.prepared, result).filter(nw.col(f"wrong_{at}"))
+    ordered = wrong.sort(f"sure_{at}", ROW, descending=[True, False])
+    rows = loaded.engine.collect(ordered.head(job.config.document.examples))
+    if rows.is_empty():
+        return None
+    places = [_as_read(rows, each) for each in ids]
+    places += _lines(table, rows[ROW].to_list(), result) if table else []
+    columns = [_as_read(rows, each) for each in copied]
+    answers = {name: _answers(plan, rows, facts, name) for name in (model, result.baseline)}
+    scores = rows[f"score_{at}"].to_list() if f"score_{at}" in rows else [None] * len(rows)
+    examples = [
+        Example(
+            place=[_cut(cells[row]) for _, cells in places],
+            actual=_cut(label),
+            predicted={
+                name: None if said[row] == NO_ANSWER else _cut(said[row])
+                for name, said in answers.items()
+            },
+            score=score if score is not None and isfinite(score) else None,
+            cells=[_cut(cells[row]) for _, cells in columns],
+        )
+        for row, (label, score) in enumerate(zip(_labels(job, loaded, rows), scores, strict=True))
+    ]
+    return Examples(
+        model=model,
+        placed_by=[head for head, _ in places],
+        columns=[head for head, _ in columns],
+        rows=examples,
+    )
+
+
+def _cut(cell: object) -> str:
+    text = "" if cell is None else f"{cell:.15g}" if isinstance(cell, float) else str(cell)
+    return text if len(text) <= LONGEST_IN_EXAMPLE else f"{text[: LONGEST_IN_EXAMPLE - 1]}…"
+
+
+def _lines(table: LocalTable, rows: list[int], result: Result) -> list[CsvColumn]:
+    """A cell may span lines, so they are counted in the file: too slow to do unasked."""
+    with suppress(OSError):
+        if {each.sha256 for each in result.inputs}.issuperset(table.file_hashes()):
+            places = table.lines(rows)
+            lines: CsvColumn = ("line", [line for _, line in places])
+            files: CsvColumn = ("file", [file for file, _ in places])
+            return [lines] if set(files[1]) <= {table.name} else [files, lines]
+    raise InputError("The inputs have changed since they were evaluated. Evaluate them again.")
 
 
 def _refuse(problem: str) -> _WorstRows:
@@ -250,10 +296,9 @@ def _pick(job: Job, loaded: LoadedRows, result: Result) -> _WorstRows:
     ids, copied = mistake_columns(job.config, plan)
     answered = _with_answers(job, plan, loaded.prepared, result)
     rows, total = _worst_rows(loaded.engine, answered, len(plan.models))
-    truth = rows[plan.label.alias] if facts.pooled and job.config.labels.column else None
     columns = [
         *(_as_read(rows, each) for each in ids),
-        ("label", _named(rows["truth"], facts) if truth is None else truth.to_list()),
+        ("label", _labels(job, loaded, rows)),
         *_of_models(plan, rows, facts, result.baseline),
         *(_as_read(rows, each) for each in copied),
     ]
@@ -266,7 +311,7 @@ def _table_with_lines(job: Job, plan: ColumnPlan) -> LocalTable:
         return table
     raise job.refusal(
         ("labels", "id"),
-        f"the rows of {table.name} have no line numbers here, so mistakes.csv needs an id. "
+        f"the rows of {table.name} have no line numbers here, so a list of mistakes needs an id. "
         "Name its column.",
     )
 
@@ -298,6 +343,14 @@ def _worst_rows(engine: Engine, frame: Frame, models: int) -> tuple[pl.DataFrame
     return engine.collect(ordered.head(MOST_MISTAKES)), total
 
 
+def _labels(job: Job, loaded: LoadedRows, rows: pl.DataFrame) -> list[str | None]:
+    """Each row's true classes; as typed, where several were pooled into the rest."""
+    facts = loaded.prepared.facts
+    if facts.pooled and job.config.labels.column:
+        return rows[loaded.plan.label.alias].to_list()
+    return _named(rows["truth"], facts)
+
+
 def _as_read(rows: pl.DataFrame, column: PlannedColumn) -> CsvColumn:
     return column.column.name, rows[column.alias].to_list()
 
@@ -316,14 +369,8 @@ def _of_models(
 ) -> Iterator[CsvColumn]:
     changes: Mapping[tuple[bool, bool], str] = {(True, False): "fixed", (False, True): "broken"}
     was_wrong = rows[f"wrong_{list(plan.models).index(baseline)}"]
-    for at, (name, columns) in enumerate(plan.models.items()):
-        indices = rows[f"answer_{at}"]
-        typed = rows[columns.prediction.alias] if columns.prediction else [None] * len(rows)
-        answers = [
-            known if known is not None else _not_a_class(index, text, facts)
-            for known, index, text in zip(_named(indices, facts), indices, typed, strict=True)
-        ]
-        yield f"{name} answer", answers
+    for at, name in enumerate(plan.models):
+        yield f"{name} answer", _answers(plan, rows, facts, name)
         if f"score_{at}" in rows:
             yield f"{name} score", rows[f"score_{at}"].to_list()
         if name != baseline:
@@ -331,8 +378,18 @@ def _of_models(
             yield f"{name} change", [changes.get(pair) for pair in pairs]
 
 
+def _answers(plan: ColumnPlan, rows: pl.DataFrame, facts: Facts, model: str) -> list[str | None]:
+    indices = rows[f"answer_{list(plan.models).index(model)}"]
+    prediction = plan.models[model].prediction
+    typed = rows[prediction.alias] if prediction else [None] * len(rows)
+    return [
+        known if known is not None else _not_a_class(index, text, facts)
+        for known, index, text in zip(_named(indices, facts), indices, typed, strict=True)
+    ]
+
+
 def _not_a_class(index: str, typed: str | None, facts: Facts) -> str | None:
     """An invalid answer is shown as it was typed."""
     if str(len(facts.classes)) not in index.split():
-        return "(abstained)"
+        return NO_ANSWER
     return typed and typed.removeprefix(LIST_MARK).replace(LIST_MARK, "|")

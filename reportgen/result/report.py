@@ -92,6 +92,25 @@ class Evaluation(Frozen):
         return self.models[model].pooled.get(metric) or self.estimate(model, metric)
 
 
+class Example(Frozen):
+    """A row that the model under review gets wrong."""
+
+    place: list[str]  # a cell for each of `Examples.placed_by`
+    actual: str
+    predicted: dict[str, str | None]  # by that model, then the baseline; None is an abstention
+    score: float | None = None
+    cells: list[str]  # one for each of `Examples.columns`
+
+
+class Examples(Frozen):
+    """The only rows that a report can hold, and only if `document.examples` asks for them."""
+
+    model: str
+    placed_by: list[str]  # the id's columns, or else `line`, after `file` if there are several
+    columns: list[str]
+    rows: list[Example]  # the most confident error first
+
+
 class Provenance(Frozen):
     created: datetime  # UTC
     versions: dict[str, str]  # reportgen, Python and the libraries that compute
@@ -113,6 +132,7 @@ class Result(Evaluation, Judgement, Stamp):
 
     conclusions: Conclusions = Conclusions()
     monitor: Monitoring | None = omitted_when_none()
+    examples: Examples | None = omitted_when_none()
     inputs: list[Input]
     config: Config  # as resolved, with no absolute path
     logo: str | None = None  # a data: URI, so that the result can be rendered alone

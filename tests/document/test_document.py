@@ -64,7 +64,7 @@ def test_a_metric_that_is_registered_late_is_shown_with_its_averages(monkeypatch
         model.metrics.update({f"late_{a}": model.metrics[f"recall_{a}"] for a in AVERAGES})
     html = text_in(result, "html")
     assert "Late question" in html and "Late definition" in html
-    assert ">Late name</th>" in html.split("Macro, micro and weighted</caption>")[1]
+    assert ">Late name</th>" in html.split("Macro, micro and weighted</h3>")[1]
 
 
 def test_formats_without_charts_load_no_drawing_library():

@@ -69,6 +69,7 @@ ALWAYS_WRITTEN = (
     *("data/account/unmatched", "data/account/unmatched/*"),
     *("samples", "samples/*", "samples/*/models/*", "samples/*/models/*/psi", "models/*/folds"),
     *("models/*/across", "models/*/across/*", "models/*/across/groups|pooled/*"),
+    *("examples", "examples/**"),
     *("previous", "previous/loosened", "previous/models/*", "previous/models/*/*/outcome"),
 )
 INTERVAL_FIELDS = {"low", "high", "se", "method"}

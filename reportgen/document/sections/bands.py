@@ -127,8 +127,7 @@ def bands_table(
     )
     notes = [say.joined(*_remarks(context, bands, asked)), legend if explained else ""]
     # In a section of the same name, only the model's is news.
-    titled = context.phrases.titled(say("bands.title"), name)
-    title = context.phrases.model_heading(name) if in_full else titled
+    title = context.phrases.titled(say("bands.title"), name)
     return Table(columns, rows, title, [note for note in notes if note], id=id)
 
 

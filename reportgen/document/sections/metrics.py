@@ -145,5 +145,5 @@ def _averages_table(context: Context, name: str) -> Table:
         first_column(context, 34),
         *(Column(context.say(f"common.average.{average}")) for average in AVERAGES),
     ]
-    title = context.phrases.model_heading(name)
+    title = context.phrases.titled(context.say("performance.averages_title"), name)
     return Table(columns, rows, title, id=block_id("metrics-averages", name))

@@ -13,6 +13,7 @@ from reportgen.document.blocks import (
     Section,
     Table,
     Terms,
+    present,
     text_column,
 )
 from reportgen.document.chart import SMALL, Axis
@@ -29,6 +30,7 @@ from reportgen.document.monitor.watched import (
     quantity_name,
 )
 from reportgen.document.overview import overview
+from reportgen.document.sections import examples
 from reportgen.document.sections.calibration import reliability
 from reportgen.document.sections.curves import CurveKind, curves_in_order, curves_of_models
 from reportgen.document.sections.errors import (
@@ -55,6 +57,7 @@ def section(context: Context) -> Section:
     page = overview(context)
     blocks: list[Block] = [
         Masthead(context.names.title, page.facts),
+        *present(examples.notice(context)),
         page.verdict,
         Terms(page.in_short, look="in-short", id="summary-in-short"),
         replace(page.results, title=context.say("summary.results"), look="results"),

@@ -33,9 +33,9 @@ def write(draft: Draft) -> bytes:
     blocks = [
         COMMENT_MARK.decode(),
         f"## {plain(document.title)}",
-        *([_note(say, notes["summary"])] if "summary" in notes else []),
-        f"> **{plain(verdict.marked)}**\n>\n> {_at_line_start(verdict.detail)}",
-        _at_line_start(" · ".join(page.facts)),
+        *([note(say, notes["summary"])] if "summary" in notes else []),
+        f"> **{plain(verdict.marked)}**\n>\n> {at_line_start(verdict.detail)}",
+        at_line_start(" · ".join(page.facts)),
         "\n".join(f"- **{heading}** – {plain(text)}" for heading, text in page.in_short),
     ]
     tables = {
@@ -48,9 +48,9 @@ def write(draft: Draft) -> bytes:
     for key, table in tables.items():
         if table:
             heading = " · ".join(filter(None, (say(key), plain(table.scope))))
-            blocks += [f"### {heading}", *_table(table)]
+            blocks += [f"### {heading}", *table_of(table)]
     if digest.findings:
-        items = "\n".join(_finding(say, card) for card in digest.findings)
+        items = "\n".join(finding(say, card) for card in digest.findings)
         blocks += [f"### {say('common.findings')}", items]
     if notes.keys() - {"summary"}:
         blocks += _later_notes(document)
@@ -66,30 +66,33 @@ def _later_notes(document: Document) -> list[str]:
             if isinstance(block, Heading) and section.id == "notes":
                 heading = block
             elif isinstance(block, Prose) and block.look == "note":
-                blocks += [f"### {plain(heading.text)}", _note(document.say, block.markdown)]
+                blocks += [f"### {plain(heading.text)}", note(document.say, block.markdown)]
     return blocks
 
 
-def _note(say: Locale, markdown: str) -> str:
-    """A note as a block quote, which ends any open list or fence. HTML and images stay text."""
+def note(say: Locale, markdown: str) -> str:
+    return block_quote(f"*{say('summary.notes.label')}*\n\n{markdown}")
+
+
+def block_quote(markdown: str) -> str:
+    """The author's Markdown, quoted so that no fence stays open. HTML and images stay text."""
     text = re.sub(r"<(?=[A-Za-z/!?])|!(?=\[)", rf"\g<0>{WORD_JOINER}", printable(markdown))
-    lines = [f"*{say('summary.notes.label')}*", "", *text.splitlines()]
-    return "\n".join(f"> {line}" if line else ">" for line in lines)
+    return "\n".join(f"> {line}" if line else ">" for line in text.splitlines())
 
 
-def _at_line_start(text: str) -> str:
+def at_line_start(text: str) -> str:
     """Text escaped for the start of a line, where a name such as `- a` would begin a list."""
     return re.sub(r"^(?=[-+=\s]|\d+[.)])", WORD_JOINER, plain(text))
 
 
-def _table(table: Table) -> list[str]:
+def table_of(table: Table) -> list[str]:
     kept = table.text_columns
     lines = [
         [plain(table.columns[index].text) for index in kept],
         ["--:" if table.columns[index].numeric else ":--" for index in kept],
         *([_cell(row[index], index) for index in kept] for row in table.rows),
     ]
-    notes = [_at_line_start(note) for note in table.notes if note]
+    notes = [at_line_start(each) for each in table.notes if each]
     return ["\n".join(f"| {' | '.join(line)} |" for line in lines), *notes]
 
 
@@ -98,7 +101,7 @@ def _cell(cell: Cell, index: int) -> str:
     return plain(f"{cell.marked} ({detail})" if detail else cell.marked)
 
 
-def _finding(say: Locale, card: FindingCard) -> str:
+def finding(say: Locale, card: FindingCard) -> str:
     evidence = [plain(line) for line in card.evidence[:MOST_EVIDENCE]]
     if len(card.evidence) > MOST_EVIDENCE:
         evidence.append(say("common.only_first", count=MOST_EVIDENCE, total=len(card.evidence)))

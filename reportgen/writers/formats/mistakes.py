@@ -1,4 +1,4 @@
-"""mistakes.csv, the only output that holds rows."""
+"""mistakes.csv: the rows that a model gets wrong."""
 
 import csv
 import io

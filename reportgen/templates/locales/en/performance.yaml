@@ -12,3 +12,4 @@ averages:
   undefined: Averages are over the classes that have rows. In that of precision or F, a class whose value is undefined counts as 0.
 ranking_title: The models, best first
 table_title: Every metric
+averages_title: The three averages

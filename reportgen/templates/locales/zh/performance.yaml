@@ -12,3 +12,4 @@ averages:
   undefined: 各项平均只计有样本的类别；精确率或 F 值的平均中，没有定义的类别按 0 计。
 ranking_title: 模型排名
 table_title: 全部指标
+averages_title: 三种平均方式
