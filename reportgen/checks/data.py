@@ -54,10 +54,10 @@ def labels_not_random(context: CheckContext) -> Found:
     With no `share`, a gate could turn on them, and they are too few to be compared.
     """
     compared = {
-        (model, sample): rows
+        (model, sample): found
         for sample in (None, *other_samples(context))
         for model in context.models
-        if (rows := unlabelled_in(context, model, sample))
+        if (found := unlabelled_in(context, model, sample))
     }
     gates = apply_gates(context)[0] if compared else []
     for place, (rows, label) in compared.items():
@@ -162,7 +162,11 @@ def slice_miscalibrated(context: CheckContext) -> Found:
         for column, slices in model.slices.items():
             if off := {v: each.miscalibration for v, each in slices.items() if each.miscalibration}:
                 value = min(off, key=lambda value: (off[value].p_value, -slices[value].rows, value))
-                place = {"column": column, "slice": value, "rows": slices[value].rows}
+                place: dict[str, Fact] = {
+                    "column": column,
+                    "slice": value,
+                    "rows": slices[value].rows,
+                }
                 rates = off[value].model_dump(exclude={"p_value"})
                 yield Evidence(name, rates | place | {"count": len(off)})
 
@@ -188,8 +192,17 @@ def slice_underperforms(context: CheckContext) -> Found:
                     weak[value].model_dump(exclude={"p_value"}),
                     weak[value].expected,
                 )
-                place = {"column": column, "slice": value, "rows": slices[value].rows}
-                facts = numbers | place | {"count": len(weak), "expected": expected}
+                place: dict[str, Fact] = {
+                    "column": column,
+                    "slice": value,
+                    "rows": slices[value].rows,
+                }
+                facts: dict[str, Fact] = {
+                    **numbers,
+                    **place,
+                    "count": len(weak),
+                    "expected": expected,
+                }
                 yield Evidence(name, facts, None if expected is None else "info")
 
 

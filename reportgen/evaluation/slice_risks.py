@@ -149,7 +149,7 @@ def _cells_by_slice(
     if risks.is_probability:
         weighted = score if rows.weights.weight is None else score * rows.weights.weight
         sums = np.bincount(place, weighted, (values + 1) * 2 * bins).reshape(-1, 2, bins)
-        probability = np.clip(_share(sums, table.weight.sum(axis=3)), 0, 1)
+        probability = np.clip(_share(sums.astype(np.float64), table.weight.sum(axis=3)), 0, 1)
     inflation, overall = dict.fromkeys(codes, 1.0), 1.0
     if Cluster() in rows.fields:
         rate = _share(whole.weight[..., 1], whole.weight.sum(axis=2)).ravel()

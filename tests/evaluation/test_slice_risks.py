@@ -122,6 +122,6 @@ def test_numbered_centres_are_codes_and_the_table_keeps_the_gravest_and_the_larg
     report.write(tmp_path, formats=["html"])
     page = (tmp_path / "report.html").read_text("utf-8")
     table = page[page.index('id="slices-plot') :].partition("</table>")[0]
-    assert table.index("102<") < table.index("101<")
+    assert table.index("! 102") < table.index(">101")
     assert "miscalibrated: " in table
     assert "largest 15 of 25 slices" in page

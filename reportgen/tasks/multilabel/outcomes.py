@@ -123,7 +123,7 @@ class Outcomes:
     def class_shares(self) -> Floats:
         """Among the averaged classes; equal if none has a row."""
         sizes = self.class_sizes.weight * self.is_averaged
-        sizes = sizes if sizes.any() else 1.0 * self.is_averaged
+        sizes = sizes if sizes.any() else self.is_averaged.astype(np.float64)
         return np.asarray(sizes / sizes.sum())
 
     @cached_property
