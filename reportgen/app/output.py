@@ -92,11 +92,14 @@ def _is_ours(path: Path, format_name: str) -> bool:
         return path.read_bytes().endswith(mark)
     if format_name != "pdf":
         return mark in path.read_bytes()
-    from reportgen.writers.formats.pdf import annotated_pages, attached_result  # slow
+    from reportgen.writers.formats.pdf import annotated_pages, attached_result
+    from reportgen.writers.pdf_seal import is_untouched
 
     try:
+        if is_untouched(path.read_bytes()):
+            return True
         return mark in attached_result(path) and not annotated_pages(path)
-    except InputError:
+    except (InputError, OSError):
         return False
 
 

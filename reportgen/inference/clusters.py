@@ -34,7 +34,7 @@ MOST_TABULATED_CELLS = 32
 LEVERAGE_OF_A_SOLE_CLUSTER = 0.99
 FEWEST_TABLE_DEGREES = 8
 
-ClusterNumbers = NDArray[np.uint16]  # from 0, and below MOST_CLUSTERS
+ClusterNumbers = NDArray[np.integer[Any]]  # from 0, and below MOST_CLUSTERS, so 16 bits will do
 
 
 def hashed(cluster: NDArray[Any], groups: int) -> ClusterNumbers:

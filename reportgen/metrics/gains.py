@@ -22,7 +22,7 @@ class ClassGains:
         cls, scores: Floats, counts: WeightedCounts, gains: Floats, squares: Floats
     ) -> "ClassGains":
         """From grouped rows, with the mean gain and the mean squared gain of each group."""
-        order = rising_order(np.ascontiguousarray(scores))
+        order, _ = rising_order(np.ascontiguousarray(scores))
         terms = (counts.weight, counts.weight * gains, counts.squares, counts.squares * squares)
         sums = [np.append(0.0, np.cumsum(each[order[::-1]])) for each in terms]
         return cls(scores[order], np.array(sums))

@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from reportgen.core.weights import Bools, Floats, Ints, SampleWeights, WeightedCounts
+from reportgen.core.weights import BLOCK, Bools, Floats, Ints, SampleWeights, WeightedCounts
 from reportgen.metrics.count_formulas import ConfusionCounts, MetricParameters
 
 AmountUnit = Literal["rows", "weight"]
@@ -15,20 +15,24 @@ MANY_SCORES = 20_000
 FEW_THRESHOLDS, MANY_THRESHOLDS = 16, 1000
 
 
-def rising_order(scores: Floats) -> Ints:
-    """As `np.argsort`, and twice as fast on many scores, since sorting values is far quicker."""
+def rising_order(scores: Floats) -> tuple[Ints, Floats]:
+    """As `np.argsort`, with the sorted scores. It sorts values, which is twice as fast."""
     if len(scores) < MANY_SCORES:
-        return np.argsort(scores)
-    bits = scores.view(np.int64)
-    packed = np.where(bits < 0, bits ^ np.iinfo(np.int64).max, bits)  # integers in the same order
+        order = np.argsort(scores)
+        return order, scores[order]
     # Each score's last bits make way for its position. That leaves only near ties out of order.
-    last_bits = (1 << len(scores).bit_length()) - 1
-    packed &= ~last_bits
-    packed |= np.arange(len(scores))
-    packed.sort()
-    order = packed & last_bits
-    nearly = scores[order]
-    return order if (nearly[:-1] <= nearly[1:]).all() else order[np.argsort(nearly, kind="stable")]
+    last_bits, order = (1 << len(scores).bit_length()) - 1, np.arange(len(scores))
+    for start in range(0, len(scores), BLOCK):
+        bits = scores[start : start + BLOCK].view(np.int64)
+        in_same_order = np.where(bits < 0, bits ^ np.iinfo(np.int64).max, bits)
+        order[start : start + BLOCK] |= in_same_order & ~last_bits
+    order.sort()
+    order &= last_bits
+    nearly = scores.take(order)
+    if (nearly[:-1] <= nearly[1:]).all():
+        return order, nearly
+    mending = np.argsort(nearly, kind="stable")
+    return order[mending], nearly[mending]
 
 
 @dataclass(frozen=True)
@@ -46,8 +50,8 @@ class SortedScores:
             picked.sort()  # several times faster than sorting indices
             return cls(picked, weights)
         groups = np.flatnonzero(which & (weights.weight > 0))
-        groups = groups[rising_order(scores[groups])]
-        return cls(scores[groups], weights.take(groups))
+        order, rising = rising_order(scores[groups])
+        return cls(rising, weights.take(groups[order]))
 
     @cached_property
     def _from_the_top(self) -> WeightedCounts:
@@ -136,8 +140,9 @@ class ScoreCounts:
         if len(scores) < MANY_SCORES or len(self.thresholds) < MANY_THRESHOLDS:
             above = len(self.thresholds) - np.searchsorted(self._rising, scores, side="right")
             return np.minimum(above, len(self.thresholds) - 1)
-        order, bins = rising_order(scores), np.empty(len(scores), np.intp)  # worth the sort
-        bins[order] = self.locate_sorted(scores[order])
+        order, rising = rising_order(scores)  # searching in order is quicker even with the sort
+        bins = np.empty(len(scores), np.intp)
+        bins[order] = self.locate_sorted(rising)
         return bins
 
     def locate_sorted(self, scores: Floats, first: int = 0) -> NDArray[np.int32]:

@@ -90,7 +90,8 @@ def tune(tally: Tally, goal: TuningGoal) -> float:
     )
     positives, negatives = (side.total.weight for side in tally.sides)
     candidates = ConfusionCounts(tp, positives - tp, fp, negatives - fp, goal.parameters)
-    rows = tally.flagged(thresholds, "rows") if goal.rule == "capacity" else thresholds
+    counts_rows = goal.rule == "capacity" and tally.positives.weights.rows is not None
+    rows = tally.flagged(thresholds, "rows") if counts_rows else tp + fp
     return float(thresholds[goal.among(thresholds).best(candidates, rows)])
 
 

@@ -155,12 +155,22 @@ def clusters_by_class(sample: Sample) -> tuple[int, Ints] | None:
         return None
     is_multilabel, classes = sample.facts.is_multilabel, len(sample.facts.classes)
     rows = rows_for_design(sample, *[TrueClasses()] * is_multilabel)
-    cluster = rows[Cluster()].astype(np.intp)
+    cluster = rows[Cluster()]
     group, label = np.nonzero(rows[TrueClasses()]) if is_multilabel else (slice(None), rows.label)
-    total, pairs = int(np.count_nonzero(np.bincount(cluster))), cluster[group] * classes + label
-    is_dense = pairs.max(initial=0) < 4 * len(pairs)
-    distinct = np.flatnonzero(np.bincount(pairs)) if is_dense else np.unique(pairs)
-    return total, np.bincount(distinct % classes, minlength=classes)
+    pairs = cluster[group].astype(np.intp)
+    pairs *= classes
+    pairs += label
+    return len(_distinct(cluster)), np.bincount(_distinct(pairs) % classes, minlength=classes)
+
+
+def _distinct(numbers: NDArray[Any]) -> NDArray[Any]:
+    """As `np.unique`, and far quicker on numbers from 0 with few gaps."""
+    size = int(numbers.max(initial=0)) + 1
+    if size > 32 * len(numbers):
+        return np.unique(numbers)
+    is_met = np.zeros(size, bool)
+    is_met[numbers] = True
+    return np.flatnonzero(is_met)
 
 
 @dataclass(frozen=True)

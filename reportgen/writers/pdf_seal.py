@@ -14,6 +14,10 @@ from typing import Any
 SEAL_KEY = "ReportgenSeal"  # in the document's catalog
 ROOM, ROOM_PER_PAGE = 1024, 70
 BLANK = b"reportgen seal"
+CHECKSUM = re.compile(
+    rb'"checksum": "([0-9a-f]{64})"'
+)  # of the whole file, with zeros in its place
+NO_CHECKSUM = "0" * 64
 NAME = re.compile(rb"/[^\s/\[\]<>()]+")
 NOT_DRAWN = {"/Length", "/Parent", "/StructParent", "/StructParents", "/Metadata", "/Resources"}
 
@@ -49,7 +53,17 @@ def sealed(pdf: bytes, making: Making, typesetter: str) -> bytes:
 
     pages = Drawings(PdfReader(BytesIO(pdf))).pages()
     seal, blank = Seal(**asdict(making), typesetter=typesetter, pages=pages), blank_seal(len(pages))
-    return pdf.replace(blank, json.dumps(asdict(seal)).encode().ljust(len(blank)), 1)
+    text = json.dumps(asdict(seal) | {"checksum": NO_CHECKSUM}).encode().ljust(len(blank))
+    checksum = digest(pdf.replace(blank, text, 1))
+    return pdf.replace(blank, text.replace(NO_CHECKSUM.encode(), checksum.encode()), 1)
+
+
+def is_untouched(pdf: bytes) -> bool:
+    """Whether no byte has changed since it was sealed. This is far quicker than parsing it."""
+    found = CHECKSUM.search(pdf)
+    if found is None:
+        return False
+    return digest(pdf.replace(found[1], NO_CHECKSUM.encode(), 1)) == found[1].decode()
 
 
 def seal_of(reader: Any) -> Seal | None:

@@ -21,6 +21,7 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 _process: ContextVar[subprocess.Popen[bytes] | None] = ContextVar("typesetter", default=None)
+_meanwhile: ContextVar[Callable[[], None]] = ContextVar("meanwhile", default=lambda: None)
 
 
 @contextmanager
@@ -44,15 +45,27 @@ def in_second_process() -> Iterator[None]:
             process.kill()
 
 
+@contextmanager
+def meanwhile(work: Callable[[], None]) -> Iterator[None]:
+    """In this context, `call` does `work` while the second process is busy."""
+    token = _meanwhile.set(work)
+    try:
+        yield
+    finally:
+        _meanwhile.reset(token)
+
+
 def call(function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
     """Calls a function of `typesetting`, in the second process if there is one."""
     process = _process.get()
     if process is None:
         return function(*args, **kwargs)
     assert process.stdin and process.stdout
-    try:
+    with suppress(OSError):  # then there will be no reply either
         pickle.dump((function, args, kwargs), process.stdin)
         process.stdin.flush()
+    _meanwhile.get()()
+    try:
         outcome: T | Exception = pickle.load(process.stdout)
     except (OSError, EOFError, pickle.UnpicklingError):
         with suppress(OSError):

@@ -49,9 +49,7 @@ class ScoreDesigns:
         rows = rows_for_design(self.sample, self.score)
         cluster, sides = clusters_of(rows), []
         for inside in (rows.label == self.positive, rows.label != self.positive):
-            scores = rows[self.score][inside]
-            order = rising_order(scores)
-            scores.sort()  # quicker than following the order
+            order, scores = rising_order(rows[self.score][inside])
             weights = rows.weights.take(inside).take(order)
             sides.append((SortedScores(scores, weights), cluster[inside].take(order)))
         return sides

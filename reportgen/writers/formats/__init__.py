@@ -57,17 +57,24 @@ def render(
     Each key is a format's name or, for a figure, a path such as figures/roc.svg.
     """
     from reportgen.writers.draft import Draft
+    from reportgen.writers.typesetter import meanwhile
 
     draft = Draft(result, templates, index, saved_json=saved_json)
-    documents: dict[str, bytes] = {}
-    with _collector_paused():
-        for name in formats:
+    written: dict[str, dict[str, bytes]] = {}
+    # The PDF starts first, and the others are written while it is typeset.
+    remaining = iter(sorted(formats, key=lambda name: name != "pdf"))
+
+    def write_remaining() -> None:
+        for name in remaining:
             content = import_module(f"{__name__}.{name}").write(draft)
             if name == FIGURES:
-                documents |= {f"{FIGURES}/{file}": each for file, each in content.items()}
+                written[name] = {f"{FIGURES}/{file}": each for file, each in content.items()}
             else:
-                documents[name] = content
-    return documents
+                written[name] = {name: content}
+
+    with _collector_paused(), meanwhile(write_remaining):
+        write_remaining()
+    return {key: content for name in formats for key, content in written[name].items()}
 
 
 @contextmanager

@@ -12,7 +12,7 @@ from pypdf.generic import DecodedStreamObject, NameObject, RectangleObject
 
 import reportgen
 from reportgen.app.saved import open_result
-from reportgen.writers.pdf_seal import SEAL_KEY, Drawings, digest, seal_of
+from reportgen.writers.pdf_seal import SEAL_KEY, Drawings, digest, is_untouched, seal_of
 from tests.helpers import ROOT, cli
 
 CONFIG = """\
@@ -159,3 +159,15 @@ def test_the_seal_names_the_attached_result(failed):
 def test_a_report_that_was_rendered_in_chinese_is_verified(failed):
     cli("render", "failed/report.pdf", "--format", "pdf", "--language", "zh", "--out", "zh")
     assert cli("verify", "zh/report.pdf").stdout.startswith("Verified:")
+
+
+def test_a_build_replaces_its_own_pdf_but_not_one_with_a_comment(failed):
+    path = Path("failed/report.pdf")
+    assert is_untouched(path.read_bytes())
+    assert not is_untouched(path.read_bytes() + b"\n")
+    failed.add_annotation(0, FreeText(text="Seen.", rect=(50, 50, 150, 80)))
+    failed.write(path)
+    commented = path.read_bytes()
+    assert cli("build", "c.yaml", "--out", "failed", "--format", "pdf").exit_code == 2
+    assert path.read_bytes() == commented
+    assert cli("build", "c.yaml", "--out", "passed", "--format", "pdf").exit_code == 1
