@@ -13,7 +13,7 @@ from zoneinfo import ZoneInfo
 
 from reportgen.app import output, pipeline
 from reportgen.app.owner import Owner
-from reportgen.config.job import Job, templates_of
+from reportgen.config.job import Job, templates_of, word_template_of
 from reportgen.config.load import job_from_dict, job_from_file
 from reportgen.core.errors import InputError
 from reportgen.evaluation.mistakes import Mistakes
@@ -32,9 +32,10 @@ class Report:
         _templates: Path | None,
         _mistakes: Mistakes | None = None,
         _owner: Owner | None = None,
+        _word_template: Path | None = None,
     ) -> None:
         self._result, self._templates, self._mistakes = _result, _templates, _mistakes
-        self._owner = _owner
+        self._owner, self._word_template = _owner, _word_template
 
     @property
     def passed(self) -> bool:
@@ -75,7 +76,13 @@ class Report:
         """
         chosen = output.chosen_formats(formats)
         return pipeline.publish(
-            self._result, Path(dir), chosen, self._templates, self._mistakes, owner=self._owner
+            self._result,
+            Path(dir),
+            chosen,
+            self._templates,
+            self._mistakes,
+            owner=self._owner,
+            word_template=self._word_template,
         )
 
     def _repr_html_(self) -> str:
@@ -101,12 +108,12 @@ def evaluate(config: str | os.PathLike[str] | Mapping[str, Any]) -> Report:
     Raises ReportgenError, whose message names the cause and the fix.
     """
     job = _job_of(config, "evaluate")
-    templates = templates_of(job)
+    templates, word_template = templates_of(job), word_template_of(job)
     if job.config.monitor:
         note = pipeline.PASSED_OVER.format(by="evaluate()", instead="reportgen.monitor()")
         warnings.warn(note, stacklevel=2)
     result, mistakes = pipeline.review_with_mistakes(job)
-    return Report(result, templates, mistakes, Owner(replace(job, frames={})))
+    return Report(result, templates, mistakes, Owner(replace(job, frames={})), word_template)
 
 
 def monitor(
@@ -130,7 +137,7 @@ def monitor(
     notifier = Notifier(job, _day_of(as_of, job))
     try:
         with notifier.telling_of_errors():
-            templates = templates_of(job)
+            templates, word_template = templates_of(job), word_template_of(job)
             result = pipeline.monitor(
                 job, notifier.as_of, restate=[restate] if isinstance(restate, str) else [*restate]
             )
@@ -138,7 +145,8 @@ def monitor(
     finally:
         for problem in notifier.problems:
             warnings.warn(problem, RuntimeWarning, stacklevel=2)
-    return Report(result, templates, _owner=Owner(replace(job, frames={}), is_monitor=True))
+    owner = Owner(replace(job, frames={}), is_monitor=True)
+    return Report(result, templates, None, owner, word_template)
 
 
 def _job_of(config: object, function: str) -> Job:

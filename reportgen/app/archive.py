@@ -26,13 +26,14 @@ def write_with_archive(
     formats: Sequence[str],
     templates: Path | None,
     owner: Owner | None = None,
+    word_template: Path | None = None,
 ) -> list[Path]:
     """Writes a monitoring report in `folder` and its archive, and updates the index.
 
     Returns the paths of the report in `folder`, and of the index.
     """
     assert result.monitor
-    documents = render(result, formats, templates, index=INDEX)
+    documents = render(result, formats, templates, index=INDEX, word_template=word_template)
     latest = output.report_files(folder, documents)
     period_folder = folder / "archive" / result.monitor.current
     with output.writing_in(folder):

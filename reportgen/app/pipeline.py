@@ -122,6 +122,7 @@ def write(
     mistakes: Mistakes | None = None,
     owner: Owner | None = None,
     saved_json: bytes | None = None,
+    word_template: Path | None = None,
 ) -> list[Path]:
     """Writes the report's files in `folder`, and gives their paths.
 
@@ -130,7 +131,11 @@ def write(
     documents = {MISTAKES: _mistakes_file(mistakes)} if MISTAKES in formats else {}
     documents = (
         render(
-            result, [each for each in formats if each != MISTAKES], templates, saved_json=saved_json
+            result,
+            [each for each in formats if each != MISTAKES],
+            templates,
+            saved_json=saved_json,
+            word_template=word_template,
         )
         | documents
     )
@@ -143,7 +148,12 @@ def write(
 
 
 def write_again(
-    result: Result, saved: Path, folder: Path, formats: Sequence[str], templates: Path | None
+    result: Result,
+    saved: Path,
+    folder: Path,
+    formats: Sequence[str],
+    templates: Path | None,
+    word_template: Path | None = None,
 ) -> list[Path]:
     """Writes the result that was opened from `saved`."""
     beside = folder / output_format("json").file_name
@@ -156,7 +166,10 @@ def write_again(
             )
     if "json" not in formats and _holds_another_result(beside, result):
         raise InputError(f"{beside} is another report. Choose another folder with --out.")
-    return write(result, folder, formats, templates, saved_json=saved_json_for(result, saved))
+    content = saved_json_for(result, saved)
+    return write(
+        result, folder, formats, templates, saved_json=content, word_template=word_template
+    )
 
 
 def _holds_another_result(path: Path, result: Result) -> bool:
@@ -195,11 +208,20 @@ def publish(
     mistakes: Mistakes | None = None,
     *,
     owner: Owner | None = None,
+    word_template: Path | None = None,
 ) -> list[Path]:
     """Writes a new result. Monitoring also keeps its archive and index."""
     if result.monitor is None:
-        return write(result, folder, formats, templates, mistakes=mistakes, owner=owner)
+        return write(
+            result,
+            folder,
+            formats,
+            templates,
+            mistakes=mistakes,
+            owner=owner,
+            word_template=word_template,
+        )
     refuse_mistakes_in_monitoring(formats)
     from reportgen.app.archive import write_with_archive  # Jinja is slow to import
 
-    return write_with_archive(result, folder, formats, templates, owner)
+    return write_with_archive(result, folder, formats, templates, owner, word_template)

@@ -59,16 +59,19 @@ def run_and_write(
     """
     from reportgen.app import output, pipeline
     from reportgen.app.owner import Owner
-    from reportgen.config.job import templates_of
+    from reportgen.config.job import templates_of, word_template_of
 
     chosen, templates = output.chosen_formats(formats), templates_of(job)
+    word_template = word_template_of(job)
     folder = out or Path("reports", source.stem)
     owner = Owner(job, is_monitor, is_default_folder=out is None)
     pipeline.require_room(folder, chosen, owner)
     with _progress() as progress:
         result, mistakes = compute(replace(job, progress=progress))
         progress(f"Writing {', '.join(chosen)}")
-        written = pipeline.publish(result, folder, chosen, templates, mistakes, owner=owner)
+        written = pipeline.publish(
+            result, folder, chosen, templates, mistakes, owner=owner, word_template=word_template
+        )
     return result, written
 
 

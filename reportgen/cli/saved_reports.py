@@ -46,17 +46,28 @@ def render(
         Path | None,
         typer.Option(metavar="DIR", exists=True, file_okay=False, help="Your own templates."),
     ] = None,
+    word_template: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", exists=True, dir_okay=False, help="Your own .docx, for docx."),
+    ] = None,
 ) -> None:
     """Render a saved result again, with no input file."""
     from reportgen.app import output, pipeline
     from reportgen.app.saved import open_result
+    from reportgen.config.job import word_file_problem
+    from reportgen.core.errors import InputError, quoted
     from reportgen.document.finding_words import with_messages
 
     chosen, result = output.chosen_formats(formats), open_result(report)
     if language and language != result.config.language:
         config = result.config.model_copy(update={"language": language})
         result = with_messages(result.model_copy(update={"config": config}))
-    finish(result, pipeline.write_again(result, report, out or report.parent, chosen, templates))
+    if word_template and (problem := word_file_problem(word_template)):
+        raise InputError(f"{word_template} {problem}")
+    if "docx" in chosen and not word_template and (name := result.config.document.word_template):
+        typer.echo(f"Note: for the look of {quoted(name)}, name it with --word-template.", err=True)
+    folder = out or report.parent
+    finish(result, pipeline.write_again(result, report, folder, chosen, templates, word_template))
 
 
 # The commands that describe reportgen itself, and read no data.

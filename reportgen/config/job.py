@@ -1,10 +1,12 @@
 """A valid config together with where it came from."""
 
 import base64
+import zlib
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
+from zipfile import BadZipFile, ZipFile
 
 from reportgen.config.schema import Config
 from reportgen.core.errors import InputError, quoted
@@ -91,3 +93,37 @@ def templates_of(job: Job) -> Path | None:
         problem = f"there is no folder {quoted(name)}. Paths start at the config."
         raise job.refusal(("document", "templates"), problem)
     return (job.folder / name).absolute() if name else None
+
+
+MAX_WORD_BYTES = 100_000_000  # unpacked
+WORD_TYPES = (b"wordprocessingml.document.main+xml", b"wordprocessingml.template.main+xml")
+
+
+def word_template_of(job: Job) -> Path | None:
+    """The organisation's Word file, if the config names one."""
+    name, key = job.config.document.word_template, ("document", "word_template")
+    if name is None:
+        return None
+    path = (job.folder / name).absolute()
+    if not path.is_file():
+        raise job.refusal(key, f"there is no file {quoted(name)}. Paths start at the config.")
+    if problem := word_file_problem(path):
+        raise job.refusal(key, f"{quoted(name)} {problem}")
+    return path
+
+
+def word_file_problem(path: Path) -> str | None:
+    """Why the file cannot be a Word template, as the end of a sentence; None if it can."""
+    save = "Open it in Word and save it as a Word Document (.docx), with no password."
+    try:
+        with ZipFile(path) as archive:
+            if sum(each.file_size for each in archive.infolist()) > MAX_WORD_BYTES:
+                return f"unpacks past the limit of {MAX_WORD_BYTES:,} bytes. Delete its body."
+            types = archive.read("[Content_Types].xml")
+    except OSError as error:
+        return f"cannot be read: {error.strerror}."
+    except (BadZipFile, KeyError, RuntimeError, zlib.error):
+        return f"is no .docx or .dotx file, or is damaged or encrypted. {save}"
+    if any(each in types for each in WORD_TYPES):
+        return None
+    return f"{'has macros' if b'macroEnabled' in types else 'is not a Word document'}. {save}"

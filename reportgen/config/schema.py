@@ -47,12 +47,18 @@ class DocumentSettings(ConfigSection):
         Literal["A4", "Letter"], BeforeValidator(lambda size: str(size).capitalize())
     ] = about("The paper size of the PDF.", "A4")
     templates: Text | None = about("A folder of templates that extend the built-in ones.")
+    word_template: Text | None = about("A .docx whose styles, page, header and footer are used.")
 
 
 MAX_MODELS = 100
 MAX_HEADLINE = 8
 # The settings besides `file` that hold a path, by section and key.
-PATH_SETTINGS = (("document", "logo"), ("document", "templates"), ("monitor", "history"))
+PATH_SETTINGS = (
+    ("document", "logo"),
+    ("document", "templates"),
+    ("document", "word_template"),
+    ("monitor", "history"),
+)
 
 Average = Literal["macro", "micro", "weighted"]
 Language = Literal["en", "zh"]

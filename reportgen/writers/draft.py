@@ -25,9 +25,10 @@ class Draft:
         index: str | None = None,
         *,
         saved_json: bytes | None = None,
+        word_template: Path | None = None,
     ) -> None:
         self.document = Document(result)
-        self.templates = templates
+        self.templates, self.word_template = templates, word_template
         self.index = index  # the address of an index to link back to
         self._saved_json = saved_json
 

@@ -68,7 +68,7 @@ def pair_inputs(recorded: Sequence[Input], read: Sequence[Input]) -> PairedInput
 def recorded_job(saved: Result, report: Path, config: Path | None) -> Job:
     """The recorded settings, with the files where they now are."""
     content = saved.config.model_dump()
-    content["document"] |= {"logo": None, "templates": None}
+    content["document"] |= {"logo": None, "templates": None, "word_template": None}
     if content["intervals"] == "off":  # checks and gates use them even so
         content["intervals"] = saved.config.interval_settings
     if content["fairness"] and not content["fairness"]["favourable"]:  # the default of 0.2.0

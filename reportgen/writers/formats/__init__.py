@@ -51,6 +51,7 @@ def render(
     *,
     index: str | None = None,
     saved_json: bytes | None = None,
+    word_template: Path | None = None,
 ) -> dict[str, bytes]:
     """The result in each of these formats, all from one document. The HTML links to `index`.
 
@@ -59,7 +60,7 @@ def render(
     from reportgen.writers.draft import Draft
     from reportgen.writers.typesetter import meanwhile
 
-    draft = Draft(result, templates, index, saved_json=saved_json)
+    draft = Draft(result, templates, index, saved_json=saved_json, word_template=word_template)
     written: dict[str, dict[str, bytes]] = {}
     # The PDF starts first, and the others are written while it is typeset.
     remaining = iter(sorted(formats, key=lambda name: name != "pdf"))

@@ -7,10 +7,8 @@ from itertools import count
 from typing import Any, assert_never
 
 from docx.image import exceptions as image_errors
-from docx.opc.constants import RELATIONSHIP_TYPE
 from docx.oxml.ns import nsdecls
 from docx.oxml.parser import parse_xml
-from docx.shared import Pt
 from markdown_it.tree import SyntaxTreeNode
 
 from reportgen.core.errors import InputError
@@ -32,7 +30,7 @@ from reportgen.document.locale import printable, shortened
 from reportgen.writers.draft import Draft
 from reportgen.writers.pictures import charts_picture
 from reportgen.writers.templating import markdown_parser
-from reportgen.writers.word import markup, tables
+from reportgen.writers.word import markup, tables, template
 from reportgen.writers.word.markup import (
     KEEP_WITH_NEXT,
     aligned,
@@ -112,7 +110,7 @@ def _inline(file: WordFile, node: SyntaxTreeNode, within: frozenset[str] = froze
 
 # The document's sections and blocks as the body of a Word file.
 
-TALLEST_PICTURE = 600
+UNDER_A_PICTURE = 100  # points of a page that are kept for its caption
 TINTS = {GREEN: "#eaf5ee", AMBER: "#fdf4e1", RED: "#fbeceb", "": "#f3f5f8"}
 # Word joins two tables that touch, and ends each cell with a paragraph.
 AFTER_TABLE = paragraph("", "AfterTable")
@@ -121,9 +119,9 @@ AFTER_TABLE = paragraph("", "AfterTable")
 class WordBody:
     """Turns the document's sections into markup, numbering figures and tables as it goes."""
 
-    def __init__(self, draft: Draft, file: WordFile, width: float) -> None:
-        """`width` is that of the page's text, in points."""
-        self._file, self._width = file, width
+    def __init__(self, draft: Draft, file: WordFile) -> None:
+        self._file = file
+        self._width, self._height = template.text_area(file.package)
         self._say, self._text = draft.document.say, file.text
         self._figure_numbers, self._table_numbers = count(1), count(1)
 
@@ -134,8 +132,10 @@ class WordBody:
     def contents(self, sections: Sequence[Section]) -> str:
         """The table of contents, as links. Word adds page numbers when the user refreshes it."""
         headed = [(each.id, each.heading.text) for each in sections if each.heading]
+        # A template's headings have numbers of their own, or none.
+        is_numbered = "heading 1" not in template.style_names(self._file.package)
         entries = [
-            markup.link_to(id, run(f"{number}\u2002") + run(title, "Hyperlink"))
+            markup.link_to(id, run(f"{number}\u2002" * is_numbered) + run(title, "Hyperlink"))
             for number, (id, title) in enumerate(headed, 1)
         ]
         entries[0] = markup.field_start('TOC \\o "1-1" \\h') + entries[0]
@@ -156,7 +156,7 @@ class WordBody:
             case blocks.Paragraph():
                 style = "Note" if block.look == "note" else "BodyText"
                 keep = KEEP_WITH_NEXT if block.look == "lead-in" else ""
-                return paragraph(self._text(block.text), style, keep)
+                return paragraph(self._text(block.text, bold=block.look == "notice"), style, keep)
             case blocks.Prose(look="note"):
                 label = paragraph(
                     run(self._say("summary.notes.label"), "Label"), "Quote", KEEP_WITH_NEXT
@@ -249,7 +249,7 @@ class WordBody:
                 canvas.saved("png"),
                 f"{figure.title} – {figure.caption}",
                 width=min(width, canvas.width),
-                height=TALLEST_PICTURE,
+                height=self._height - UNDER_A_PICTURE,
             )
             body = paragraph(picture, "Picture", KEEP_WITH_NEXT * (width == self._width))
         caption = self._label("common.figure", "Figure", next(self._figure_numbers))
@@ -272,14 +272,7 @@ class WordBody:
         return markup.table(rows, [width] * across, "Layout") + AFTER_TABLE
 
 
-PAGE_SIZES = {"A4": (595.3, 841.9), "Letter": (612.0, 792.0)}  # in points
-MARGIN = 46.0
 LONGEST_PROPERTY = 255
-# Without it Word opens the file in the compatibility mode for Word 2007.
-SETTINGS = (
-    '<w:compat><w:compatSetting w:name="compatibilityMode" '
-    'w:uri="http://schemas.microsoft.com/office/word" w:val="15"/></w:compat>'
-)
 
 
 def word_document(draft: Draft) -> bytes:
@@ -288,20 +281,25 @@ def word_document(draft: Draft) -> bytes:
     settings = document.result.config.document
     selection = document.selection()
     first, *others = sections = selection.on_paper
-    file = WordFile({id for each in sections for id in (each.id, *_ids(each.blocks))})
-    width, height = PAGE_SIZES[settings.page_size]
-    body = WordBody(draft, file, width - 2 * MARGIN)
+    if draft.word_template:
+        package = template.emptied_template(draft.word_template, settings.page_size)
+    else:
+        package = template.blank_file(settings.page_size)
+    file = WordFile(package, {id for each in sections for id in (each.id, *_ids(each.blocks))})
+    body = WordBody(draft, file)
     parts = [_logo(document, file), body.section(first), *map(body.section, others)]
     if "contents" in selection.order and others:
         before = selection.order[1 : selection.order.index("contents")]
         parts.insert(2 + sum(each.id in before for each in others), body.contents(others))
 
-    package = file.package
-    package.element.body[:0] = _elements("".join(parts))
-    package.styles.element[:] = list(parse_xml(styles(settings.accent or BLUE)))
-    package.part.numbering_part.element[:] = list(parse_xml(numbering(file.list_starts)))
-    package.settings.element[:] = _elements(SETTINGS)
-    _set_up_page(package.sections[0], document, width, height)
+    text, footer = _elements("".join(parts)), _elements(_footer(document))
+    has_caption = "caption" in template.style_names(package)
+    own = styles(settings.accent or BLUE, template.body_size(package), has_caption=has_caption)
+    lists = numbering(file.list_starts)
+    template.adopt(package, [*text, *footer], parse_xml(own), parse_xml(lists))
+    package.element.body[:0] = text
+    if not template.has_header_or_footer(package):
+        package.sections[0].footer.part.element[:] = footer
     _describe(package, document)
     content = BytesIO()
     package.save(content)
@@ -338,26 +336,18 @@ def _logo(document: Document, file: WordFile) -> str:
     return paragraph(logo, "Picture", aligned("right"))
 
 
-def _set_up_page(page: Any, document: Document, width: float, height: float) -> None:
-    page.page_width, page.page_height = Pt(width), Pt(height)
-    page.left_margin = page.right_margin = page.top_margin = Pt(MARGIN)
-    page.bottom_margin, page.footer_distance = Pt(MARGIN + 8), Pt(MARGIN / 2)
+def _footer(document: Document) -> str:
     result = document.result
     period = result.monitor.current if result.monitor else None
     facts = [document.title, period, result.config.document.ticket, document.date]
     running = run("".join(f"{shortened(str(fact), 48)} · " for fact in facts if fact))
-    footer = paragraph(running + field("PAGE", "1"), "Footer")
-    page.footer.part.element[:] = _elements(footer)
+    return paragraph(running + field("PAGE", "1"), "Footer")
 
 
 def _describe(package: Any, document: Document) -> None:
-    """Replaces what python-docx's blank file says of itself."""
+    """The file's properties."""
     about, result = package.core_properties, document.result
     about.title = shortened(document.title, LONGEST_PROPERTY)
     about.author = shortened(result.config.document.author or "", LONGEST_PROPERTY)
-    about.comments, about.language = "", document.say("common.tag")
+    about.last_modified_by, about.language = "", document.say("common.tag")
     about.created = about.modified = result.provenance.created
-    for relations in (package.part.package.rels, package.part.rels):
-        for key, relation in list(relations.items()):
-            if relation.reltype == RELATIONSHIP_TYPE.THUMBNAIL or "Effects" in relation.reltype:
-                del relations[key]

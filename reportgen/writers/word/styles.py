@@ -3,7 +3,7 @@
 from docx.oxml.ns import nsdecls
 
 from reportgen.document.blocks import STATUS_HUES
-from reportgen.document.chart import GREY, INK, RED, SLATE, legible
+from reportgen.document.chart import GREY, INK, RED, SLATE, accent_for_text
 from reportgen.writers.word.markup import KEEP_WITH_NEXT, aligned, hex_of, twips
 
 GREEN, AMBER = "#17693a", "#8a5a00"
@@ -15,47 +15,72 @@ HEADING_NUMBERS, BULLETS = 1, 2  # ids of numberings; the author's numbered list
 EAST_ASIAN = 'w:eastAsia="Microsoft YaHei"'
 MONOSPACE = f'<w:rFonts w:ascii="Consolas" w:hAnsi="Consolas" {EAST_ASIAN}/>'
 SHADED = '<w:shd w:val="clear" w:color="auto" w:fill="F3F5F8"/>'
+BODY_SIZE = 9.5
+BLANK_STYLES = (
+    f"<w:styles {nsdecls('w')}><w:docDefaults><w:rPrDefault><w:rPr>"
+    f'<w:rFonts w:ascii="Arial" w:hAnsi="Arial" w:cs="Arial" {EAST_ASIAN}/>'
+    f'<w:sz w:val="{round(BODY_SIZE * 2)}"/><w:lang w:val="en-GB" w:eastAsia="zh-CN"/>'
+    "</w:rPr></w:rPrDefault></w:docDefaults>"
+    '<w:style w:type="paragraph" w:default="1" w:styleId="Normal">'
+    '<w:name w:val="Normal"/><w:qFormat/></w:style></w:styles>'
+)
+# A template's Normal may indent, justify and hyphenate, or fix a line height that crops a picture.
+PLAIN = (
+    '<w:suppressAutoHyphens/><w:wordWrap/><w:snapToGrid w:val="0"/>'
+    '<w:spacing w:before="0" w:after="0" w:line="240" w:lineRule="auto"/>'
+    '<w:ind w:firstLineChars="0" w:firstLine="0"/><w:jc w:val="left"/>'
+)
+PARENTS = {"Plain": "Normal", "BodyText": "Normal", "TOCHeading": "Heading1"}  # else Plain
 
 
-def styles(accent: str) -> str:
-    """The part styles.xml."""
+def styles(accent: str, body_size: float, *, has_caption: bool) -> str:
+    """The report's styles, for a file with text of that size, and perhaps its own captions."""
+    paragraphs, parents = _paragraph_styles(accent, body_size / BODY_SIZE), dict(PARENTS)
+    if has_caption:
+        paragraphs["TableCaption"] = ("Table Caption", KEEP_WITH_NEXT + _spacing(8, 3), "")
+        parents["TableCaption"] = "Caption"
     return "".join(
         [
-            f"<w:styles {nsdecls('w')}><w:docDefaults><w:rPrDefault><w:rPr>",
-            f'<w:rFonts w:ascii="Arial" w:hAnsi="Arial" w:cs="Arial" {EAST_ASIAN}/>',
-            f'{_font(9.5)}<w:lang w:val="en-GB" w:eastAsia="zh-CN"/>',
-            "</w:rPr></w:rPrDefault></w:docDefaults>",
-            '<w:style w:type="paragraph" w:default="1" w:styleId="Normal">',
-            '<w:name w:val="Normal"/><w:qFormat/></w:style>',
-            *_paragraph_styles(accent),
-            *_character_styles(legible(accent)),
+            f"<w:styles {nsdecls('w')}>",
+            *(
+                _paragraph_style(id, parents.get(id, "Plain"), *parts)
+                for id, parts in paragraphs.items()
+            ),
+            *_character_styles(accent_for_text(accent)),
             *_table_styles(),
             "</w:styles>",
         ]
     )
 
 
-def _paragraph_styles(accent: str) -> list[str]:
+def _paragraph_styles(accent: str, scale: float) -> dict[str, tuple[str, str, str]]:
+    """By id: the name, the paragraph's properties and the font's. Headings grow with `scale`."""
     keep = KEEP_WITH_NEXT
     rule = f"<w:pBdr>{_border('bottom', accent, 8, space=2)}</w:pBdr>"
     bar = f"<w:pBdr>{_border('left', GREY, 24, space=6)}</w:pBdr>"
     numbered = f'<w:numPr><w:numId w:val="{HEADING_NUMBERS}"/></w:numPr>'
     # Word knows its own styles by these names, in any language.
-    paragraphs = {
+    return {
+        "Plain": ("Report Plain", PLAIN, ""),
         "BodyText": ("Body Text", _spacing(0, 5), ""),
-        "Title": ("Title", keep + rule + _spacing(0, 4), _font(18, bold=True)),
+        "Title": ("Title", keep + rule + _spacing(0, 4), _font(18 * scale, bold=True)),
         "Subtitle": ("Subtitle", _spacing(0, 8), _font(8.5, SLATE)),
         "Heading1": (
             "heading 1",
             keep + numbered + rule + _spacing(18, 6) + _level(0),
-            _font(13, bold=True),
+            _font(13 * scale, bold=True),
         ),
-        "Heading2": ("heading 2", keep + _spacing(10, 3) + _level(1), _font(10.5, bold=True)),
-        "Heading3": ("heading 3", keep + _spacing(8, 3) + _level(2), _font(9.5, bold=True)),
+        "Heading2": (
+            "heading 2",
+            keep + _spacing(10, 3) + _level(1),
+            _font(10.5 * scale, bold=True),
+        ),
+        "Heading3": ("heading 3", keep + _spacing(8, 3) + _level(2), _font(9.5 * scale, bold=True)),
         "TOCHeading": (
             "TOC Heading",
-            keep + rule + _spacing(18, 6),
-            _font(13, bold=True),
+            '<w:numPr><w:numId w:val="0"/></w:numPr><w:ind w:left="0" w:firstLine="0"/>'
+            + _level(9),
+            "",
         ),
         "TOC1": ("toc 1", _spacing(0, 2), ""),
         "Caption": ("caption", "<w:keepLines/>" + _spacing(3, 8), _font(8, SLATE)),
@@ -67,20 +92,22 @@ def _paragraph_styles(accent: str) -> list[str]:
         "TableText": ("Table Text", _line(10.5), _font(8)),
         "TableHead": ("Table Head", keep + _line(10.5), _font(8, bold=True)),
         "TableDetail": ("Table Detail", _line(9), _font(7, SLATE)),
+        "TableSmall": ("Table Small", _line(8.5), _font(6.5)),
         "AfterTable": ("After Table", _line(6), _font(2)),
         "Picture": ("Picture", _spacing(4, 0), ""),
         "Note": ("Note", _spacing(3, 6), _font(8, SLATE)),
         "Term": ("Term", _spacing(0, 3) + '<w:ind w:left="240" w:hanging="240"/>', ""),
-        "Verdict": ("Verdict", keep + _spacing(4, 2), _font(12, bold=True)),
+        "Verdict": ("Verdict", keep + _spacing(4, 2), _font(12 * scale, bold=True)),
         "CodeBlock": ("Code Block", SHADED + _spacing(2, 6), MONOSPACE + _font(8)),
     }
-    return [_paragraph_style(id, *parts) for id, parts in paragraphs.items()]
 
 
 def _character_styles(text_accent: str) -> list[str]:
     characters = {
         "Strong": "<w:b/>",
         "Hyperlink": f'<w:color w:val="{hex_of(text_accent)}"/>',
+        # A link to evidence keeps the colour of its sentence, which may tell a status.
+        "Evidence": f'<w:u w:val="single" w:color="{hex_of(GREY)}"/>',
         "Label": f'<w:b/><w:color w:val="{hex_of(text_accent)}"/>',
         "Aside": f'<w:color w:val="{hex_of(SLATE)}"/>',
         "Code": MONOSPACE,
@@ -131,10 +158,10 @@ def _list_levels(start: int | None) -> str:
     )
 
 
-def _paragraph_style(id: str, name: str, layout: str, font: str) -> str:
+def _paragraph_style(id: str, parent: str, name: str, layout: str, font: str) -> str:
     return (
         f'<w:style w:type="paragraph" w:styleId="{id}"><w:name w:val="{name}"/>'
-        '<w:basedOn w:val="Normal"/><w:next w:val="BodyText"/><w:qFormat/>'
+        f'<w:basedOn w:val="{parent}"/><w:next w:val="BodyText"/><w:qFormat/>'
         f"<w:pPr>{layout}</w:pPr><w:rPr>{font}</w:rPr></w:style>"
     )
 

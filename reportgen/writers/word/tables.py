@@ -3,8 +3,8 @@
 from collections.abc import Collection, Iterator
 from io import BytesIO
 from itertools import count
+from typing import Any
 
-import docx
 from docx.opc.constants import RELATIONSHIP_TYPE
 from docx.oxml.shape import CT_Inline
 from docx.shared import Pt
@@ -13,6 +13,7 @@ from reportgen.document.blocks import SYMBOLS, Cell, Link, Matrix, Table, runs
 from reportgen.document.chart import Pen
 from reportgen.document.locale import Locale, OwnWords, Sentences, shortened, width_of
 from reportgen.writers.canvas import LINE_HEIGHT
+from reportgen.writers.columns import BOLD, Typeface, fitted, word_width
 from reportgen.writers.pictures import gauge_picture
 from reportgen.writers.word import markup
 from reportgen.writers.word.markup import (
@@ -31,19 +32,19 @@ from reportgen.writers.word.styles import BULLETS, STATUS_COLOURS
 class WordFile:
     """A python-docx package in the making. Methods register a part and return its markup."""
 
-    def __init__(self, ids: Collection[str]) -> None:
+    def __init__(self, package: Any, ids: Collection[str]) -> None:
         """`ids` are those of the sections and blocks that a link may lead to."""
-        self.package = docx.Document()
+        self.package = package
         self.list_starts: list[int] = []
         self._ids = ids
-        self._serial = count(1)
+        self._serial = count(10_000)  # past the ids of the pictures in a template's header
 
     def text(self, text: str, style: str = "", *, bold: bool = False, colour: str = "") -> str:
         """Runs for any text of the document, with its links and its `code`."""
         pieces = []
         for piece in runs(text):
             target = piece.target_among(self._ids) if isinstance(piece, Link) else None
-            look = style or ("Hyperlink" if target else "")
+            look = style or ("Evidence" if target else "")
             content = "".join(
                 run(part, "Code" if is_code else look, bold=bold, colour=colour)
                 for part, is_code in _with_code(piece)
@@ -97,6 +98,8 @@ def _with_code(text: str) -> Iterator[tuple[str, bool]]:
 KEYS = {"solid": "━━", "dashed": "╍╍", "dotted": "┅┅", "none": "●"}
 CHARACTER_WIDTH = 4.6  # points, about that of a digit in a table
 PADDING = 8
+EM = 8.5  # points: the size of a table's text, and a little for a template's wider font
+TYPEFACE = Typeface(head=BOLD, detail=0.88, padding=0.75, wraps_at_joints=False)
 MOST_ON_ONE_PAGE = 16
 SIGNATURE_HEIGHT = 30
 
@@ -106,7 +109,8 @@ def table(file: WordFile, block: Table, width: float, *, has_caption: bool = Fal
 
     `has_caption` keeps the last row on the same page as the caption under it.
     """
-    widths = _widths(block, width)
+    block = fitted(block, width / EM, TYPEFACE)
+    widths = [(column.width or 0) * width / 100 for column in block.columns]
     is_followed = has_caption or any(block.notes)
     sides = [
         "center" if index not in block.text_columns else "right" if column.numeric else "left"
@@ -119,24 +123,12 @@ def table(file: WordFile, block: Table, width: float, *, has_caption: bool = Fal
         written = []
         for cell, side, room in zip(cells, sides, widths, strict=True):
             layout = KEEP_WITH_NEXT * keep + aligned(side)
-            content = _cell(file, cell, room, "TableText" if index else "TableHead", layout)
+            style = "TableSmall" if block.is_crowded else "TableText" if index else "TableHead"
+            content = _cell(file, cell, room, style, layout)
             written.append(markup.cell(content, room, middle=bool(cell.gauge)))
         height = SIGNATURE_HEIGHT if index and block.look == "signatures" else 0
         rows.append(markup.row(written, is_header=not index, height=height))
     return markup.table(rows, widths, "ReportTable")
-
-
-def _widths(block: Table, width: float) -> list[float]:
-    """Each column's width in points: its stated share, widened where a word would break."""
-    given = [column.width for column in block.columns]
-    rest = max(100 - sum(filter(None, given)), 10) / max(given.count(None), 1)
-    widths = []
-    for index, column in enumerate(block.columns):
-        texts = [column.text, *(t for row in block.rows for t in (row[index].text, row[index].sub))]
-        longest = max((len(word) for text in texts for word in text.split()), default=0)
-        least = min(longest, 12) * CHARACTER_WIDTH + PADDING
-        widths.append(max((column.width or rest) * width / 100, least))
-    return [each * width / sum(widths) for each in widths]
 
 
 def _cell(file: WordFile, cell: Cell, width: float, style: str, layout: str) -> str:
@@ -147,7 +139,8 @@ def _cell(file: WordFile, cell: Cell, width: float, style: str, layout: str) -> 
     content = _key(cell.pen) + marked(file, cell)
     if cell.aside:
         content += run(" ") + file.text(cell.aside, "Aside")
-    detail = paragraph(file.text(cell.sub), "TableDetail", layout) if cell.sub else ""
+    lesser = style if style == "TableSmall" else "TableDetail"
+    detail = paragraph(file.text(cell.sub), lesser, layout) if cell.sub else ""
     return file.bookmarked(cell.id, paragraph(content, style, layout)) + detail
 
 
@@ -160,7 +153,7 @@ def marked(file: WordFile, cell: Cell) -> str:
 
 
 def _key(pen: Pen | None) -> str:
-    return run(f"{KEYS[pen.dash]}\u00a0", colour=pen.colour) if pen else ""
+    return run(f"{KEYS[pen.dash]} ", colour=pen.colour) if pen else ""
 
 
 def matrix(block: Matrix, say: Locale, width: float) -> str:
@@ -168,7 +161,8 @@ def matrix(block: Matrix, say: Locale, width: float) -> str:
     longest = max(map(width_of, [*block.row_heads, say("common.actual")]))
     first = min(longest * CHARACTER_WIDTH + PADDING, width * 0.32)
     other = min((width - first) / size, 80)
-    style = "TableText" if other > 28 else "TableDetail"
+    widest = EM * max(map(word_width, block.column_heads))
+    style = "TableText" if other > max(28, widest + 2) else "TableSmall"
 
     def head(text: str, room: float, look: str = "", span: int = 1) -> str:
         content = paragraph(run(text, look), style, centred)
