@@ -42,7 +42,7 @@ def _evidence(context: Context, item: Item) -> tuple[str | None, str]:
     evidence = context.conclusions.checklist[item]
     found = [context.result.findings[index] for index in evidence.findings]
     if context.result.checklist[item].only_echoes:
-        return None, _distorted_by(context, item)
+        return _distorted_by(context, item)
     if not found:
         purpose = context.say("checklist.on_purpose") if evidence.on_purpose else None
         return evidence.model, context.say.joined(CLEARED_BY[item](context), purpose)
@@ -54,16 +54,16 @@ def _evidence(context: Context, item: Item) -> tuple[str | None, str]:
     return evidence.model, context.say.joined(*sentences)
 
 
-def _distorted_by(context: Context, item: Item) -> str:
-    """Names the gravest open finding from which this item's findings follow."""
+def _distorted_by(context: Context, item: Item) -> tuple[str | None, str]:
+    """Names the gravest open finding from which this item's findings follow, with its model."""
     say, still_open = context.say, [each for each in context.findings if each.is_open]
     codes = {code for code, check in CHECKS.items() if check.item == item}
     while causes := causes_of(codes) - codes:  # a cause may itself be left out, as an echo
         if cause := next((each for each in still_open if each.code in causes), None):
             title = words_for(cause, say).title
-            return to_finding(say("checklist.distorted_by", title=title), cause)
+            return cause.model, to_finding(say("checklist.distorted_by", title=title), cause)
         codes |= causes
-    return say("checklist.only_echoes")
+    return None, say("checklist.only_echoes")
 
 
 def _positive_label(context: Context) -> str:

@@ -102,7 +102,7 @@ def to_item(text: str, context: Context, item: Item, model: str) -> Link:
         "precision_recall": value("precision"),
         "scores": value("roc_auc"),
         "imbalance": ["data-balance"],
-        "average": [block_id("metrics-averages", model), "metrics-table"],
+        "average": [block_id("metrics-averages", model), "data-balance"],
         "threshold": [
             *(choice if context.lineup.several else choice[::-1]),
             block_id("errors-model", model),

@@ -17,7 +17,7 @@ from reportgen.writers.theme import themed
 
 # Long curves share this many values, which bounds the page's size. A trend keeps every period.
 MOST_IN_CHART = 240
-FEWEST_ON_CURVE = 30
+FEWEST_ON_CURVE = 20
 IN_ATTRIBUTE = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", "'": "&#39;"})
 
 

@@ -189,6 +189,27 @@ def _text(label: Label) -> Element:
     return text
 
 
+CIRCLE = re.compile(r"m([\d.]+) 0c[-\d. ]+z")
+POINT = re.compile(r"([ML])(-?[\d.]+) (-?[\d.]+)")
+PATH_DATA = re.compile(r'(?<=<path d=")[^"]*')
+
+
+def for_screen(svg: str) -> str:
+    """The same drawing in far fewer bytes: circles as one arc, and points to a tenth.
+
+    >>> for_screen('<path d="M8.26 6.04L9 7M1 2m2 0c0 1 -1 2 -2 2z"/>')
+    '<path d="M8.3 6L9 7M1 2m2 0a2 2 0 1 0 0 .1z"/>'
+    """
+
+    def rounded(point: re.Match[str]) -> str:
+        return f"{point[1]}{round(float(point[2]), 1):g} {round(float(point[3]), 1):g}"
+
+    def shorter(path: re.Match[str]) -> str:
+        return CIRCLE.sub(r"m\1 0a\1 \1 0 1 0 0 .1z", POINT.sub(rounded, path[0]))
+
+    return PATH_DATA.sub(shorter, svg)
+
+
 def _numbers(*values: float) -> str:
     return " ".join(f"{value:.2f}".rstrip("0").rstrip(".") for value in values)
 
@@ -201,6 +222,10 @@ GENERATOR = '<meta name="generator" content="reportgen">'
 @dataclass(frozen=True)
 class DrawnPanel(Panel):
     svg: str = ""
+
+    @property
+    def screen_svg(self) -> str:
+        return for_screen(self.svg)
 
     @property
     def values(self) -> Markup:

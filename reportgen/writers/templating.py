@@ -248,6 +248,7 @@ def _environment(folder: Path | None) -> Environment:
         lstrip_blocks=True,
         optimized=False,
     )
+    environment.policies["json.dumps_kwargs"] = {"sort_keys": True, "separators": (",", ":")}
     environment.filters |= {"markdown": _markdown, "wrappable": _wrappable, "themed": themed}
     environment.globals |= {"asset": asset, "source": source, "symbols": SYMBOLS}
     environment.globals |= {"pen_rules": PEN_RULES, "depth_of": depth_of}

@@ -452,6 +452,14 @@ def lands_on_its_subject(link, models):
     if link["id"].startswith("finding-"):
         words = re.search("“(.*)”", text)[1] if re.search("distorts|失真", text) else text
         return words.rstrip(".。")[1:] in around or bool(re.search(r"\d more|\+\d|另", text))
+    if link["id"].startswith("term-"):  # the line that explains it
+        return link["tag"] == "th"
+    if link["tag"] == "td" and not re.search(r"\d\.\d", sentence):  # a row that it names
+        names = [
+            *re.findall("“(.*?)”", sentence),
+            *re.findall(r"[A-Z]\w+|[\u4e00-\u9fff]{2}", text),
+        ]
+        return any(name in around for name in names)
     if link["tag"] == "td":  # a value, which the sentence must quote
         apart = np.abs(numbers_in(link["own"])[:, None] - numbers_in(sentence))
         return bool((apart < 6e-4).any() or not numbers_in(link["own"]).size)
@@ -460,7 +468,7 @@ def lands_on_its_subject(link, models):
     if link["id"].startswith("item-"):
         return re.search(r"\d", text)[0] + ". " in around
     quoted = [name for name in re.findall("“(.*?)”", sentence) if name in models]
-    return len(models) == 1 or not quoted or quoted[0] in around
+    return not quoted or quoted[0] in around or not any(name in around for name in models)
 
 
 @pytest.mark.parametrize("config", EXAMPLES, ids=lambda path: path.stem)
@@ -475,11 +483,12 @@ def test_each_example_is_small_its_links_land_and_its_charts_give_values(opened,
     assert [each for each in links if not lands_on_its_subject(each, result.config.models)] == []
     # Page 1's headings and gates have evidence, and have not quietly become plain text.
     assert page.locator("#summary-in-short dt:not(:has(a))").count() <= 2
+    page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
     tips = page.evaluate("""[...document.querySelectorAll("main svg")].map(svg => {
       svg.focus();
       return document.activeElement === svg ? document.querySelector(".tip").textContent : "";
     })""")
-    assert all(re.search(r"\d", each) and not re.search("undefined|NaN", each) for each in tips)
+    assert [each for each in tips if re.search(r"^\D*$|undefined|NaN", each)] == []
 
 
 def test_the_best_model_leads_to_its_lead_over_a_runner_up_that_is_not_the_baseline(opened):

@@ -23,8 +23,8 @@ def section(context: Context) -> Section | None:
             "name": shortened(name),
             "colour": context.lineup.pens[name].colour,
             "cuts": sweep.cuts,
-            "tp": sweep.true_positives,
-            "fp": sweep.false_positives,
+            "tp": _in_brief(sweep.true_positives),
+            "fp": _in_brief(sweep.false_positives),
             "payoffs": list((sweep.payoffs or {}).values()),
             "positives": sweep.positives,
             "negatives": sweep.negatives,
@@ -66,6 +66,11 @@ def section(context: Context) -> Section | None:
         id="explorer-controls",
     )
     return Section("explorer", None, [explorer])
+
+
+def _in_brief(weights: list[float]) -> list[float]:
+    """Counts without their ".0", which would add a quarter to the page's data."""
+    return [int(each) if each == int(each) else each for each in weights]
 
 
 def _in_use(model: ModelResult) -> float | None:
