@@ -62,9 +62,11 @@ def labels_not_random(context: CheckContext) -> Found:
     gates = apply_gates(context)[0] if compared else []
     for place, (rows, label) in compared.items():
         turning = [gate for gate in gates if place in doubted_under(context, gate)]
-        if not (turning or rows.unlikeness):
+        unlike = rows.unlikeness or rows.unlike_amounts
+        # An amount is often known only with the label, which shows nothing by itself.
+        is_unknown = unlike and unlike.kind.payoff and unlike.kind.from_stake is None
+        if not (turning or (unlike and not is_unknown)):
             continue
-        unlike = rows.unlikeness
         facts: dict[str, Fact] = {
             "share": unlike.share if unlike else None,
             "labelled_share": unlike.labelled_share if unlike else None,

@@ -72,7 +72,7 @@ def _text(text: str, style: str = "") -> Text:
 
 def _cell(cell: Cell, *, with_detail: bool = False) -> Text:
     text = _text(cell.marked, STATUS_HUES.get(cell.status or "", ""))
-    detail = (cell.sub or cell.aside) if with_detail else ""
+    detail = "; ".join(filter(None, (cell.sub, cell.aside))) if with_detail else ""
     return Text.assemble(text, _text(f" ({detail})", "dim")) if detail else text
 
 

@@ -111,6 +111,9 @@ def _readable_facts(finding: Finding, say: Locale) -> dict[str, object]:
 
 
 def _kind_of_row(facts: dict[str, object], say: Locale) -> str:
+    if facts.get("payoff"):
+        key = "no_amount" if facts["from_stake"] is None else "from_stake"
+        return say(f"findings.labels-not-random.kind.{key}", **facts)
     conditions = ("slice", "label", "from_score", "to_score")
     key = "_and_".join(name for name in conditions if facts[name] is not None) or "unscored"
     ends = {end: numbers.exact(at) for end in conditions[2:] if isinstance(at := facts[end], float)}

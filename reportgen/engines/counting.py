@@ -48,6 +48,7 @@ from reportgen.sample.fields import (
     PredictedClasses,
     Score,
     ScoreSummary,
+    Stake,
     TrueClasses,
     Worth,
 )
@@ -275,6 +276,8 @@ class CountingSample:
         size_of = _sign if Cluster() in codes else _size_class
         sizes = [*worths, *(a - b for a, b in pairwise(worths))]
         bins = {f"size_{at}": size_of(each) for at, each in enumerate(sizes)}
+        stakes = [nw.col(self._column(each)) for each in amounts if isinstance(each, Stake)]
+        bins |= {f"stake_{at}": _size_class(each) for at, each in enumerate(stakes)}
         frame, sums = self._frame.with_columns(**bins) if bins else self._frame, self._sums
         for at, score in enumerate(scores):
             edges: Floats | None = np.array([score.threshold or 0.0])

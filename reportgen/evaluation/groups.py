@@ -36,7 +36,7 @@ from reportgen.tasks.task import Settings
 
 METHODS: dict[Pool, Method] = {"mean": "mean-of-groups", "random_effects": "random-effects"}
 ENOUGH_OF_A_CLASS = 10
-LEAST_BIAS = 0.002  # about the error of its simulation
+LEAST_BIAS = 0.005  # about the error of its simulation
 
 
 @dataclass(frozen=True)

@@ -20,6 +20,7 @@ from reportgen.evaluation.slices import has_weight
 from reportgen.inference.distributions import normal_tail
 from reportgen.inference.unpaired import rate_gap_z
 from reportgen.metrics.metric import Metric
+from reportgen.metrics.own import PayoffMetric
 from reportgen.metrics.psi import decile_edges
 from reportgen.result.breakdowns import KindOfRow, UnlabelledRows, Unlikeness
 from reportgen.result.model import Metrics, ModelResult, Threshold
@@ -30,11 +31,14 @@ from reportgen.sample.rows import GroupedRows, Sample, judged_rows, scored_rows
 from reportgen.tasks.designs import AllLabelled, WithClusters, design_of_rows
 from reportgen.tasks.multilabel.estimates import of_each_class, predicted_classes
 from reportgen.tasks.multilabel.task import OneClass
+from reportgen.tasks.payoffs import measurable_payoffs, stakes_of
 from reportgen.tasks.registry import TASKS
 from reportgen.tasks.task import Measurement, Settings
 
 FALSE_ALARM_RATE = 0.01  # for one model, when labels are missing at random
 UNSURE_ALARM_RATE = 0.005  # the same, for the test of the answers that it is least sure of
+AMOUNT_ALARM_RATE = 0.0025  # the same, for each of the two tests of a payoff's amounts
+LARGEST_SHARES = (0.01, 0.001)  # of the rows, which may hold much of what is at stake
 UNSURE_FROM = 0.7  # the rank, from the surest answer, at which a finding starts to count those
 WORTH_TESTING = 2.0  # standard errors; the few kinds of row past this get the slower, exacter test
 MOST_TESTED = 20
@@ -226,7 +230,31 @@ def unlabelled_rows(
         # The answers come first, since they are the plainest to read.
         unlikeness=next(filter(None, found), None)
         or (_unsure_answers(own, model, threshold, settings) if scores else None),
+        unlike_amounts=_unlike_amounts(own, settings) if answers else None,
     )
+
+
+def _unlike_amounts(sample: Sample, settings: Settings) -> Unlikeness | None:
+    """The rows with much at stake in a payoff, or with no amount, if their shares differ."""
+    payoffs = [name for name, own in measurable_payoffs(sample.facts, settings) if own.fields]
+    for name in payoffs:
+        rows, least, most = stakes_of(WithClusters(sample), name)
+        stakes, rate = most - least, AMOUNT_ALARM_RATE / len(payoffs)
+        largest = np.quantile(stakes, np.subtract(1, LARGEST_SHARES))
+        cuts = (*decile_edges(stakes, rows.weights), *largest)
+        edges = np.unique([0.0, *(float(f"{cut:.2g}") for cut in cuts if cut > 0)])
+        starts = np.append(0, np.arange(2, len(edges) + 1))
+        codes = np.searchsorted(edges, stakes, "right")  # 0: an amount is missing
+        kinds = RowKinds(rows, codes, starts, np.where(starts, len(edges) + 1, 1))
+        p_value, at = kinds.clearest(sample, settings)
+        if p_value * len(starts) >= rate:
+            if _excess_p_value(rows, np.maximum(stakes, 0), sample, settings) >= rate:
+                continue
+            at = int(np.argmax(kinds.shares[0] / (kinds.shares.sum(axis=0) + 0.001)))
+        share, labelled_share = kinds.shares[:, at].round(12).tolist()
+        kind = KindOfRow(payoff=name, from_stake=float(edges[at]) if at else None)
+        return Unlikeness(kind=kind, share=share, labelled_share=labelled_share)
+    return None
 
 
 def _unlikeness(
@@ -357,6 +385,8 @@ def _outside_commonest_decile(ranges: RowKinds) -> int:
 def look_alike(rows: UnlabelledRows, metric: Metric | None, of_class: str | None) -> bool:
     """Whether the unlabelled rows are shown to look like the others, in what a gate rests on."""
     if rows.unlikeness or rows.rows < FEWEST_TO_COMPARE:
+        return False
+    if rows.unlike_amounts and isinstance(metric, PayoffMetric) and metric.columns:
         return False
     if metric and metric.needs in ("scores", "probabilities"):
         return (rows.outside_commonest_decile or 0) >= FEWEST_ON_EACH_SIDE

@@ -110,6 +110,38 @@ class MeanOfAmounts:
         return min(2 * max(student_tail(abs(deviates), self.degrees), plain), 1.0)
 
 
+HEAVY_FROM, HEAVY_AT = 1.2, 1.6  # σ of the log amounts; below these the sample shows the tail
+MEAN_OF_HALF_NORMAL = 0.8
+FEWEST_FOR_A_TAIL = 10
+FARTHEST = 4  # times the largest amount, in case the tail is not log-normal
+CAPPED_SHARE = 0.02  # of the rows; if so many have the largest amount, none is larger
+
+
+def largest_to_expect(amounts: Floats, rows: Floats) -> float:
+    """An amount that so many rows might well have had: their least, unless the tail is heavy.
+
+    With a heavy tail, amounts that most samples lack make up much of the mean. Their size is taken
+    from a log-normal that is fitted to the upper half. The constants were set by simulation.
+
+    >>> even = np.arange(100.0)
+    >>> largest_to_expect(even, np.ones(100)), largest_to_expect(1.1**even, np.ones(100)) > 1.1**99
+    (0.0, True)
+    """
+    least = float(amounts.min())
+    excess, rows = amounts[amounts > least] - least, rows[amounts > least]
+    count = float(rows.sum())
+    if count < FEWEST_FOR_A_TAIL or rows[excess == excess.max()].sum() > 1 + CAPPED_SHARE * count:
+        return least
+    logs = np.log(excess)
+    centre = float(rows @ logs) / count
+    sigma = rows @ np.maximum(logs - centre, 0) / rows[logs >= centre].sum() / MEAN_OF_HALF_NORMAL
+    if sigma <= HEAVY_FROM:
+        return least
+    trust = min((sigma - HEAVY_FROM) / (HEAVY_AT - HEAVY_FROM), 1)
+    far = centre + trust * sigma * normal_quantile(1 - 2 / count)
+    return least + math.exp(min(far, logs.max() + math.log(FARTHEST)))
+
+
 def _sums(kinds: Ints, values: Floats) -> Floats:
     return np.bincount(kinds, values).astype(np.float64)
 

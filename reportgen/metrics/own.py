@@ -87,7 +87,8 @@ class PayoffMetric(Metric):
 
     needs = "predictions"
 
-    # By one of CELLS, or by the actual and the predicted class as the config spells them.
+    # By one of CELLS, or by the actual and the predicted class as the config spells them. For
+    # multilabel the pair is a class and one of CELLS.
     terms: Mapping[tuple[str, ...], Term]
 
     @property
@@ -102,16 +103,26 @@ class PayoffMetric(Metric):
     def columns(self) -> list[str]:
         return list(dict.fromkeys(name for term in self.terms.values() for name in names_in(term)))
 
+    def of_class(self, name: str, class_key: ClassKey) -> dict[str, Term]:
+        """The terms by cell, for one class against its absence."""
+        return {
+            cell: term
+            for (*label, cell), term in self.terms.items()
+            if not label or class_key(label[0]) == class_key(name)
+        }
+
     def cells(
         self, classes: Sequence[str], positive: int | None, class_key: ClassKey
     ) -> dict[tuple[int, int], Term]:
         """The terms by the indices of the actual and the predicted class, if both are classes."""
-        if not self.is_by_class:
+        index = {class_key(name): at for at, name in enumerate(classes)}
+        is_by_cell = all(key[-1] in CELLS and key[-1] not in index for key in self.terms)
+        if not self.is_by_class or (is_by_cell and positive is not None):
             assert positive is not None, "among many classes it is refused"
             sides = (positive, 1 - positive)
             places = dict(zip(CELLS, product(sides, sides), strict=True))
-            return {places[key]: term for (key,), term in self.terms.items()}
-        index = {class_key(name): at for at, name in enumerate(classes)}
+            terms = self.of_class(classes[positive], class_key)
+            return {places[cell]: term for cell, term in terms.items()}
         found = {}
         for key, term in self.terms.items():
             if all(class_key(name) in index for name in key):

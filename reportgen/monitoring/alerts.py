@@ -8,7 +8,7 @@ from functools import cached_property, partial
 
 from reportgen.monitoring import periods
 from reportgen.monitoring.blind_spots import PeriodAlerts, SliceChanges, alert_in, alert_runs
-from reportgen.monitoring.control_limits import Series, angle
+from reportgen.monitoring.control_limits import Series
 from reportgen.monitoring.falls import OWN_CHANGE, Falls, is_peculiar
 from reportgen.monitoring.features import FeatureFaults, FeatureTimeline
 from reportgen.monitoring.record import SliceKey
@@ -89,8 +89,10 @@ class AlertRules:
         value, usual = alert.value or 0.0, alert.reference or 0.0
         if alert.kind == "volume":
             return timeline.volume.is_back(math.log(value / usual), then, start)
-        fault = angle(value) - angle(usual)
-        return any(each.is_back(fault, then, start) for each in self._shares(alert, start))
+        return any(
+            each.is_back(each.scale.position(value) - each.scale.position(usual), then, start)
+            for each in self._shares(alert, start)
+        )
 
     def _shares(self, alert: Alert, start: date) -> list[Series]:
         """The series in which the alert's value can show itself to be back."""

@@ -308,7 +308,7 @@ class Causes:
             ]
         fallen = [
             timeline.worse_direction(name) * (seen.value - series.centre.value)
-            >= timeline.monitor.alerts.performance
+            >= timeline.monitor.alerts.performance * timeline.unit(name, series.centre.value)
             and series.limits_before(start).p_value([seen], timeline.worse_direction(name)) < DOUBT
             for name, series in tests
             if (seen := series.observations.get(start))

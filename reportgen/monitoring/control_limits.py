@@ -105,6 +105,9 @@ class Scale:
         rows = z**2 * end * (1 - end) / (share - end) ** 2 if end != share else most_rows
         return replace(Observation.of_share(share, min(rows, most_rows)), value=value)
 
+    def position(self, value: float) -> float:
+        return value if math.isinf(self._width) else angle(self._share(value))
+
     def _share(self, value: float) -> float:
         return min(max((value - self.lowest) / self._width, 0.0), 1.0)
 
@@ -232,6 +235,23 @@ class Series:
         centre = Observation.of_share(float(values @ rows / rows.sum()), float(rows.sum()))
         each = {start: Observation.of_share(*share) for start, share in shares.items()}
         return cls(each, centre, reference)
+
+    @classmethod
+    def of_periods(
+        cls, observations: Mapping[date, Observation], reference: Sequence[date], scale: Scale
+    ) -> "Series | None":
+        """Centred on the plain mean of the reference's periods; None if none has a value.
+
+        A period that happens to lack large amounts would seem surer than it is. So no period gets
+        more weight for that, nor a smaller variance than is usual.
+        """
+        if not (own := [observations[start] for start in reference if start in observations]):
+            return None
+        table = np.array([(each.value, each.position, each.variance) for each in own])
+        value, position, variance = table.mean(axis=0).tolist()
+        usual = float(np.median(table[:, 2]))
+        each = {s: replace(o, variance=max(o.variance, usual)) for s, o in observations.items()}
+        return cls(each, Observation(value, position, variance / len(own)), reference, scale)
 
     def without_outages(
         self, direction: int, unit: float = 1.0, fewest_rows: float = 0

@@ -29,7 +29,7 @@ EQUAL_BY_GUESSING = {"recall": "fpr", "fpr": "recall"}
 def harm(timeline: Timeline, model: str | None, metric: str, value: float, usual: float) -> float:
     """How much worse than usual the value is. `model` is given for a value on all rows."""
     if metric != "fpr":
-        return timeline.worse_direction(metric) * (value - usual)
+        return timeline.worse_direction(metric) * (value - usual) / timeline.unit(metric, usual)
     # With rare positives a small rise in FPR is a large fall in precision, so that counts too.
     estimate = timeline.references[model].metrics.get("precision") if model else None
     precision = estimate.value if estimate else None
@@ -118,6 +118,8 @@ class Falls:
 
     def _lost_lead(self, name: str, start: date, since: date) -> Alert | None:
         """An alert if, by sampling noise alone, under half of the lead on guessing is left."""
+        if self.timeline.is_own(name):  # nothing says what guessing would give
+            return None
         every, better = self.own or self.tested, -self.timeline.worse_direction(name)
         seen, centre = every[name].observations[start], every[name].centre
         if self._harm(name, seen.value) < self.timeline.monitor.alerts.performance:

@@ -68,6 +68,7 @@ def _basis(timeline: Timeline) -> str:
             monitor.model_dump(include={"labels_due", "features", "version"}),
             timeline.settings.config.slice_columns,
             {name: each.threshold.value for name, each in timeline.references.items()},
+            *(key + each.definition for key, each in timeline.settings.config.metrics.items()),
         ]
     )
 

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import ClassVar
 
 import numpy as np
@@ -149,9 +150,16 @@ class MonitoredTask(ABC):
     # The task to read the files as, where a short file could be taken for another.
     read_as: ClassVar[TaskName | None] = None
 
-    @property
+    @cached_property
     def watched_metrics(self) -> tuple[str, ...]:
-        return TASKS[self.schema.task].watched_metrics
+        """The task's, and each of the config's own that has a better and a worse direction."""
+        task, config, metrics = TASKS[self.schema.task], self.settings.config, self.settings.metrics
+        own = (
+            task.averaged(key, config.average) if key in metrics.averaged else key
+            for key in config.metrics
+            if metrics[key].has_direction
+        )
+        return (*task.watched_metrics, *own)
 
     def needs_every_class(self, facts: Facts) -> bool:
         """Whether the results change if a class that the history knows is not in the files."""

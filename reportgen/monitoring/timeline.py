@@ -13,6 +13,7 @@ from reportgen.config.monitor import Monitor
 from reportgen.core.estimate import Estimate
 from reportgen.core.weights import Floats, WeightedCounts
 from reportgen.inference.intervals import proportion
+from reportgen.metrics.registry import split_name
 from reportgen.monitoring import periods
 from reportgen.monitoring.control_limits import SHARES, Observation, Scale, Series
 from reportgen.monitoring.drift import DriftSeries, reference_edges
@@ -97,6 +98,14 @@ class Timeline:
     def worse_direction(self, metric: str) -> int:
         """The sign of a change for the worse."""
         return -1 if self.settings.metrics[metric].higher_is_better else 1
+
+    def is_own(self, metric: str) -> bool:
+        """Whether the config defines the metric."""
+        return split_name(metric)[0] in self.settings.config.metrics
+
+    def unit(self, metric: str, usual: float) -> float:
+        """What a change is measured in: the usual value, if the metric's range has no ends."""
+        return max(abs(usual), 1e-12) if math.isinf(self.settings.metrics[metric].span) else 1.0
 
     def by_guessing(self, metric: str) -> float:
         """A watched metric of a model that guesses, other than recall and FPR."""
@@ -229,10 +238,13 @@ class Timeline:
             level, limit = self.records[start].level, most_rows(self.class_sizes[start])
             return scale.observation(record.metrics.get(name), level, limit)
 
-        pooled = self.references[model].metrics.get(name)
-        level = self.settings.confidence.level
-        centre = scale.observation(pooled, level, most_rows(self.reference_sizes))
-        series = self._series(read, centre, scale)
+        if self.is_own(name):  # it may grow with the rows, or need rows that are gone
+            observations = {start: each for start in records if (each := read(start))}
+            series = Series.of_periods(observations, self.reference, scale)
+        else:
+            pooled, level = self.references[model].metrics.get(name), self.settings.confidence.level
+            centre = scale.observation(pooled, level, most_rows(self.reference_sizes))
+            series = self._series(read, centre, scale)
         if series and metric.has_direction and metric.span < math.inf:
             return series.without_outages(self.worse_direction(name))
         return series

@@ -89,8 +89,11 @@ class UsualRanges:
         series = {name: timeline.metric(model, name) for name in (*self.trend_metrics, *watched)}
         before = self._before("performance", model)
         limits = {name: each.limits_before(before) for name, each in series.items() if each}
+        smallest = timeline.monitor.alerts.performance
         falls = {
-            name: fall if name == "fpr" else max(fall, timeline.monitor.alerts.performance)
+            name: fall
+            if name == "fpr"
+            else max(fall, smallest * timeline.unit(name, limits[name].centre.value))
             for name in watched
             if name in limits
             and (fall := limits[name].smallest_change(tail, timeline.worse_direction(name)))
@@ -99,7 +102,7 @@ class UsualRanges:
         skills = {
             name: limits[name].centre.value - _without_skill(timeline, name, limits)
             for name in watched
-            if name in limits and name != "fpr"
+            if name in limits and name != "fpr" and not timeline.is_own(name)
         }
         usual = {
             name: _usual_range(timeline, each, before, tail)

@@ -9,10 +9,10 @@ import narwhals as nw
 from reportgen.core.errors import InputError, listing, quoted, suggestion
 from reportgen.engines.engine import LABEL, ROW, Frame, first_rows, one_per_row, reduce
 from reportgen.metrics.arithmetic import Term, folded, names_in
-from reportgen.metrics.own import PayoffMetric
+from reportgen.metrics.own import CELLS, PayoffMetric
 from reportgen.prepare.classes import ClassSet
 from reportgen.prepare.vocabulary import PrepareContext
-from reportgen.sample.fields import Field, Gain, Worth
+from reportgen.sample.fields import Field, Gain, Stake, Worth
 from reportgen.sources.numbers import INFINITY
 from reportgen.sources.spelling import class_key
 from reportgen.sources.table import bad_cell
@@ -68,46 +68,64 @@ def encode_payoffs(
     for name, metric in context.job.config.metric_set.of_kind(PayoffMetric).items():
         if problem := _why_unsuitable(metric, classes):
             raise context.job.refusal(("metrics", name, "payoff"), problem)
+        if not metric.columns:
+            continue
         answers = metric.answers_with_columns(classes.names, classes.positive, class_key)
         if len(answers) > MOST_ANSWERS_WITH_COLUMNS:
             problem = f"at most {MOST_ANSWERS_WITH_COLUMNS} predicted classes can use columns."
             raise context.job.refusal(("metrics", name, "payoff"), problem)
         worth = dict.fromkeys(answers, nw.lit(0.0, nw.Float64))
         lacking: dict[Term, nw.Expr] = {}
+        values = {term: arithmetic.column_of(term) for term in metric.terms.values()}
         for (actual, answer), term in metric.cells(
             classes.names, classes.positive, class_key
         ).items():
             if answer in answers:
-                value, is_own = arithmetic.column_of(term), nw.col(LABEL) == actual
+                value, is_own = values[term], nw.col(LABEL) == actual
                 worth[answer] = nw.when(is_own).then(value).otherwise(worth[answer])
                 lacking[term] = lacking.get(term, nw.lit(False)) | (is_own & value.is_null())
         _refuse_rows_of_no_worth(context, arithmetic.frame, name, lacking)
         fields |= {Worth(name, answer): value for answer, value in worth.items()}
+        fields |= _stakes(name, list(values.values()))
         if worth and classes.positive is not None:
             gain = worth[classes.positive] - worth[1 - classes.positive]
             fields |= {Gain(name): gain, Gain(name, squared=True): gain * gain}
     return arithmetic.frame, fields
 
 
+def _stakes(name: str, worths: list[nw.Expr]) -> dict[Field, nw.Expr]:
+    is_known = ~nw.any_horizontal(*(each.is_null() for each in worths), ignore_nulls=True)
+    least, most = nw.min_horizontal(*worths), nw.max_horizontal(*worths)
+    return {
+        Stake(name, is_least=True): nw.when(is_known).then(least.clip(None, 0.0)).otherwise(1.0),
+        Stake(name, is_least=False): nw.when(is_known).then(most.clip(0.0, None)).otherwise(0.0),
+    }
+
+
 def _why_unsuitable(metric: PayoffMetric, classes: ClassSet) -> str | None:
-    if not classes.are_exclusive:
+    is_of_sets = not classes.are_exclusive
+    if is_of_sets and (metric.columns or any(key[-1] not in CELLS for key in metric.terms)):
         return (
-            "a payoff needs one class a row. For multilabel, write a `formula` such as "
-            "(5 * tp - fp) / (tp + fp + fn + tn)."
+            "for multilabel, give tp, fp, fn and tn as numbers: for all classes, or by class, as "
+            "in {toxic: {fn: -10, fp: -1}}."
         )
     if not metric.is_by_class:
-        if classes.positive is not None:
+        if is_of_sets or classes.positive is not None:
             return None
         return (
             f"tp, fp, fn and tn need two classes, but the data has {listing(classes.names, 6)}. "
             "Give the worth by actual and predicted class, as in {cat: {dog: -5}}."
         )
     keys = set(map(class_key, classes.names))
-    for name in (name for cell in metric.terms for name in cell):
+    for name in (name for cell in metric.terms for name in cell[: 2 - is_of_sets]):
         if class_key(name) not in keys:
             hint = suggestion(name, classes.names)
             return f"{quoted(name)} is not one of the classes evaluated. {hint}"
-    if len(metric.cells(classes.names, classes.positive, class_key)) < len(metric.terms):
+    if is_of_sets:
+        cells = sum(len(metric.of_class(name, class_key)) for name in classes.names)
+    else:
+        cells = len(metric.cells(classes.names, classes.positive, class_key))
+    if cells < len(metric.terms):
         return "two spellings name the same cell. Keep one."
     return None
 

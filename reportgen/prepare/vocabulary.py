@@ -12,7 +12,7 @@ import polars as pl
 from reportgen.config.job import Job, KeyPath
 from reportgen.core.errors import InputError, listing, quoted
 from reportgen.engines.engine import ROWS, Engine, Frame, reduce
-from reportgen.metrics.own import PayoffMetric
+from reportgen.metrics.own import CELLS, PayoffMetric
 from reportgen.prepare.plan import ColumnPlan, PlannedColumn
 from reportgen.sources import limits
 from reportgen.sources.spelling import MISSING, class_key, commonest, folded, slice_key, tidy
@@ -40,7 +40,8 @@ def class_names(job: Job) -> Iterator[tuple[KeyPath, str]]:
             yield from (((*owner, "threshold", "per_class"), key) for key in threshold.per_class)
     for name, payoff in config.metric_set.of_kind(PayoffMetric).items():
         for cell in payoff.terms if payoff.is_by_class else ():
-            yield from ((("metrics", name, "payoff", cell[0]), each) for each in cell)
+            labels = cell[:1] if cell[1] in CELLS else cell
+            yield from ((("metrics", name, "payoff", cell[0]), each) for each in labels)
     for index, gate in enumerate(config.gates):
         if gate.class_:
             yield ("gates", index, "class"), gate.class_

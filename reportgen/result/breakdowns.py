@@ -123,6 +123,8 @@ class KindOfRow(Frozen):
     to_score: float | None = omitted_when_none()
     column: str | None = omitted_when_none()
     slice: str | None = omitted_when_none()
+    payoff: str | None = omitted_when_none()  # alone: an amount that it needs is missing
+    from_stake: float | None = omitted_when_none()  # the row's best worth in it less its worst
 
 
 class Unlikeness(Frozen):
@@ -141,6 +143,7 @@ class UnlabelledRows(Frozen):
     outside_commonest_decile: int | None = omitted_when_none()  # of the scores, if there are any
     unlike_mistakes: bool = False  # two classes: their scores are not those of the known misses
     unlikeness: Unlikeness | None = omitted_when_none()
+    unlike_amounts: Unlikeness | None = omitted_when_none()  # it concerns only payoffs
 
 
 # How one model treats each group, beside the reference group.

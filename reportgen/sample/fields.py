@@ -146,6 +146,18 @@ class Gain:
 
 
 @dataclass(frozen=True)
+class Stake:
+    """The least, or the most, that the row could be worth under a payoff that uses columns.
+
+    It needs no label. The two lie either side of 0, unless an amount is missing: then the least is
+    1 and the most 0. A counting engine gives each group's mean, in groups of like worth.
+    """
+
+    payoff: str
+    is_least: bool
+
+
+@dataclass(frozen=True)
 class SliceValue:
     """An index into `Facts.slices[column]`."""
 
@@ -236,7 +248,7 @@ Category = (
     | IsScored
 )
 LabelSetField = HasClass | PredictsClass | TopClassIsTrue | TrueClasses | PredictedClasses
-PayoffField = Worth | Gain
+PayoffField = Worth | Gain | Stake
 Field = (
     LabelSetField
     | PayoffField

@@ -40,8 +40,9 @@ from reportgen.tasks.missing_outputs import (
     with_false_alarms,
 )
 from reportgen.tasks.multiclass.task import MulticlassMeasurement
+from reportgen.tasks.multilabel.payoffs import class_worths
 from reportgen.tasks.multilabel.task import MultilabelMeasurement, OneClass
-from reportgen.tasks.payoffs import Worths
+from reportgen.tasks.payoffs import Worths, stakes_of
 from reportgen.tasks.task import Measurement
 
 
@@ -151,9 +152,8 @@ class _Unlabelled:
             )
         if isinstance(metric, ProbabilityMetric):
             return self._of_probabilities(metric)
-        if isinstance(metric, PayoffMetric) and not metric.columns:  # else nothing bounds a row
-            cells = Worths.of(self.limit.name, metric, self.rows.facts).constants
-            return self._of_mean(float(cells.min() if self.limit.is_floor else cells.max()))
+        if isinstance(metric, PayoffMetric):
+            return self._of_payoff(metric)
         is_mean = isinstance(metric, LabelSetMetric | AnswerMetric | TopKMetric)
         return self._of_mean() if is_mean or self.limit.name in MEANS else None
 
@@ -177,6 +177,22 @@ class _Unlabelled:
             known *= metrics["coverage"].value or 0.0
         others = float(total_size(self._scored).weight + self._unscored.weight)
         return None if value is None else _plain((value * known + end * others) / (known + others))
+
+    def _of_payoff(self, metric: PayoffMetric) -> Estimate | None:
+        """Each row gets its worst cell. Nothing bounds a row that lacks an amount."""
+        facts, name = self.rows.facts, self.limit.name
+        worst = np.min if self.limit.is_floor else np.max
+        if facts.is_multilabel:
+            return self._of_mean(float(worst(class_worths(metric, facts), axis=0).sum()))
+        if not metric.columns:
+            return self._of_mean(float(worst(Worths.of(name, metric, facts).constants)))
+        rows, least, most = stakes_of(self.rows if self._unscored.weight else self._scored, name)
+        if (least > most).any():
+            return None
+        others = float(total_size(self._scored).weight + self._unscored.weight)
+        return self._of_mean(
+            rows.weights.weighted_sum(worst([least, most], axis=0)) / (others or 1)
+        )
 
     def _of_probabilities(self, metric: ProbabilityMetric) -> Estimate | None:
         limit, facts = self.limit, self.rows.facts

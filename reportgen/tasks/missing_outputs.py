@@ -45,6 +45,7 @@ from reportgen.sample.rows import GroupedRows, Sample, scored_rows
 from reportgen.tasks.binary.measurement import BinaryMeasurement
 from reportgen.tasks.designs import SampleView
 from reportgen.tasks.multiclass.task import MulticlassMeasurement
+from reportgen.tasks.multilabel.payoffs import class_worths
 from reportgen.tasks.payoffs import Worths
 from reportgen.tasks.task import Measurement, Settings
 
@@ -191,6 +192,10 @@ class Filled(SampleView):
                 return self._score(_says_yes(fill, self._has(rows, field.of_class)), field.model)
             case PredictsClass():
                 return _says_yes(fill, self._has(rows, field.index))
+            case PredictedClasses() if isinstance(self.metric, PayoffMetric):
+                tp, fn, fp, tn = class_worths(self.metric, self.facts)
+                adds = np.where(rows[TrueClasses()], tp > fn, fp > tn)
+                return adds == (self.metric.higher_is_better == (fill == "right"))
             case PredictedClasses():
                 return _says_yes(fill, rows[TrueClasses()])
             case Prediction():
@@ -209,7 +214,7 @@ class Filled(SampleView):
 
     def _worths_in(self, rows: GroupedRows) -> Worths | None:
         """Those of the metric, if it is a payoff and the rows were asked for with its fields."""
-        if not (self.payoff and isinstance(self.metric, PayoffMetric)):
+        if self.facts.is_multilabel or not (self.payoff and isinstance(self.metric, PayoffMetric)):
             return None
         worths = Worths.of(self.payoff, self.metric, self.facts)
         return worths if all(each in rows.fields for each in worths.fields.values()) else None

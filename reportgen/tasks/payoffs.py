@@ -7,13 +7,13 @@ import numpy as np
 
 from reportgen.core.estimate import Estimate
 from reportgen.core.weights import Floats, Ints, WeightedCounts
-from reportgen.inference.means import MeanOfAmounts
+from reportgen.inference.means import MeanOfAmounts, largest_to_expect
 from reportgen.inference.paired import PairedTest
 from reportgen.metrics.arithmetic import evaluate, names_in
 from reportgen.metrics.own import PayoffMetric
 from reportgen.result.model import Metrics
 from reportgen.sample.facts import Facts
-from reportgen.sample.fields import Worth
+from reportgen.sample.fields import Stake, Worth
 from reportgen.sample.rows import GroupedRows, Sample
 from reportgen.sources.spelling import class_key
 from reportgen.tasks.binary.decision_rule import DecisionRule
@@ -67,24 +67,42 @@ class Worths:
 
 def measurable_payoffs(facts: Facts, settings: Settings) -> Iterator[tuple[str, Worths]]:
     """Each payoff that these rows can give. One of numbers alone needs only the counts."""
-    if facts.positive is not None and len(facts.classes) > 2:  # one of many against the rest
+    is_one_of_many = facts.positive is not None and len(facts.classes) > 2
+    if is_one_of_many or facts.is_multilabel:
         return
     for name, metric in settings.metrics.of_kind(PayoffMetric).items():
         if name in facts.row_metrics or not metric.columns:
             yield name, Worths.of(name, metric, facts)
 
 
+def stakes_of(sample: Sample, name: str) -> tuple[GroupedRows, Floats, Floats]:
+    """The rows, with the least and the most that each could be worth. See `Stake`."""
+    rows = sample.grouped_rows(least := Stake(name, True), most := Stake(name, False))
+    return rows, rows[least], rows[most]
+
+
 def payoff_estimates(sample: Sample, rule: DecisionRule, settings: Settings) -> Metrics:
     """One model's mean and total in each payoff, with the interval of the mean."""
     estimates = {}
     for name, worths in measurable_payoffs(sample.facts, settings):
-        mean = _mean(sample, worths, [rule], settings)
-        estimates[name] = Estimate(value=mean.value, total=mean.total)
-        if ends := mean.interval(settings.confidence):
-            estimates[name] = estimates[name].replacing(
-                low=ends[0], high=ends[1], se=mean.se, method="score"
-            )
+        estimates[name] = estimate_of(_mean(sample, worths, [rule], settings), settings)
     return estimates
+
+
+def estimate_of(mean: MeanOfAmounts, settings: Settings) -> Estimate:
+    found = Estimate(value=mean.value, total=mean.total)
+    ends = mean.interval(settings.confidence)
+    return found.replacing(low=ends[0], high=ends[1], se=mean.se, method="score") if ends else found
+
+
+def paired_test_of(difference: MeanOfAmounts, settings: Settings) -> PairedTest:
+    return PairedTest(
+        se=difference.se,
+        method="score",
+        degrees=difference.degrees,
+        interval=difference.interval(settings.confidence),
+        exact_p_value=difference.p_value,
+    )
 
 
 def payoff_tests(
@@ -93,14 +111,7 @@ def payoff_tests(
     """The paired test of each payoff: the second model's minus the first's, row by row."""
     tests = {}
     for name, worths in measurable_payoffs(sample.facts, settings):
-        mean = _mean(sample, worths, [first, second], settings)
-        tests[name] = PairedTest(
-            se=mean.se,
-            method="score",
-            degrees=mean.degrees,
-            interval=mean.interval(settings.confidence),
-            exact_p_value=mean.p_value,
-        )
+        tests[name] = paired_test_of(_mean(sample, worths, [first, second], settings), settings)
     return tests
 
 
@@ -119,10 +130,13 @@ def _mean(
         worths.of_answers(rows, pick(rows)) for pick in (worths.worst_answers, worths.best_answers)
     ]
     if len(rules) == 2:
-        reach = float(abs(_by_class(ends[1] - ends[0], rows.label, counts)).max())
+        stakes = ends[1] - ends[0]
+        usual = [_by_class(stakes, rows.label, counts), _tails(worths, stakes, rows.label, counts)]
+        reach = float(abs(np.concatenate(usual)).max())
         unseen = -reach, reach
     else:  # the constants also stand for a class that the rows lack
         usual = [worths.constants.ravel(), *(_usual_range(e, rows.label, counts) for e in ends)]
+        usual += [_tails(worths, each, rows.label, counts) for each in ends]
         unseen = float(np.concatenate(usual).min()), float(np.concatenate(usual).max())
     design = design_of_rows(sample, settings, rows)
     return MeanOfAmounts.of(
@@ -134,6 +148,18 @@ def _by_class(values: Floats, label: Ints, counts: WeightedCounts) -> Floats:
     """The mean in each class that has weight."""
     sizes, sums = np.bincount(label, counts.weight), np.bincount(label, counts.weight * values)
     return np.asarray(sums[sizes > 0] / sizes[sizes > 0], np.float64)
+
+
+def _tails(worths: Worths, values: Floats, label: Ints, counts: WeightedCounts) -> Floats:
+    """The far values that a class with a heavy tail, on either side, might well have had."""
+    found = []
+    for index in np.flatnonzero(np.bincount(label, counts.weight)) if worths.fields else ():
+        inside = (label == index) & (counts.weight > 0)
+        for side in (1, -1):
+            own = side * values[inside]
+            if (far := largest_to_expect(own, counts.rows[inside])) > own.min():
+                found.append(side * far)
+    return np.array(found, np.float64)
 
 
 def _usual_range(values: Floats, label: Ints, counts: WeightedCounts) -> Floats:

@@ -63,3 +63,18 @@ def test_each_period_finds_a_metrics_own_threshold():
     save([rows[-1].head(10)])
     [gate] = monitor(5, *settings)["gates"]
     assert (gate["outcome"], gate["value"]) == ("met", of_week(before, 4)["top"]["value"])
+
+
+def test_a_fall_in_a_payoff_alone_raises_an_alert_until_it_is_back():
+    rows = with_amounts(9)
+    rows[6] = rows[6].with_columns(amount=pl.col("amount") // 5)
+    settings = (WITH_HISTORY, SAVED, "metrics.net.formula=3 * tp - fp")
+
+    def current(week):
+        save(rows[:week])
+        return [a["metric"] for a in monitor(week, *settings)["monitor"]["alerts"] if a["current"]]
+
+    assert [current(week) for week in (6, 7)] == [[], ["saved"]]
+    shown = cli(*arguments(7, *settings, "headline=saved", formats="html,md"))
+    assert shown.exit_code == 1
+    assert current(9) == []

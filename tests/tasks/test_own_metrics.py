@@ -283,3 +283,72 @@ def test_verify_recomputes_all_but_a_function(tmp_path, monkeypatch):
     report["models"]["m"]["metrics"]["saved"]["total"] += 1
     path.write_text(json.dumps(report))
     assert cli("verify", path).exit_code == 1
+
+
+def partly_labelled(is_unlabelled, columns):
+    return columns | {
+        "y": [None if u else int(y) for y, u in zip(columns["y"], is_unlabelled, strict=True)]
+    }
+
+
+@pytest.mark.usefixtures("engine")
+def test_a_payoff_does_not_pass_while_the_large_amounts_lack_labels():
+    columns, lost = with_amounts(2000), {"lost": {"payoff": {"fn": "-amount"}}}
+    is_missed = (columns["y"] == 1) & (columns["s"] < 0.4)
+    gates = [{"metric": "lost", "min": float(-1.5 * np.mean(is_missed * columns["amount"]))}]
+    settings = {"metrics": lost, "gates": gates, "threshold": 0.4}
+    at_random = np.random.default_rng(1).random(2000) < 0.1
+    assert outcome(review(partly_labelled(at_random, columns), **settings)) == ("met", None)
+
+    is_large = columns["amount"] > np.quantile(columns["amount"], 0.9)
+    report = review(partly_labelled(is_large, columns), **settings)
+    assert outcome(report) == ("not_shown", "labels-not-random")
+    worst = -np.mean((is_missed | is_large) * columns["amount"])
+    assert report["gates"][0]["worst"] == pytest.approx(worst)
+    [finding] = (each for each in report["findings"] if each["code"] == "labels-not-random")
+    assert "or more at stake in “lost”" in finding["message"]
+
+    giants = columns | {"amount": columns["amount"].copy()}
+    giants["amount"][np.flatnonzero(at_random)[:4]] = 1e6
+    assert outcome(review(partly_labelled(at_random, giants), **settings))[0] == "not_shown"
+
+
+@pytest.mark.usefixtures("engine")
+def test_a_multilabel_payoff_sums_over_the_classes():
+    rng = np.random.default_rng(3)
+    true, chances = rng.random((300, 2)) < 0.3, rng.random((2, 300, 2))
+    scores = dict(zip(("old", "m"), (chances + 0.6 * true) / 1.6, strict=True))
+    columns = {f"y_{c}": 1 * true[:, at] for at, c in enumerate("ab")}
+    columns |= {f"{m}_{c}": scores[m][:, at] for m in scores for at, c in enumerate("ab")}
+    own = {"all": {"payoff": {"tp": 5, "fp": -1}}, "harm": {"payoff": {"b": {"fn": -10}}}}
+    settings = {
+        "task": "multilabel",
+        "positive_label": None,
+        "labels": {"column": None, "columns": "y_{class}"},
+        "models": {name: {"scores": name + "_{class}"} for name in scores},
+        "metrics": own,
+    }
+    report = review(columns, threshold=0.5, **settings)
+    old, new = (((each >= 0.5) * (6 * true - 1)).sum(axis=1) for each in scores.values())
+    found = report["models"]["m"]["metrics"]
+    assert found["all"]["total"] == new.sum()
+    assert found["all"]["se"] == pytest.approx(stats.sem(new, ddof=0))
+    assert found["harm"]["total"] == -10 * (true & (scores["m"] < 0.5))[:, 1].sum()
+    assert report["comparisons"]["m"]["all"]["se"] == pytest.approx(stats.sem(new - old, ddof=0))
+
+    tuned = review(columns, threshold={"rule": "payoff", "metric": "all"}, **settings)
+    best = sum(
+        max((6 * true[scores["m"][:, at] >= cut, at] - 1).sum() for cut in scores["m"][:, at])
+        for at in (0, 1)
+    )
+    assert tuned["models"]["m"]["metrics"]["all"]["total"] == best
+
+    # A row with no scores misses its classes, and raises a false alarm for the others.
+    gaps = columns | {f"m_{c}": [None] * 5 + columns[f"m_{c}"][5:].tolist() for c in "ab"}
+    worst = (new[5:].sum() - (~true[:5]).sum()) / 300
+    gates = [{"metric": "all", "min": float(worst) + 0.001, "model": "m"}]
+    [gate] = review(gaps, threshold=0.5, gates=gates, **settings)["gates"]
+    assert (gate["outcome"], gate["worst"]) == ("not_shown", pytest.approx(worst))
+    assert "as numbers" in refusal(
+        columns, **settings | {"metrics": {"x": {"payoff": {"a": {"b": 1}}}}}
+    )

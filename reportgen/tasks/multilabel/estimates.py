@@ -13,7 +13,7 @@ from reportgen.core.weights import Bools, Floats, Ints
 from reportgen.inference import intervals
 from reportgen.inference.design import IndependentRows, SamplingDesign
 from reportgen.metrics.losses import AnswerMetric, LabelSetMetric
-from reportgen.metrics.own import FunctionMetric
+from reportgen.metrics.own import FunctionMetric, PayoffMetric
 from reportgen.metrics.ranking import RankingMetric, RankStatistic
 from reportgen.metrics.registry import MetricSet, average_names, split_name
 from reportgen.metrics.tally import ScoreCounts
@@ -29,6 +29,7 @@ from reportgen.tasks.counts import answer_estimates, completed, estimate_counts
 from reportgen.tasks.designs import design_of_rows, rows_for_design
 from reportgen.tasks.functions import Resampled, resampled_functions, row_estimates
 from reportgen.tasks.multilabel.outcomes import Outcomes, RowStatistic, mask_fields
+from reportgen.tasks.multilabel.payoffs import payoff_estimates
 from reportgen.tasks.rank_averages import RankAverage, pooled_bins
 from reportgen.tasks.task import Settings
 
@@ -171,7 +172,8 @@ def answer_fields(predicted: PredictedClasses, facts: Facts) -> tuple[Field, ...
 def metric_names(metrics: MetricSet) -> list[str]:
     """The means over the rows, and three names for each averaged metric."""
     of_rows = [*metrics.of_kind(LabelSetMetric), *metrics.of_kind(AnswerMetric)]
-    return [*of_rows, *average_names(metrics.averaged), *metrics.of_kind(FunctionMetric)]
+    own = [*metrics.of_kind(PayoffMetric), *metrics.of_kind(FunctionMetric)]
+    return [*of_rows, *average_names(metrics.averaged), *own]
 
 
 @dataclass(frozen=True)
@@ -225,10 +227,14 @@ class MultilabelEstimates:
 
     @cached_property
     def count_estimates(self) -> Metrics:
-        return {
+        known = {
             name: self._allowing_for_tuning(name, self._of_counts(name, statistic))
             for name, statistic in self.outcomes.statistics.items()
         } | answer_estimates(self.sample, self.model, self.outcomes.total, self.settings)
+        facts = self.sample.facts
+        return known | payoff_estimates(
+            self.outcomes, self.classes, facts, self.design, self.settings
+        )
 
     def _of_counts(self, name: str, statistic: RowStatistic) -> Estimate:
         """In a range with two ends, Wilson's interval at the rows that give the same variance."""
@@ -305,7 +311,7 @@ class MultilabelEstimates:
         return completed(
             self.count_estimates
             | self.score_estimates
-            | row_estimates(self.functions, {}, self.settings),
+            | row_estimates(self.functions, self.count_estimates, self.settings),
             metric_names(self.settings.metrics),
             self.output,
         )

@@ -55,6 +55,7 @@ from reportgen.tasks.multilabel.outcomes import (
     masked_cells,
     swapped_differences,
 )
+from reportgen.tasks.multilabel.payoffs import payoff_tests
 from reportgen.tasks.multilabel.swapped_columns import find_swap
 from reportgen.tasks.plot_data import MOST_MISTAKES, class_curves
 from reportgen.tasks.rank_averages import PairedRows
@@ -186,6 +187,8 @@ def pair(first: MultilabelEstimates, second: MultilabelEstimates) -> Pairing:
     for name in before.statistics:
         tests[name] = _allowing_for_tuning(tests[name], name, first, second)
     tests |= answer_tests(first.sample, first.model, second.model, before.total, first.settings)
+    classes = (first.classes, second.classes)
+    tests |= payoff_tests((before, after), classes, first.sample.facts, design, first.settings)
     tests |= function_tests(first.functions, second.functions)
     fixed, broken = (_by_class(before, kinds == kind) for kind in (0, 1))
     return Pairing(tests, fixed, broken, changed_rows=changes[:2])

@@ -11,7 +11,7 @@ rows-dropped:
 labels-not-random:
   with_of_class: The label that they lack is that for {of_class:name}.
   title: Labels may not be missing at random
-  when: The unlabelled rows differ significantly from the others in prediction, score or slice. It is an error if a gate could turn on their labels, and is then also raised if they are too few to show that they look like the others.
+  when: The unlabelled rows differ significantly from the others in prediction, score, slice or a payoff’s amounts. It is an error if a gate could turn on their labels, and is then also raised if they are too few to show that they look like the others.
   evidence: "Of the {rows:# row|# rows} with no label, {share:percent} {kind}, against {labelled_share:percent} of the labelled rows."
   without_share: A gate could turn on the {rows:# row|# rows} with no label. That is too few, or their predictions vary too little, to show that they look like the others.
   with_sample: This concerns the sample {sample:name}.
@@ -25,6 +25,8 @@ labels-not-random:
     label_and_from_score: score {from_score} or more for {label:name}
     label_and_to_score: score under {to_score} for {label:name}
     label_and_from_score_and_to_score: score from {from_score} to under {to_score} for {label:name}
+    from_stake: have {from_stake:amount} or more at stake in {payoff:name}
+    no_amount: lack an amount that {payoff:name} needs
     unscored: have no output from the model either
   why: The metrics rest on the labelled rows, and flatter the model if its mistakes are what lacks a label.
   fix: Label those rows. If they are meant to be out, leave them out with `where`, or give them a label that `labels.ignore` lists.

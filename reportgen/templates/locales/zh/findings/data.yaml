@@ -11,7 +11,7 @@ rows-dropped:
 labels-not-random:
   with_of_class: 这些样本缺少的是类别{of_class:name}的标签。
   title: 标签可能不是随机缺失的
-  when: 无标签样本在预测、分数或分组上与其余样本有显著差异。若这些样本的标签足以改变某项评审标准的结果，则记为错误；此时即使只是样本太少、无法证明两者相似，也会提示。
+  when: 无标签样本在预测、分数、分组或收益金额上与其余样本有显著差异。若这些样本的标签足以改变某项评审标准的结果，则记为错误；此时即使只是样本太少、无法证明两者相似，也会提示。
   evidence: "{rows:amount} 条无标签样本中，有 {share:percent} {kind}，有标签样本中这一比例为 {labelled_share:percent}。"
   without_share: "{rows:amount} 条无标签样本足以改变评审标准的结果，但其数量太少或预测过于单一，无法证明它们与其余样本相似。"
   with_sample: 涉及的样本集为{sample:name}。
@@ -25,6 +25,8 @@ labels-not-random:
     label_and_from_score: 在{label:name}上的分数不低于 {from_score}
     label_and_to_score: 在{label:name}上的分数低于 {to_score}
     label_and_from_score_and_to_score: 在{label:name}上的分数不低于 {from_score} 且低于 {to_score}
+    from_stake: 在{payoff:name}中涉及的金额不低于 {from_stake:amount}
+    no_amount: 缺少{payoff:name}所需的金额
     unscored: 同时缺少模型输出
   why: 指标只依据有标签的样本；若缺标签的恰是模型判错的样本，指标就会虚高。
   fix: 补齐这些标签。若它们本就不应参与评估，请用 `where` 排除，或给它们标上 `labels.ignore` 中列出的值。
