@@ -135,11 +135,6 @@ BEHIND_REASON = {
     "not-probabilities": ("score-out-of-range", "scores-not-normalised"),
     "nothing-flagged": ("class-never-predicted",),
 }
-BEHIND_METRIC = {
-    "invalid_rate": "prediction-not-a-class",
-    "accuracy": "accuracy-trap",
-    "average_precision": "roc-optimistic",
-}
 
 
 def findings_behind_gates(result: Result, order: list[int]) -> list[int]:
@@ -171,7 +166,8 @@ def accounts_for(result: Result, finding: Finding, gate: GateResult) -> bool:
         case "no-better-than-chance":
             return needs == "scores"
         case "overfit":
-            return gate.against == "sample" or facts.get("metric") == gate.metric
+            is_elsewhere = gate.kind != "max_drop" and gate.sample != facts.get("reference")
+            return gate.against == "sample" or (is_elsewhere and facts.get("metric") == gate.metric)
         case "segment-regressed":
             return gate.is_paired
         case "class-never-predicted":
@@ -181,10 +177,15 @@ def accounts_for(result: Result, finding: Finding, gate: GateResult) -> bool:
         case "average-hides-class":
             return facts.get("label") == gate.class_
         case "precision-recall-gap":
-            return facts.get("label") == label and base in ("precision", "recall")
+            rates = {
+                m: rate for m in ("precision", "recall") if isinstance(rate := facts[m], float)
+            }
+            return facts.get("label") == label and rates.get(base) == min(rates.values())
         case "threshold-default":
             return point_that_passes(gate, result.models[gate.model].sweep, metrics) is not None
-    return code == BEHIND_METRIC.get(base)
+        case "prediction-not-a-class":
+            return base == "invalid_rate"
+    return False
 
 
 def point_that_passes(

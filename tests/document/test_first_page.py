@@ -1,9 +1,12 @@
 """Page 1's sentences are true of the numbers. Markdown carries the same sentences."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 from sklearn.metrics import confusion_matrix, roc_auc_score
 
+import reportgen
 from reportgen.result.data import Binning
 from tests.document.helpers import Parsed, result_of, text_in, three_models
 from tests.helpers import blurred, from_counts, simulated
@@ -129,3 +132,69 @@ def test_binning_is_stated_with_its_bounds_rounded_up(format):
 def test_with_intervals_off_none_is_promised():
     text = Parsed(text_in(three_models(400, intervals="off")[1], "html")).text
     assert "Intervals are switched off" in text and "95%" not in text
+
+
+@pytest.mark.parametrize(
+    ("headline", "figures"),
+    [
+        (["brier", "average_precision"], ["calibration", "pr", "matrix"]),
+        (["gini", "calibration_slope"], ["roc", "calibration", "matrix"]),
+        (["average_precision"], ["pr", "roc", "matrix"]),
+    ],
+)
+def test_the_figures_follow_the_headline(headline, figures):
+    ids = [
+        each.get("id")
+        for each in Parsed(text_in(result_of(simulated(1), headline=headline), "html")).all(
+            "figure"
+        )
+    ]
+    assert ids[:3] == [f"summary-{each}" for each in figures]
+
+
+def test_terms_lead_to_their_line_and_names_stay_whole():
+    names = [f"verify_my_identity_{n}" for n in range(12)]
+    columns = {"y": np.repeat(names, 20), "p": np.roll(np.repeat(names, 20), 3)}
+    settings = {"models": {"m": {"prediction": "p"}}, "gates": [{"metric": "accuracy", "min": 0.5}]}
+    html = text_in(result_of(columns, positive_label=None, average="macro", **settings), "html")
+    front = html[html.index('id="summary"') : html.index('id="front-end"')]
+    for term in ("macro", "gate", "interval"):
+        assert f'href="#term-{term}"' in front and f'id="term-{term}"' in html
+    assert "…" not in front
+
+
+@pytest.mark.parametrize(
+    ("others", "said"),
+    [
+        (["unsure"] * 20, "The last column holds the abstentions."),
+        (["what"] * 20, "The last column holds the invalid answers"),
+        (
+            ["unsure"] * 15 + ["what"] * 5,
+            "abstentions (7.5% of the rows) and invalid answers (2.5%)",
+        ),
+    ],
+)
+def test_abstentions_and_invalid_answers_are_told_apart(others, said):
+    columns = {"y": list("abc") * 60 + ["a"] * 20, "p": list("abc") * 60 + others}
+    models = {"m": {"prediction": "p", "abstain": {"answers": ["unsure"]}}}
+    result = result_of(columns, positive_label=None, models=models, classes=list("abc"))
+    assert said in Parsed(text_in(result, "html")).text
+
+
+def test_chinese_tables_use_the_names_of_the_classes():
+    named, plain = (
+        Parsed(text_in(result_of(simulated(1), language="zh", **settings), "html")).text
+        for settings in ({"class_names": {1: "违约", 0: "正常"}}, {})
+    )
+    assert "累计违约" in named and "累计正常" in named and "累计正类" not in named
+    assert "累计正类" in plain
+
+
+def test_a_monitor_gives_its_threshold_false_alarms_and_dates():
+    config = Path(__file__).parents[2] / "configs" / "monitoring.yaml"
+    report = reportgen.monitor(config, as_of="2026-07-06")
+    text = text_in(report.result, "md")
+    threshold = report.result.monitor.periods["2026-W27"].models["production"].threshold
+    assert f"threshold {threshold:.4g}" in text
+    assert "False positive rate" in text and "Share flagged" in text
+    assert "2026-06-15 to 06-21" in text and "submission" not in text

@@ -13,7 +13,7 @@ from reportgen.config.threshold import Rule
 from reportgen.core.estimate import Method, Reason
 from reportgen.core.findings import CHECKLIST
 from reportgen.document.finding_words import explain, words_for
-from reportgen.document.locale import NUMBER_FORMATS, Locale, texts
+from reportgen.document.locale import CLASS_WORDS, NUMBER_FORMATS, Locale, texts
 from reportgen.result.judgement import Finding, Status
 from reportgen.result.model import NoThresholdReason, RuleInUse
 from reportgen.result.monitoring import AlertKind, BlindSpot
@@ -35,7 +35,10 @@ def placeholders(text):
 
 def test_the_locales_have_the_same_keys_and_placeholders():
     english, chinese = (
-        {key: set(placeholders(text)) for key, text in everything(language).items()}
+        {
+            key: set(placeholders(text)) - set(CLASS_WORDS)
+            for key, text in everything(language).items()
+        }
         for language in LANGUAGES
     )
     assert len(english) > 400
@@ -111,8 +114,10 @@ def test_the_locale_describes_no_finding_that_does_not_exist():
 def test_every_finding_can_be_worded_from_its_facts(code, language):
     texts = {"metric": "recall", "rule": "youden", "average": "micro", "count": 2}
     texts |= dict.fromkeys(
-        ("columns", "spellings", "models", "files", "answers", "values", "gates"), ("a", "b")
+        ("columns", "spellings", "models", "files", "answers", "values", "gates", "conditions"),
+        ("a", "b"),
     )
+    texts |= {"slice": None} if code == "labels-not-random" else {}  # a slice or scores, not both
     texts |= {"classes": 3 if code == "positive-label-ignored" else ["a", "b"]}
     facts = {name: texts.get(name, 0.25) for name in CHECKS[code].facts}
     finding = Finding(code=code, severity=CHECKS[code].severity, model=None, facts=facts)
@@ -129,3 +134,14 @@ def test_the_findings_page_is_current_and_says_what_explain_says():
     assert Locale("en")("findings.imbalance.why") in " ".join(
         cli("explain", "imbalance").stdout.split()
     )
+
+
+@pytest.mark.parametrize(
+    ("language", "jargon"),
+    [
+        ("en", "Can see|cautious bound|} to 1|is deliberate|are no class"),
+        ("zh", "门禁|评判集|保守下界"),
+    ],
+)
+def test_no_phrase_holds_a_word_that_readers_stumbled_on(language, jargon):
+    assert [key for key, text in everything(language).items() if re.search(jargon, text)] == []

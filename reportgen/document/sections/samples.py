@@ -314,5 +314,5 @@ def _with_values(context: Context, name: str, steps: list[Carryover]) -> str:
         "samples.carry.with_values",
         answers=_answers(context, who, steps),
         metric=context.names.metric(metric),
-        values=say.listed(values),
+        values=say("common.comma").join(values),
     )

@@ -65,10 +65,9 @@ def section(context: Context) -> Section:
     ]
     for key, table in (("gates.title", page.gates), (page.checklist_title, page.checklist)):
         if table:
-            heading = context.phrases.period_heading(key, table.scope)
-            if table is page.gates:
-                heading = replace(heading, text=to_term(heading.text, "gate"))
-            blocks += [heading, replace(table, look="headless")]
+            title = context.phrases.period_heading(key).text
+            title = to_term(title, "gate") if table is page.gates else title
+            blocks.append(replace(table, title=title, look="headless"))
     return Section("summary", None, blocks)
 
 

@@ -146,7 +146,7 @@ shift:
   new_category: "{feature} has new values, such as {value}, in {share:percent} of rows"
   distribution: the values of {feature} have shifted (PSI {psi:metric})
 sight:
-  heading: Would notice
+  heading: Would catch
   fall: a fall of {size} in {what:lower}
   rise: a rise of {size} in {what:lower}
   seen: On all rows, {changes} would each raise an alert at once, four times in five. Smaller ones may go unseen.
