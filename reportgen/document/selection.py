@@ -9,15 +9,13 @@ from reportgen.document.blocks import (
     Explorer,
     Group,
     Heading,
-    Link,
     Masthead,
     Prose,
     Section,
-    runs,
     walk,
 )
 from reportgen.document.context import Context
-from reportgen.document.evidence import finding_id
+from reportgen.document.finding_words import words_for
 from reportgen.document.outline import BLOCKS, WANTED
 from reportgen.document.sections import appendix
 
@@ -53,9 +51,9 @@ class Selection:
 
     def _page_1_names_the_open_findings(self) -> bool:
         boxes = [b for b in walk(self._sections["summary"].blocks) if isinstance(b, Callout)]
-        links = [run for box in boxes for run in runs(box.detail) if isinstance(run, Link)]
-        named = {target for link in links for target in link.targets}
-        return all(finding_id(each) in named for each in self._context.findings if each.is_open)
+        text, say = " ".join(box.detail for box in boxes), self._context.say
+        found = (words_for(each, say) for each in self._context.findings if each.is_open)
+        return all(words.title in text or words.evidence in text for words in found)
 
     @property
     def on_paper(self) -> list[Section]:

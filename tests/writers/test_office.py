@@ -39,7 +39,12 @@ def result():
         positive_label="007",
         models={"old": {"score": "old"}, MODEL: {"score": "s"}},
         slices=["group"],
-        document={"intended_use": PROSE, "author": "Risk", "notes": {"curves": "They cross."}},
+        document={
+            "intended_use": PROSE,
+            "author": "Risk",
+            "notes": {"curves": "They cross."},
+            "sections": "all",
+        },
     )
 
 

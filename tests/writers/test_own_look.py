@@ -74,7 +74,7 @@ def test_every_section_has_a_block_and_a_file_that_replaces_it(result, folder):
     (folder / "report.html.j2").write_text(EXTENDS + "".join(blocks))
     draft = Draft(result, folder)
     first = draft.document.sections[0]
-    draft.document.sections = [replace(first, id=name) for name in SECTIONS]
+    draft.document._built = [replace(first, id=name) for name in SECTIONS]
     assert re.findall(r"\[own (\w+)]", draft.page.html("screen")) == list(BLOCKS)
 
 

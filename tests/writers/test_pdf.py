@@ -11,7 +11,7 @@ from scripts import gallery
 from tests.document.helpers import pages_of, pdf_of, result_of, text_in
 from tests.helpers import ROOT, contents, from_counts, run
 
-SECTIONS = ["Findings", "Data", "Metrics", "Curves", "Errors", "Threshold", "Calibration"]
+SECTIONS = ["Findings", "Data", "Metrics", "Curves", "Errors", "Threshold"]
 
 
 @pytest.fixture(scope="module")

@@ -42,7 +42,7 @@ def assert_only_text(page):
 def test_html(result):
     page = Parsed(text_in(result, "html"))
     assert_only_text(page)
-    assert len(page.all("script")) == 5  # the page's three, the explorer and its data
+    assert len(page.all("script")) == 6  # the page's four, the explorer and its data
 
 
 def test_svg(result):

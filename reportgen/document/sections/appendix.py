@@ -59,10 +59,13 @@ def covering(context: Context, sections: Sequence[Section]) -> Section:
         name = re.escape(context.names.metric(base))
         return bool(re.search(f"(?<![a-z]){name}(?![a-z])", text, re.IGNORECASE))
 
-    return _appendix(context, lambda m: _is_reported(context, m) and is_named(split_name(m)[0]))
+    def is_shown(metric: str) -> bool:
+        return _is_reported(context, metric) and is_named(split_name(metric)[0])
+
+    return _appendix(context, is_shown, context.say("folded.elsewhere"))
 
 
-def _appendix(context: Context, is_shown: IsShown) -> Section:
+def _appendix(context: Context, is_shown: IsShown, closing: str | None = None) -> Section:
     say, provenance = context.say, context.result.provenance
     run = [
         (say("appendix.created"), f"{provenance.created:%Y-%m-%d %H:%M:%S} UTC"),
@@ -92,7 +95,7 @@ def _appendix(context: Context, is_shown: IsShown) -> Section:
         Heading(say("appendix.inputs")),
         _inputs(context),
         Terms([(label, text) for label, text in run if text], id="appendix-run"),
-        Paragraph(say("appendix.verify")),
+        Paragraph(say.joined(say("appendix.verify"), closing)),
         *folded(
             say("appendix.config"),
             [Heading(say("appendix.config")), Code(_config(context), id="appendix-config")],

@@ -13,8 +13,11 @@ def write(draft: Draft) -> dict[str, bytes]:
     from reportgen.writers.pictures import picture_of  # matplotlib is slow to import
 
     say, files, captions = draft.document.say, {}, []
-    blocks = (block for section in draft.document.sections for block in walk(section.blocks))
-    for number, figure in enumerate((b for b in blocks if isinstance(b, Figure)), 1):
+    # Those of the PDF come first, so that they keep its numbers.
+    sections = [*draft.document.selection().on_paper, *draft.document.sections]
+    blocks = (block for section in sections for block in walk(section.blocks))
+    figures = {block.id: block for block in blocks if isinstance(block, Figure)}
+    for number, figure in enumerate(figures.values(), 1):
         picture, title = picture_of(figure, say), shortened(figure.title, 1000)
         stem = figure.id.removeprefix("curves-")
         svg, png = f"{stem}.svg", f"{stem}.png"
