@@ -73,7 +73,7 @@ def test_the_section_and_the_format_work_in_every_task(copy, tmp_path, task):
     order = re.findall(r'<section id="([\w-]+)"', html)
     assert order.index("agreement") == order.index("metrics") + 1
     section = html.split('<section id="agreement">')[1].split("</section>")[0]
-    assert "Our note." in section and f">{TASKS[task][2]:.3f}<" in section
+    assert "Our note." in section and f">{TASKS[task][2]:.3f} <" in section
     assert '<a href="#agreement">Agreement with the labels</a>' in html
     assert "\nAgreement with the labels\n" in (tmp_path / "report.txt").read_text("utf-8")
 

@@ -155,7 +155,7 @@ def test_the_methods_are_one_paragraph_about_what_is_shown():
     text = next(block.text for block in blocks if isinstance(block, Paragraph))
     assert text.startswith("We evaluated 1 model on 1,000 labelled rows.")
     assert re.search("recall[^;]*, with Wilson’s score interval", text)
-    assert "for ROC AUC, with DeLong’s" in text and "precision" not in text.lower()
+    assert "for ROC AUC, with DeLong’s" in text and "specificity" not in text.lower()
 
 
 @pytest.mark.parametrize(("name", "most"), [("churn", 5), ("release", 6)])
