@@ -68,5 +68,5 @@ def main() -> None:
     atexit.register(gc.freeze)
     # Once it has freed a block this large, glibc reuses the memory of smaller arrays and does not
     # ask the system anew for each: see M_MMAP_THRESHOLD in mallopt(3). That saves up to 15%.
-    bytes(16 << 20)
+    bytes(8 << 20)
     run_program(lambda: app(prog_name="reportgen"))
