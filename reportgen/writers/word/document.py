@@ -239,7 +239,7 @@ class WordBody:
     def _figure(self, figure: Figure, width: float) -> str:
         say = self._say
         if figure.matrix:
-            body = tables.matrix(figure.matrix, say, width)
+            body = tables.matrix(self._file, figure.matrix, say, width)
         elif figure.table:
             body = tables.table(self._file, figure.table, width, has_caption=True)
             body += self._notes(figure.table, KEEP_WITH_NEXT)
@@ -273,6 +273,7 @@ class WordBody:
 
 
 LONGEST_PROPERTY = 255
+WIDEST_FONT = 1.2  # a template's may be Verdana, which is about so much wider than Arial
 
 
 def word_document(draft: Draft) -> bytes:
@@ -285,7 +286,9 @@ def word_document(draft: Draft) -> bytes:
         package = template.emptied_template(draft.word_template, settings.page_size)
     else:
         package = template.blank_file(settings.page_size)
-    file = WordFile(package, {id for each in sections for id in (each.id, *_ids(each.blocks))})
+    ids = {id for each in sections for id in (each.id, *_ids(each.blocks))}
+    em = template.table_size(package) * (WIDEST_FONT if draft.word_template else 1.03)
+    file = WordFile(package, ids, em)
     body = WordBody(draft, file)
     parts = [_logo(document, file), body.section(first), *map(body.section, others)]
     if "contents" in selection.order and others:

@@ -15,7 +15,7 @@ HEADING_NUMBERS, BULLETS = 1, 2  # ids of numberings; the author's numbered list
 EAST_ASIAN = 'w:eastAsia="Microsoft YaHei"'
 MONOSPACE = f'<w:rFonts w:ascii="Consolas" w:hAnsi="Consolas" {EAST_ASIAN}/>'
 SHADED = '<w:shd w:val="clear" w:color="auto" w:fill="F3F5F8"/>'
-BODY_SIZE = 9.5
+BODY_SIZE, TABLE_SIZE = 9.5, 8.0
 BLANK_STYLES = (
     f"<w:styles {nsdecls('w')}><w:docDefaults><w:rPrDefault><w:rPr>"
     f'<w:rFonts w:ascii="Arial" w:hAnsi="Arial" w:cs="Arial" {EAST_ASIAN}/>'
@@ -89,8 +89,8 @@ def _paragraph_styles(accent: str, scale: float) -> dict[str, tuple[str, str, st
         "ListParagraph": ("List Paragraph", _spacing(0, 3), ""),
         "Quote": ("Quote", bar + _spacing(0, 5) + '<w:ind w:left="240"/>', ""),
         "TableCaption": ("Table Caption", keep + _spacing(8, 3), _font(9.5, bold=True)),
-        "TableText": ("Table Text", _line(10.5), _font(8)),
-        "TableHead": ("Table Head", keep + _line(10.5), _font(8, bold=True)),
+        "TableText": ("Table Text", _line(10.5), _font(TABLE_SIZE)),
+        "TableHead": ("Table Head", keep + _line(10.5), _font(TABLE_SIZE, bold=True)),
         "TableDetail": ("Table Detail", _line(9), _font(7, SLATE)),
         "TableSmall": ("Table Small", _line(8.5), _font(6.5)),
         "AfterTable": ("After Table", _line(6), _font(2)),

@@ -32,8 +32,11 @@ from reportgen.writers.word.styles import BULLETS, STATUS_COLOURS
 class WordFile:
     """A python-docx package in the making. Methods register a part and return its markup."""
 
-    def __init__(self, package: Any, ids: Collection[str]) -> None:
-        """`ids` are those of the sections and blocks that a link may lead to."""
+    def __init__(self, package: Any, ids: Collection[str], em: float) -> None:
+        """`ids` are those that a link may lead to. `em` is the size of Arial that is as wide as
+        the tables' text, in points.
+        """
+        self.em = em
         self.package = package
         self.list_starts: list[int] = []
         self._ids = ids
@@ -98,7 +101,6 @@ def _with_code(text: str) -> Iterator[tuple[str, bool]]:
 KEYS = {"solid": "━━", "dashed": "╍╍", "dotted": "┅┅", "none": "●"}
 CHARACTER_WIDTH = 4.6  # points, about that of a digit in a table
 PADDING = 8
-EM = 8.5  # points: the size of a table's text, and a little for a template's wider font
 TYPEFACE = Typeface(head=BOLD, detail=0.88, padding=0.75, wraps_at_joints=False)
 MOST_ON_ONE_PAGE = 16
 SIGNATURE_HEIGHT = 30
@@ -109,7 +111,7 @@ def table(file: WordFile, block: Table, width: float, *, has_caption: bool = Fal
 
     `has_caption` keeps the last row on the same page as the caption under it.
     """
-    block = fitted(block, width / EM, TYPEFACE)
+    block = fitted(block, width / file.em, TYPEFACE)
     widths = [(column.width or 0) * width / 100 for column in block.columns]
     is_followed = has_caption or any(block.notes)
     sides = [
@@ -156,12 +158,12 @@ def _key(pen: Pen | None) -> str:
     return run(f"{KEYS[pen.dash]} ", colour=pen.colour) if pen else ""
 
 
-def matrix(block: Matrix, say: Locale, width: float) -> str:
+def matrix(file: WordFile, block: Matrix, say: Locale, width: float) -> str:
     size, centred = len(block.column_heads), KEEP_WITH_NEXT + aligned("center")
     longest = max(map(width_of, [*block.row_heads, say("common.actual")]))
     first = min(longest * CHARACTER_WIDTH + PADDING, width * 0.32)
     other = min((width - first) / size, 80)
-    widest = EM * max(map(word_width, block.column_heads))
+    widest = file.em * max(map(word_width, block.column_heads))
     style = "TableText" if other > max(28, widest + 2) else "TableSmall"
 
     def head(text: str, room: float, look: str = "", span: int = 1) -> str:

@@ -20,7 +20,7 @@ from docx.shared import Pt
 
 from reportgen.config.job import WORD_TYPES
 from reportgen.core.errors import InputError, quoted
-from reportgen.writers.word.styles import BLANK_STYLES
+from reportgen.writers.word.styles import BLANK_STYLES, TABLE_SIZE
 
 PAGE_SIZES = {"A4": (595.3, 841.9), "Letter": (612.0, 792.0)}  # in points
 MARGIN = 46.0
@@ -73,7 +73,7 @@ def emptied_template(path: Path, page_size: str) -> Any:
             section.top_margin,
         ):
             _set_up_page(section, page_size)
-        text_area(package), body_size(package)  # so that a damaged number is refused here
+        text_area(package), body_size(package), table_size(package)  # refuses a damaged number
     except Exception:  # python-docx and lxml meet a damaged file with errors of many kinds
         raise InputError(
             f"The Word template {quoted(path.name)} is damaged, or is in the Strict format. "
@@ -154,6 +154,14 @@ def body_size(package: Any) -> float:
         *styles.xpath("w:docDefaults//w:sz/@w:val"),
     ]
     return float(half_points[0]) / 2 if half_points else WORDS_OWN_SIZE
+
+
+def table_size(package: Any) -> float:
+    """The size of the tables' text, in points."""
+    if "table text" not in style_names(package):
+        return TABLE_SIZE
+    own = next(each for each in package.styles if each.name.lower() == "table text")
+    return float(own.font.size.pt) if own.font.size else body_size(package)
 
 
 def style_names(package: Any) -> set[str]:
