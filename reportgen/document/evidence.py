@@ -117,8 +117,10 @@ def gate_number(context: Context, gate: GateResult) -> int:
 
 def to_gate(text: str, context: Context, gate: GateResult, *, or_its_row: bool = True) -> Link:
     """The text, linked to the cell that shows what the gate measured, or else to the gate's row."""
+    if not or_its_row:
+        return linked(text, *_gated(context, gate))
     number = gate_number(context, gate)
-    row = [cell_id("gate", number), cell_id("first-gate", number)] if or_its_row else []
+    row = [cell_id("gate", number), cell_id("first-gate", number)]
     return linked(text, *_gated(context, gate), *row)
 
 

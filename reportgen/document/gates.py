@@ -128,13 +128,15 @@ def _missed(context: Context, miss: BaselineMiss) -> str:
     tested = miss.value if miss.interval_end is None else miss.interval_end
     # With enough decimals not to round to the limit that it misses.
     digits = context.format.gate_digits(gate.replacing(tested=tested))
-    return context.say(
+    sentence = context.say(
         f"gates.outcome.metric.{'value' if miss.interval_end is None else 'interval'}",
         subject=_subject(context, gate),
         value=numbers.decimal(miss.value, digits),
         tested=numbers.decimal(tested, digits),
         demand=_demand(context, gate),
     )
+    own = gate.replacing(model=context.result.baseline)
+    return to_gate(sentence, context, own, or_its_row=False)
 
 
 def _with_rows(context: Context, gate: GateResult) -> str:
