@@ -1,12 +1,14 @@
 """Page 1's sentences are true of the numbers. Markdown carries the same sentences."""
 
+from datetime import date
 from pathlib import Path
 
 import numpy as np
 import pytest
 from sklearn.metrics import confusion_matrix, roc_auc_score
 
-import reportgen
+from reportgen.app import pipeline
+from reportgen.config.load import job_from_file
 from reportgen.result.data import Binning
 from tests.document.helpers import Parsed, result_of, text_in, three_models
 from tests.helpers import blurred, from_counts, simulated
@@ -192,9 +194,9 @@ def test_chinese_tables_use_the_names_of_the_classes():
 
 def test_a_monitor_gives_its_threshold_false_alarms_and_dates():
     config = Path(__file__).parents[2] / "configs" / "monitoring.yaml"
-    report = reportgen.monitor(config, as_of="2026-07-06")
-    text = text_in(report.result, "md")
-    threshold = report.result.monitor.periods["2026-W27"].models["production"].threshold
+    result = pipeline.monitor(job_from_file(config), date(2026, 7, 6))
+    text = text_in(result, "md")
+    threshold = result.monitor.periods["2026-W27"].models["production"].threshold
     assert f"threshold {threshold:.4g}" in text
     assert "False positive rate" in text and "Share flagged" in text
     assert "2026-06-15 to 06-21" in text and "submission" not in text
