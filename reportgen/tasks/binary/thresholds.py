@@ -1,6 +1,7 @@
 """The threshold in use, and what each other rule would have chosen."""
 
 import math
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import get_args
@@ -274,25 +275,30 @@ def rule_outcomes(
     }
     capacity = float(f"{max(float(measured.tally.total.rows) * EXAMPLE_CAPACITY, 1):.1g}")
     targets = EXAMPLE_TARGETS | {"capacity": capacity}
-    for rule in RULES:
-        if rule in outcomes or (rule == "cost" and not settings.parameters.has_costs):
-            continue
-        goal = TuningGoal(rule, targets.get(rule), settings.parameters)
-        # A capacity needs no label, and only means something on the rows that it is shown for.
-        tuned_on = measured.tally if rule == "capacity" else tuning
-        chosen = tune(tuned_on, goal)
-        counts, design = measured.tally.counts(chosen), measured.designs.of_counts(chosen)
-        metrics = estimate_counts(counts, design, settings)
-        if tuned_on is measured.tally and settings.shows_intervals:
-            retuned = OwnTuning(tuned_on, goal, chosen, design, settings.confidence).on(tuned_on)
-            metrics = allowing_for_tuning(metrics, retuned, settings)
-        outcomes[rule] = RuleOutcome(
-            value=on_file_scale(chosen, output),
-            target=goal.target,
-            target_is_example=rule in targets,
-            no_cut=_why_none(chosen, goal, tuning),
-            flagged_rows=flagged_rows(counts),
-            metrics=metrics,
-        )
+    retuned: dict[str, Future[Retuned]] = {}
+    # Most of a retuning is random draws, during which NumPy lets other threads run.
+    with ThreadPoolExecutor(1) as pool:
+        for rule in RULES:
+            if rule in outcomes or (rule == "cost" and not settings.parameters.has_costs):
+                continue
+            goal = TuningGoal(rule, targets.get(rule), settings.parameters)
+            # A capacity needs no label, and only means something on the rows that it is shown for.
+            tuned_on = measured.tally if rule == "capacity" else tuning
+            chosen = tune(tuned_on, goal)
+            counts, design = measured.tally.counts(chosen), measured.designs.of_counts(chosen)
+            if tuned_on is measured.tally and settings.shows_intervals:
+                own = OwnTuning(tuned_on, goal, chosen, design, settings.confidence)
+                retuned[rule] = pool.submit(own.on, tuned_on)
+            outcomes[rule] = RuleOutcome(
+                value=on_file_scale(chosen, output),
+                target=goal.target,
+                target_is_example=rule in targets,
+                no_cut=_why_none(chosen, goal, tuning),
+                flagged_rows=flagged_rows(counts),
+                metrics=estimate_counts(counts, design, settings),
+            )
+        for rule, future in retuned.items():
+            metrics = allowing_for_tuning(outcomes[rule].metrics, future.result(), settings)
+            outcomes[rule] = outcomes[rule].replacing(metrics=metrics)
     order = ("prediction", "default", "fixed", *get_args(Rule))
     return {rule: outcomes[rule] for rule in order if rule in outcomes}
