@@ -13,9 +13,9 @@ from functools import cached_property
 
 import numpy as np
 
-from reportgen.core.weights import Floats, Ints, SampleWeights, WeightedCounts, ratio
+from reportgen.core.weights import Floats, SampleWeights, WeightedCounts, ratio
 from reportgen.evaluation.slices import FALSE_ALARM_RATE, GAP_IF_ERRORS_DOUBLE, Slices
-from reportgen.inference.clusters import ClusteredRows, Members
+from reportgen.inference.clusters import ClusteredRows, ClusterNumbers, Members
 from reportgen.inference.distributions import Confidence, normal_tail
 from reportgen.result.model import Miscalibration, Shortfall, Slice
 from reportgen.sample.fields import Cluster, SliceValue
@@ -174,7 +174,7 @@ def _cells_by_slice(
 
 
 def _inflation(
-    residual: Floats, cluster: Ints, weights: SampleWeights, confidence: Confidence
+    residual: Floats, cluster: ClusterNumbers, weights: SampleWeights, confidence: Confidence
 ) -> float:
     """How many rows are worth an independent one. Within one cluster, each is."""
     distinct, cluster = np.unique(cluster, return_inverse=True)

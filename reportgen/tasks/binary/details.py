@@ -1,6 +1,7 @@
 """What a report shows of a model of two classes besides its metrics."""
 
 import math
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
@@ -327,7 +328,11 @@ def with_details(
         details["prevalence_curve"] = prevalence_curve_of(measured, expected)
     if measured.output.can_rank:
         outcomes = rule_outcomes(measured, result.threshold, tuning or measured.tally)
-        details |= _score_details(measured, restated) | {
+        with ThreadPoolExecutor(1) as pool:  # the bands are mostly random draws, as a retuning is
+            banded = pool.submit(curves_with_bands, measured)
+            details |= _score_details(measured, restated)
+        details |= {
+            "curves": banded.result(),
             "thresholds": outcomes,
             "sweep": sweep_of(measured, [each.value for each in outcomes.values()]),
         }
@@ -339,7 +344,6 @@ def _score_details(
 ) -> dict[str, object]:
     output, tally = measured.output, measured.tally
     details: dict[str, object] = {
-        "curves": curves_with_bands(measured),
         "histogram": score_histogram(measured),
         "deciles": deciles_of(tally.steps),
         "bands": bands_of(measured),
