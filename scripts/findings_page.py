@@ -1,29 +1,31 @@
-"""Writes docs/findings.md from the text that `reportgen explain` prints."""
+"""Writes docs/findings.md from the registry of checks and the English locale."""
 
 from pathlib import Path
 
 from reportgen.checks.registry import CHECKS
 from reportgen.core.findings import CHECKLIST
-from reportgen.document.finding_words import explained_finding
 from reportgen.document.locale import Locale
 
 PAGE = Path(__file__).parent.parent / "docs" / "findings.md"
 OPENING = """\
-<!-- Written by scripts/findings_page.py from templates/locales/en/findings.yaml. -->
+<!-- Written by scripts/findings_page.py from reportgen/templates/locales/en/findings/. -->
 # Findings
 
-A finding is something in an evaluation that could mislead its reader. The report gives its
-evidence in numbers. `reportgen explain CODE` prints the text below.
+A finding is something in an evaluation that could mislead its reader. This page gives each one's
+usual severity and its trigger. `reportgen explain CODE` adds why it matters and what to change, and
+[Releases](release.md#the-verdict) says which findings fail the verdict and how to answer one.
 
-Most findings belong to one of the checklist's seven items. An item takes the status of its worst
-finding; a note (`info` in report.json) leaves it passed. `fail_on` sets which severity fails the
-verdict. To answer a finding, give its code and your reason in the config. It then stays in the
-report, with the reason beside it, and no longer fails the verdict:
+Most belong to one of the checklist's seven items. An item takes the status of its worst finding,
+and a note (`info` in report.json) leaves it passed.
 
-```yaml
-acknowledge:
-  imbalance: Expected. The decision rests on the PR curve.
-```"""
+One mistake gets one finding. Inverted scores also ruin accuracy, but the report names only the
+inversion. This never changes the verdict. An item whose findings were all left out in this way is
+`not_applicable` until you mend the cause."""
+
+
+def entry(code: str, say: Locale) -> str:
+    severity = say(f"common.status.{CHECKS[code].severity}")
+    return f"- `{code}` ({severity}): {say(f'findings.{code}.when')}"
 
 
 def page() -> str:
@@ -32,16 +34,11 @@ def page() -> str:
         **{item: f"{n}. {say(f'checklist.{item}.name')}" for n, item in enumerate(CHECKLIST, 1)},
         None: "Data, calibration and slices",
     }
-    index, entries = ["| Checklist item | Findings |", "|---|---|"], []
+    parts = [OPENING]
     for item, heading in headings.items():
-        codes = [code for code, kind in CHECKS.items() if kind.item == item]
-        index.append(f"| {heading} | {', '.join(f'[{code}](#{code})' for code in codes)} |")
-        entries.append(f"## {heading}")
-        for code in codes:
-            title, parts = explained_finding(code, say)
-            lines = (f"- **{label}:** {text}" for label, text in parts)
-            entries += [f"### {code}", f"{title}.", "\n".join(lines)]
-    return "\n\n".join([OPENING, "\n".join(index), *entries]) + "\n"
+        entries = (entry(code, say) for code, kind in CHECKS.items() if kind.item == item)
+        parts += [f"## {heading}", "\n".join(entries)]
+    return "\n\n".join(parts) + "\n"
 
 
 if __name__ == "__main__":

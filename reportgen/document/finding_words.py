@@ -120,7 +120,7 @@ def _kind_of_row(facts: dict[str, object], say: Locale) -> str:
     return say(f"findings.labels-not-random.kind.{key}", **facts | ends)
 
 
-# What a finding or a metric means. `reportgen explain` and docs/findings.md both read this.
+# What a finding or a metric means. `reportgen explain` prints this.
 
 
 def explain(code: str, language: Language) -> str:

@@ -19,14 +19,7 @@ from typer.main import get_command
 
 from reportgen.cli import app
 from reportgen.config.base import ConfigSection
-from reportgen.config.inputs import (
-    FILE_OPTIONS,
-    FairnessSettings,
-    Labels,
-    Model,
-    SamplesSettings,
-    Source,
-)
+from reportgen.config.inputs import FILE_OPTIONS, Labels, Model, Source
 from reportgen.config.load import job_from_file
 from reportgen.config.schema import Config, DocumentSettings
 from reportgen.metrics.registry import built_in_metrics
@@ -34,7 +27,7 @@ from tests.helpers import ROOT
 from tests.monitoring import helpers as log
 
 DOCS = ROOT / "docs"
-PAGES = [*ROOT.glob("*.md"), *DOCS.glob("*.md")]
+PAGES = [*ROOT.glob("*.md"), *DOCS.glob("*.md"), ROOT / "configs/README.md"]
 FAILING_GATE = "gates: [{metric: recall, min: 0.999}]\n"
 
 
@@ -55,6 +48,11 @@ def test_links_lead_somewhere(page):
         assert not anchor or anchor in anchors(target)
 
 
+def test_the_readme_lists_every_page():
+    listed = re.findall(r"\(docs/([\w-]+\.md)\)", (ROOT / "README.md").read_text())
+    assert set(listed) == {page.name for page in DOCS.glob("*.md")}
+
+
 def test_every_key_and_metric_is_in_the_manual():
     manual = " ".join(page.read_text() for page in PAGES)
     sections = [*ConfigSection.__subclasses__(), *Source.__subclasses__()]
@@ -72,8 +70,8 @@ def test_the_keys_that_the_config_s_page_lists_are_the_real_ones():
         {key for row in table.splitlines() for key in re.findall(r"`(\w+)`", row.split("|")[1])}
         for table in map(str.strip, tables)
     ]
-    listed[2] |= {"where", *FILE_OPTIONS}  # a model's are named under its `file`
-    sections = (Config, Labels, Model, SamplesSettings, FairnessSettings, DocumentSettings)
+    listed[2] |= set(FILE_OPTIONS)  # a model's are named under its `file`
+    sections = (Config, Labels, Model, DocumentSettings)
     assert listed == [set(section.model_fields) for section in sections]
 
 

@@ -18,7 +18,7 @@ from tests.helpers import ROOT, cli, simulated
 PAGE = (ROOT / "docs/recipes.md").read_text("utf-8")
 SECTIONS = dict(section.split("\n", 1) for section in PAGE.split("\n## ")[1:])
 LOGS = ["lm-evaluation-harness", "OpenAI batch output", "Inspect", "Label Studio"]
-TOOLS = [name for name in SECTIONS if not name.startswith(("An LLM", "Several labels", *LOGS))]
+TOOLS = [name for name in SECTIONS if name not in LOGS]
 
 ROWS = simulated(0, rows=200)
 Y, P = ROWS["y"], ROWS["s"]
@@ -250,28 +250,3 @@ def test_the_log_likelihoods_of_multiple_choice(tmp_path):
     (tmp_path / "review.yaml").write_text(config)
     (model,) = reportgen.evaluate(tmp_path / "review.yaml").to_dict()["models"].values()
     assert model["metrics"]["accuracy"]["value"] == np.mean(likelihoods.argmax(axis=1) == targets)
-
-
-def metrics_by(recipe, folder):
-    (folder / "review.yaml").write_text(code(recipe, "yaml"))
-    (model,) = reportgen.evaluate(folder / "review.yaml").to_dict()["models"].values()
-    return {name: estimate["value"] for name, estimate in model["metrics"].items()}
-
-
-def test_free_text_answers(tmp_path):
-    teams = ["billing", "refund", "login", "login", "refund"]
-    answers = ["Billing.", "Money back", " LOGIN", "N/A", "Happy to help!"]
-    save(tmp_path / "answers.csv", {"text": "…", "team": teams, "answer": answers})
-    ours = metrics_by("An LLM's free-text answers", tmp_path)
-    names = ("accuracy", "coverage", "selective_accuracy", "invalid_rate")
-    assert [ours[name] for name in names] == pytest.approx([3 / 5, 4 / 5, 3 / 4, 1 / 5])
-
-
-def test_several_labels_a_row(tmp_path):
-    rng, names = np.random.default_rng(0), np.array(["billing", "refund", "login"])
-    scores = rng.random((200, 3))
-    truth = rng.random((200, 3)) < scores
-    columns = {f"p_{name}": scores[:, at] for at, name in enumerate(names)}
-    save(tmp_path / "tagged.csv", columns | {"tags": ["|".join(names[row]) for row in truth]})
-    expected = metrics.f1_score(truth, scores >= [0.5, 0.3, 0.4], average="macro")
-    assert metrics_by("Several labels a row", tmp_path)["f1_macro"] == pytest.approx(expected)

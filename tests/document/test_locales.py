@@ -129,9 +129,9 @@ def test_every_finding_can_be_worded_from_its_facts(code, language):
 def test_the_findings_page_is_current_and_says_what_explain_says():
     page = findings_page.PAGE.read_text("utf-8")
     assert page == findings_page.page(), "run scripts/findings_page.py"
-    assert sorted(re.findall(r"^### (.+)", page, re.MULTILINE)) == sorted(CHECKS)
-    assert Locale("en")("findings.imbalance.why") in page
-    assert Locale("en")("findings.imbalance.why") in " ".join(
+    assert sorted(re.findall(r"^- `(.+?)`", page, re.MULTILINE)) == sorted(CHECKS)
+    assert Locale("en")("findings.imbalance.when") in page
+    assert Locale("en")("findings.imbalance.when") in " ".join(
         cli("explain", "imbalance").stdout.split()
     )
 

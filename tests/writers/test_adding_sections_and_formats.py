@@ -1,4 +1,4 @@
-"""The recipes of docs/document.md, followed to the letter in a copy of the package."""
+"""The recipes of docs/architecture.md, followed to the letter in a copy of the package."""
 
 import re
 import shutil
@@ -13,8 +13,8 @@ from sklearn.metrics import f1_score
 
 from tests.helpers import ROOT
 
-RECIPES = (ROOT / "docs" / "document.md").read_text("utf-8").split("### Adding a section")[1]
-SECTION, WORDS, FORMAT = re.findall(r"```\w+\n(.*?)```", RECIPES, re.DOTALL)
+RECIPES = (ROOT / "docs" / "architecture.md").read_text("utf-8").split("## Adding a section")[1]
+SECTION, WORDS, FORMAT = re.findall(r"```\w+\n(.*?)```", RECIPES, re.DOTALL)[:3]
 TRUTH, ANSWERS = np.random.default_rng(0).integers(0, 2, (2, 60, 3))
 TRUTH[:, 0] |= TRUTH.sum(axis=1) == 0
 ANSWERS[:, 1] |= ANSWERS.sum(axis=1) == 0
