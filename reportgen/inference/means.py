@@ -117,14 +117,14 @@ FARTHEST = 4  # times the largest amount, in case the tail is not log-normal
 CAPPED_SHARE = 0.02  # of the rows; if so many have the largest amount, none is larger
 
 
-def largest_to_expect(amounts: Floats, rows: Floats) -> float:
-    """An amount that so many rows might well have had: their least, unless the tail is heavy.
+def largest_to_expect(amounts: Floats, rows: Floats, among: float) -> float:
+    """The largest amount to expect `among` so many such rows; the least, if the tail is light.
 
     With a heavy tail, amounts that most samples lack make up much of the mean. Their size is taken
     from a log-normal that is fitted to the upper half. The constants were set by simulation.
 
-    >>> even = np.arange(100.0)
-    >>> largest_to_expect(even, np.ones(100)), largest_to_expect(1.1**even, np.ones(100)) > 1.1**99
+    >>> even, rows = np.arange(100.0), np.ones(100)
+    >>> largest_to_expect(even, rows, 100), largest_to_expect(1.1**even, rows, 100) > 1.1**99
     (0.0, True)
     """
     least = float(amounts.min())
@@ -138,7 +138,7 @@ def largest_to_expect(amounts: Floats, rows: Floats) -> float:
     if sigma <= HEAVY_FROM:
         return least
     trust = min((sigma - HEAVY_FROM) / (HEAVY_AT - HEAVY_FROM), 1)
-    far = centre + trust * sigma * normal_quantile(1 - 2 / count)
+    far = centre + trust * sigma * normal_quantile(1 - 1 / max(among, 2))
     return least + math.exp(min(far, logs.max() + math.log(FARTHEST)))
 
 

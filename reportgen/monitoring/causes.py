@@ -283,6 +283,9 @@ class Causes:
         falls = [alert for _, alert in current if alert.kind == "performance"]
         if not falls:
             return "population_moved" if all(self._holds(s) for s, _ in current) else "unclear"
+        metrics = self.budget.timeline.settings.metrics
+        if all(metrics[alert.metric or ""].has_own_scale for alert in falls):
+            return None  # a payoff also falls with its amounts, and a count with the rows
         splits = [each.split for each in causes if self.alerts[each.alert][1] in falls]
         is_mix = [
             each and abs(each.within) < SHARED * abs(each.mix + each.within) for each in splits

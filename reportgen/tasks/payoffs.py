@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from reportgen.core.estimate import Estimate
-from reportgen.core.weights import Floats, Ints, WeightedCounts
+from reportgen.core.weights import Bools, Floats, Ints, WeightedCounts
 from reportgen.inference.means import MeanOfAmounts, largest_to_expect
 from reportgen.inference.paired import PairedTest
 from reportgen.metrics.arithmetic import evaluate, names_in
@@ -19,6 +19,8 @@ from reportgen.sources.spelling import class_key
 from reportgen.tasks.binary.decision_rule import DecisionRule
 from reportgen.tasks.designs import design_of_rows, rows_for_design
 from reportgen.tasks.task import Settings
+
+MOST_IN_A_DIFFERENCE = 10  # rows whose tail is allowed for; by simulation, more is too cautious
 
 
 @dataclass(frozen=True)
@@ -131,12 +133,13 @@ def _mean(
     ]
     if len(rules) == 2:
         stakes = ends[1] - ends[0]
-        usual = [_by_class(stakes, rows.label, counts), _tails(worths, stakes, rows.label, counts)]
+        usual = [_by_class(stakes, rows.label, counts)]
+        usual += [_tails(stakes, rows.label, counts, amounts != 0)] if worths.fields else []
         reach = float(abs(np.concatenate(usual)).max())
         unseen = -reach, reach
     else:  # the constants also stand for a class that the rows lack
         usual = [worths.constants.ravel(), *(_usual_range(e, rows.label, counts) for e in ends)]
-        usual += [_tails(worths, each, rows.label, counts) for each in ends]
+        usual += [_tails(each, rows.label, counts, None) for each in ends if worths.fields]
         unseen = float(np.concatenate(usual).min()), float(np.concatenate(usual).max())
     design = design_of_rows(sample, settings, rows)
     return MeanOfAmounts.of(
@@ -150,14 +153,19 @@ def _by_class(values: Floats, label: Ints, counts: WeightedCounts) -> Floats:
     return np.asarray(sums[sizes > 0] / sizes[sizes > 0], np.float64)
 
 
-def _tails(worths: Worths, values: Floats, label: Ints, counts: WeightedCounts) -> Floats:
-    """The far values that a class with a heavy tail, on either side, might well have had."""
+def _tails(values: Floats, label: Ints, counts: WeightedCounts, matters: Bools | None) -> Floats:
+    """The far values that a class with a heavy tail, on either side, might well have had.
+
+    To a difference, only a row in which the models differ `matters`.
+    """
     found = []
-    for index in np.flatnonzero(np.bincount(label, counts.weight)) if worths.fields else ():
+    for index in np.flatnonzero(np.bincount(label, counts.weight)):
         inside = (label == index) & (counts.weight > 0)
+        rows = counts.rows[inside]
+        among = rows.sum() if matters is None else min(rows @ matters[inside], MOST_IN_A_DIFFERENCE)
         for side in (1, -1):
             own = side * values[inside]
-            if (far := largest_to_expect(own, counts.rows[inside])) > own.min():
+            if (far := largest_to_expect(own, rows, float(among))) > own.min():
                 found.append(side * far)
     return np.array(found, np.float64)
 

@@ -158,6 +158,12 @@ def test_a_total_cost_is_not_compared_across_test_sets():
     assert review(NOW, previous=last, **costs)["previous"]["models"]["m"]["cost"]["value"] is None
 
 
+def test_a_pooled_value_is_not_compared_with_one_of_all_rows():
+    rows = THEN | {"g": np.arange(len(THEN["y"])) % 3}
+    now = review(rows, previous=released(), across={"column": "g", "pool": "mean"})
+    assert now["previous"]["models"]["m"]["roc_auc"]["reason"] == "defined-otherwise"
+
+
 def test_another_question_is_refused():
     assert "positive class" in refusal(NOW, previous=released(), positive_label=0)
     assert "binary task" in refusal(simulated_classes(0), previous=released(), **CLASSES)

@@ -2,8 +2,14 @@ import numpy as np
 import pytest
 from sklearn.metrics import recall_score
 
+import reportgen
+from reportgen.checks.gates import apply_gates
+from reportgen.checks.registry import CheckContext
+from reportgen.result.data import Binning
+from reportgen.result.report import Result
 from tests.helpers import (
     blurred,
+    config_for,
     from_counts,
     refusal,
     review,
@@ -143,3 +149,22 @@ def test_findings_and_the_verdict(settings, verdict):
 )
 def test_a_gate_that_the_data_cannot_serve_is_refused(rows, settings, cause):
     assert cause in refusal(rows, positive_label=None, **settings)
+
+
+@pytest.mark.parametrize(
+    ("metric", "error"), [("roc_auc", 0.001), ("gini", 0.002), ("average_precision", 0.004)]
+)
+def test_the_error_of_binned_scores_decides_no_gate(metric, error):
+    config = config_for(simulated(0, 400))
+    value = reportgen.evaluate(config).metrics()[f"m/{metric}"]
+    gates = [{"metric": metric, "min": value + times * error} for times in (-1.1, -0.9, 0.9, 1.1)]
+    result = Result.model_validate(reportgen.evaluate(config | {"gates": gates}).to_dict())
+    binning = Binning(bins=1000, roc_auc_error=0.001, average_precision_error=0.004)
+    binned = result.replacing(data=result.data.replacing(binning=binning))
+    found, _ = apply_gates(CheckContext(binned, result.config))
+    assert [gate.reason or gate.outcome for gate in found] == [
+        "met",
+        "scores-binned",
+        "scores-binned",
+        "not_met",
+    ]

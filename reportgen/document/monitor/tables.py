@@ -81,7 +81,8 @@ def latest_period(context: Context, monitor: Monitoring) -> Table:
     intervals = to_term(say("monitor.with_intervals", level=context.format.level), "interval")
     notes: list[str] = [intervals] if has_intervals else []
     if context.models:  # else a value outside its usual range, with no alert, looks like a miss
-        notes.append(say("monitor.watched"))
+        own = say("monitor.watched_own") if context.config.metrics else ""
+        notes.append(say("monitor.watched", own=own))
     if any(_is_in_usual_range(monitor, alert) for alert in current_alerts(context)):
         notes.append(say("monitor.alert_in_range"))
     if has_estimates:

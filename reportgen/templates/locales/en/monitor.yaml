@@ -7,9 +7,10 @@ reference_column: Reference
 usual: usual {range}
 alert_column: Status
 with_intervals: Beside a period’s value is its {level} interval.
-watched@binary: Performance alerts watch ROC AUC, recall and the false positive rate; other metrics raise none.
-watched@multiclass: Performance alerts watch accuracy, balanced accuracy and macro ROC AUC; other metrics raise none.
-watched@multilabel: Performance alerts watch micro F1, macro recall and macro ROC AUC; other metrics raise none.
+watched@binary: Performance alerts watch ROC AUC, recall and the false positive rate{own}; other metrics raise none.
+watched@multiclass: Performance alerts watch accuracy, balanced accuracy and macro ROC AUC{own}; other metrics raise none.
+watched@multilabel: Performance alerts watch micro F1, macro recall and macro ROC AUC{own}; other metrics raise none.
+watched_own: ", as well as the metrics that the config defines"
 alert_in_range: An alert can stand on a value inside the usual range, since earlier periods count too, and so does losing half of the lead on guessing.
 share_of: The share of {label:name}
 more_models: "{count:# more model is|# more models are} in report.json."

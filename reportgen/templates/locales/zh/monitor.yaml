@@ -7,9 +7,10 @@ reference_column: 参照值
 usual: 正常范围 {range}
 alert_column: 状态
 with_intervals: 各周期数值旁为 {level} 置信区间。
-watched@binary: 效果告警只针对 ROC AUC、召回率和假正率，其他指标不触发告警。
-watched@multiclass: 效果告警只针对准确率、平衡准确率和宏平均 ROC AUC，其他指标不触发告警。
-watched@multilabel: 效果告警只针对微平均 F1、宏平均召回率和宏平均 ROC AUC，其他指标不触发告警。
+watched@binary: 效果告警只针对 ROC AUC、召回率和假正率{own}，其他指标不触发告警。
+watched@multiclass: 效果告警只针对准确率、平衡准确率和宏平均 ROC AUC{own}，其他指标不触发告警。
+watched@multilabel: 效果告警只针对微平均 F1、宏平均召回率和宏平均 ROC AUC{own}，其他指标不触发告警。
+watched_own: ，以及配置中自定义的指标
 alert_in_range: 告警也参考此前各期，且相对随机猜测的优势丧失过半即告警，因此数值在正常范围内时仍可能告警。
 share_of: "{label:name}的占比"
 more_models: 另有 {count:amount} 个模型见 report.json。
