@@ -186,7 +186,8 @@ class Table(Identified):
     notes: Sequence[str] = ()
     scope: str = ""  # which model it is about, set after the title
     look: Literal["", "results", "headless", "hashes", "signatures"] = ""
-    is_crowded: bool = False  # its words stay whole only in smaller type
+    is_crowded: bool = False  # it needs smaller type
+    words_fit: bool = False  # each column is known to be as wide as its widest word
     fixed_rows: Sequence[int] = ()  # totals and headings, which stay in place when a reader sorts
 
     @property

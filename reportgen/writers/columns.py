@@ -97,7 +97,7 @@ def fitted(table: Table, room: float, face: Typeface) -> Table:
         replace(column, width=round(width * 100 / room, 2))
         for column, width in zip(table.columns, widened(wanted, least), strict=True)
     ]
-    return replace(table, columns=columns, is_crowded=is_crowded)
+    return replace(table, columns=columns, is_crowded=is_crowded, words_fit=sum(least) <= room)
 
 
 def widened(wanted: Sequence[float], least: Sequence[float]) -> list[float]:

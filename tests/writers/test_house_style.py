@@ -17,6 +17,7 @@ from reportgen.writers.formats import render
 from tests.document.helpers import Parsed, result_of, text_in
 from tests.helpers import ROOT, blurred, simulated
 
+JOINTED = "customer_support_escalation_reason_after_second_contact"
 STORED = sorted((ROOT / "tests" / "stored").glob("*/*.json"))
 
 
@@ -26,12 +27,12 @@ def crowded():
     columns = simulated(1, 600)
     columns |= {"old": blurred(columns["s"], 1)}
     return result_of(
-        columns | {"region": ["Niederösterreich", "Mecklenburgische", "Wien"] * 200},
+        columns | {"region": ["Niederösterreich", "Mecklenburgische", JOINTED] * 200},
         models={"Kreditwürdigkeitsmodell": {"score": "old"}, "challenger": {"score": "s"}},
         headline=["specificity", "precision", "balanced_accuracy", "mcc", "roc_auc", "recall"],
         slices=["region"],
-        gates=[{"metric": "recall", "min": 0.1}],
-        document={"sign_off": ["Risk"], "accent": "#c8102e"},
+        gates=[{"metric": "recall", "min": 0.1, "slice": "region"}],
+        document={"sign_off": ["Risk"], "accent": "#c8102e", "sections": "all"},
     )
 
 
