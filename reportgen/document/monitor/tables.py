@@ -50,7 +50,9 @@ def latest_period(context: Context, monitor: Monitoring) -> Table:
     watched.append((None, "rows"))
     if context.data.positive_label and monitor.judged:  # until then there are no labels to count
         watched.append((None, "positive_rate"))
-    shown = _shown_periods(monitor)
+    # When labels lag, the period that was judged tells more than the one just before.
+    earlier = monitor.judged if monitor.judged not in (None, monitor.current) else monitor.previous
+    shown = [period for period in (monitor.current, earlier) if period]
     rows, has_estimates = _slice_rows(context, monitor, shown), False
     for name, what in watched:
         cells = [
@@ -92,12 +94,6 @@ def latest_period(context: Context, monitor: Monitoring) -> Table:
     return Table(columns, rows, notes=notes, id="summary-results")
 
 
-def _shown_periods(monitor: Monitoring) -> list[str]:
-    # When labels lag, the period that was judged tells more than the one just before.
-    earlier = monitor.judged if monitor.judged not in (None, monitor.current) else monitor.previous
-    return [period for period in (monitor.current, earlier) if period]
-
-
 def days_of(context: Context, monitor: Monitoring, names: Sequence[str]) -> str:
     """The first and the last day of these periods, as in "2026-06-29 to 07-05"."""
     if not (periods := [monitor.periods[name] for name in names if name in monitor.periods]):
@@ -108,14 +104,14 @@ def days_of(context: Context, monitor: Monitoring, names: Sequence[str]) -> str:
 
 
 def dates_of_weeks(context: Context, monitor: Monitoring, texts: Sequence[str]) -> str:
-    """The dates of each week that the texts name and that has no column of its own."""
+    """The dates of each week that the texts name. The current one's are under the title."""
     if monitor.every != "week":
         return ""
-    text, shown = " ".join(texts), _shown_periods(monitor)
+    text = " ".join(texts)
     weeks = [
         context.say("monitor.week_is", week=name, days=days_of(context, monitor, [name]))
         for name in monitor.periods
-        if name in text and name not in shown
+        if name in text and name != monitor.current
     ]
     return context.say.listed(weeks, len(weeks)) + context.say("common.stop") if weeks else ""
 
