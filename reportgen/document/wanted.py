@@ -4,8 +4,12 @@ from collections.abc import Mapping, Sequence
 
 from reportgen.checks.registry import CHECKS
 from reportgen.document.blocks import Block, Group
-from reportgen.document.context import Context
+from reportgen.document.context import Context, reported_metrics
+from reportgen.metrics.registry import split_name
 from reportgen.result.judgement import Finding
+
+# A short report prints these only if page 1 or a gate names them.
+FURTHER = ("balanced_accuracy", "mcc", "kappa", "break_even", "ks", "brier", "log_loss", "ece")
 
 
 def is_review(context: Context) -> bool:
@@ -20,6 +24,13 @@ def open_about(context: Context, *subjects: str) -> list[Finding]:
         for finding in context.findings
         if finding.is_open and {finding.code, CHECKS[finding.code].item} & {*subjects}
     ]
+
+
+def main_metrics(context: Context) -> list[str]:
+    """The metrics that a short report's tables keep."""
+    named = [*context.summary.headline, *(gate.metric for gate in context.result.gates)]
+    further = set(FURTHER) - {split_name(metric)[0] for metric in named}
+    return [each for each in reported_metrics(context) if split_name(each)[0] not in further]
 
 
 def folded(title: str, blocks: Sequence[Block]) -> list[Block]:

@@ -52,6 +52,9 @@ def missing_pango(platform: str = sys.platform) -> str:
 
 
 FRONT_END = "front-end"  # the id of the element that ends page 1
+REPORT_END = "report-end"
+STUB = 0.5  # a last page that is filled no further than this is worth avoiding
+CLOSER = "<style>html { font-size: 8.5pt; }</style>"
 VARIANT = {"pdf_variant": "pdf/a-3a", "pdf_tags": True}
 CJK_SCRIPTS = ("CJK", "HIRAGANA", "KATAKANA", "HANGUL", "IDEOGRAPHIC", "FULLWIDTH", "BOPOMOFO")
 
@@ -91,6 +94,8 @@ def typeset(
         document = _laid_out(html)
         if only_if_front_fits and _overflows(document):
             return None
+        if not making.has_templates:  # they may set a size of their own
+            document = _without_stub(document, html)
         document.metadata.generator = "reportgen"
         attached = _weasyprint().Attachment(
             file_obj=BytesIO(attachment.content),
@@ -141,6 +146,16 @@ def _laid_out(html: str) -> Any:
     data_only = weasyprint.URLFetcher(allowed_protocols=("data",), fail_on_errors=True)
     with _nothing_fetched():
         return weasyprint.HTML(string=html, url_fetcher=data_only).render(**VARIANT)
+
+
+def _without_stub(document: Any, html: str) -> Any:
+    """The document set a little closer, if that saves a last page that is half blank."""
+    last = document.pages[-1]
+    end = last.anchors.get(REPORT_END)  # its left, top, right and bottom
+    if len(document.pages) <= 2 or end is None or end[1] > STUB * last.height:
+        return document
+    closer = _laid_out(html.replace("</head>", f"{CLOSER}</head>", 1))
+    return closer if len(closer.pages) < len(document.pages) else document
 
 
 def _overflows(document: Any) -> bool:

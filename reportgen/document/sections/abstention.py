@@ -7,6 +7,7 @@ from reportgen.document.blocks import Cell, Column, Section, Table, block_id, le
 from reportgen.document.chart import Area, Axis, Chart, Line, Pen, span_of
 from reportgen.document.context import Context
 from reportgen.document.exhibits import estimate_cell, figure
+from reportgen.document.wanted import by_model
 from reportgen.result.breakdowns import AbstentionPoint
 from reportgen.sources.spelling import class_key
 
@@ -35,7 +36,7 @@ def section(context: Context) -> Section | None:
         )
         if curves
         else None,
-        *(_table(context, name, curve) for name, curve in curves.items()),
+        *by_model(context, {name: [_table(context, name, each)] for name, each in curves.items()}),
     )
     return Section("abstention", context.phrases.period_heading("abstention.title"), blocks)
 

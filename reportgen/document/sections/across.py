@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from dataclasses import replace
 
 from reportgen.core.estimate import Estimate
 from reportgen.document import numbers
@@ -24,6 +25,7 @@ from reportgen.document.context import Context, in_own_order, reported_metrics
 from reportgen.document.evidence import anchored
 from reportgen.document.exhibits import dash_cell, estimate_cell, model_column, rows_column
 from reportgen.document.locale import shortened
+from reportgen.document.wanted import main_metrics
 from reportgen.result.breakdowns import Across, Pooled
 
 PLACE = 105
@@ -50,10 +52,11 @@ def section(context: Context) -> Section | None:
         each for each in context.summary.headline if each in across.pooled and each != "cost"
     ]
     most = min(max(MOST_LINES // len(across.groups), 1), MOST_PLOTS)
+    brief = _table(context, by_model, main_metrics(context))
     blocks = present(
         lead_in(intro, id="across-intro"),
         *(each for m in metrics[:most] for each in _forest(context, by_model, m, settings.column)),
-        _table(context, by_model),
+        replace(_table(context, by_model, reported_metrics(context)), brief=brief),
     )
     return Section("across", Heading(say("across.title")), blocks)
 
@@ -169,11 +172,11 @@ def _left_out(context: Context, by_model: Mapping[str, Across], metric: str) -> 
 # Every pooled metric.
 
 
-def _table(context: Context, by_model: Mapping[str, Across]) -> Table:
+def _table(context: Context, by_model: Mapping[str, Across], reported: list[str]) -> Table:
     say, first = context.say, next(iter(by_model.values()))
     known = [
         metric
-        for metric in reported_metrics(context)
+        for metric in reported
         if any(context.result.estimate(model, metric).value is not None for model in by_model)
     ]
     metrics = [m for m in dict.fromkeys([*context.summary.headline, *known]) if m in first.pooled]

@@ -30,6 +30,7 @@ from reportgen.document.chart import (
 )
 from reportgen.document.context import MOST_DETAILED, Context
 from reportgen.document.exhibits import figure
+from reportgen.document.wanted import folded
 from reportgen.result.breakdowns import ScoreBand
 from reportgen.result.model import Decile
 
@@ -233,5 +234,9 @@ def section(context: Context) -> Section | None:
     ]
     size = SMALL if len(names) > 2 else HALF
     figures = [ks_figure(context, name, block_id("bands-ks", name), size) for name in names]
-    blocks = present(*tables, FigureRow(figures), *paragraphs(context.caveats.only_models(names)))
+    blocks = present(
+        *tables,
+        *folded(context.say("folded.ks"), [FigureRow(figures)]),
+        *paragraphs(context.caveats.only_models(names)),
+    )
     return Section("bands", Heading(context.say("bands.title")), blocks)

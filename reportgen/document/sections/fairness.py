@@ -13,6 +13,7 @@ from reportgen.document.blocks import (
     Terms,
     block_id,
     lead_in,
+    present,
     text_column,
 )
 from reportgen.document.chart import GREY, RED
@@ -20,6 +21,7 @@ from reportgen.document.context import Context, in_own_order
 from reportgen.document.evidence import anchored
 from reportgen.document.exhibits import SharedAxis, estimate_cell, rows_column
 from reportgen.document.locale import shortened
+from reportgen.document.wanted import by_model
 from reportgen.evaluation.fairness import FOUR_FIFTHS, favourable_class
 from reportgen.result.breakdowns import GroupFairness, Groups, groups_that_are, reference_of
 
@@ -60,10 +62,12 @@ def section(context: Context) -> Section | None:
         Terms(meanings, "small", id="fairness-terms"),
         Paragraph(say("fairness.trade_off"), id="fairness-trade-off"),
     ]
+    tables: dict[str, list[Block]] = {}
     for part in parts:
         if part in chosen:
-            blocks.append(_rates(context, *part, favourable))
-            blocks += [_disparities(context, *part)] if len(part[2]) > 1 else []
+            gaps = _disparities(context, *part) if len(part[2]) > 1 else None
+            tables.setdefault(part[0], []).extend(present(_rates(context, *part, favourable), gaps))
+    blocks += by_model(context, tables, "disparate-impact")
     if context.format.has_intervals:
         blocks.append(Paragraph(say("fairness.method"), "note", id="fairness-method"))
     return Section("fairness", context.phrases.period_heading("fairness.title"), blocks)

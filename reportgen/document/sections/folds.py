@@ -1,6 +1,7 @@
 """Each metric over the folds of a cross-validation."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 from reportgen.core.estimate import Estimate
 from reportgen.document import numbers
@@ -20,6 +21,7 @@ from reportgen.document.context import Context, reported_metrics
 from reportgen.document.evidence import anchored
 from reportgen.document.exhibits import estimate_cell, panels
 from reportgen.document.locale import mid_sentence, shortened
+from reportgen.document.wanted import main_metrics
 from reportgen.result.breakdowns import Folds, FoldSpread
 
 PLACE = 110
@@ -44,8 +46,11 @@ def section(context: Context) -> Section | None:
         say("folds.not_an_error"),
         context.caveats.only_models(folds),
     )
+    brief = _table(context, folds, main_metrics(context))
     blocks = present(
-        lead_in(intro, id="folds-intro"), _figure(context, folds), _table(context, folds)
+        lead_in(intro, id="folds-intro"),
+        _figure(context, folds),
+        replace(_table(context, folds, reported_metrics(context)), brief=brief),
     )
     return Section("folds", Heading(say("folds.title")), blocks)
 
@@ -74,11 +79,11 @@ def _chart(context: Context, folds: Mapping[str, Folds], metric: str) -> Chart:
     return Chart(x, Axis("", low, high), lines, size=SMALL)
 
 
-def _table(context: Context, folds: Mapping[str, Folds]) -> Table:
+def _table(context: Context, folds: Mapping[str, Folds], reported: list[str]) -> Table:
     say = context.say
     known = [
         metric
-        for metric in reported_metrics(context)
+        for metric in reported
         if any(context.result.estimate(name, metric).value is not None for name in folds)
     ]
     metrics = list(dict.fromkeys([*context.summary.headline, *known]))

@@ -27,14 +27,12 @@ from reportgen.document.key_results import (
     ranking,
     undefined_notes,
 )
-from reportgen.document.wanted import by_model, is_review, open_about
+from reportgen.document.wanted import by_model, is_review, main_metrics, open_about
 from reportgen.metrics.registry import AVERAGES, split_name
 
 PLACE = 80
 MODELS_ACROSS = 3
 MOST_RANKED = 40
-# A short report prints these only if page 1 or a gate names them.
-FURTHER = ("balanced_accuracy", "mcc", "kappa", "break_even", "ks", "brier", "log_loss", "ece")
 
 
 def wanted(context: Context) -> bool:
@@ -54,7 +52,7 @@ def section(context: Context) -> Section | None:
     )
     is_crowded = len(context.models) > MODELS_ACROSS
     ranked = ranking(context, MOST_RANKED, id="metrics-ranking") if is_crowded else None
-    brief = replace(_table(context, names, _foremost(context)), title=say("folded.main_metrics"))
+    brief = replace(_table(context, names, main_metrics(context)), title=say("folded.main_metrics"))
     blocks = present(
         lead_in(intro, id="metrics-intro"),
         ranked and replace(ranked, title=say("performance.ranking_title")),
@@ -62,12 +60,6 @@ def section(context: Context) -> Section | None:
         *_averages(context),
     )
     return Section("metrics", context.phrases.period_heading("performance.title"), blocks)
-
-
-def _foremost(context: Context) -> list[str]:
-    named = [*context.summary.headline, *(gate.metric for gate in context.result.gates)]
-    further = set(FURTHER) - {split_name(metric)[0] for metric in named}
-    return [each for each in reported_metrics(context) if split_name(each)[0] not in further]
 
 
 def _table(context: Context, names: list[str], metrics: list[str]) -> Table:

@@ -25,6 +25,7 @@ from reportgen.document.evidence import anchored
 from reportgen.document.exhibits import count_width, estimate_cell, figure, model_cell, rows_column
 from reportgen.document.locale import shortened
 from reportgen.document.sections.curves import curves_in_order, curves_of_samples
+from reportgen.document.wanted import folded, open_about
 from reportgen.result.judgement import Carryover
 from reportgen.result.report import PsiBins, SampleResult
 
@@ -132,12 +133,16 @@ def section(context: Context) -> Section | None:
     )
     detailed = context.lineup.detailed
     binned = [psi_table(context, name, _foremost(samples, MOST_BINNED)) for name in detailed]
+    curves = present(*(_curves(context, name, samples) for name in detailed))
+    bins = present(
+        lead_in(say("samples.psi.intro"), id="samples-psi-intro") if any(binned) else None, *binned
+    )
+    has_drifted = any(gate.metric == PSI for gate in context.result.unmet_gates)
     blocks = present(
         lead_in(intro, id="samples-intro"),
         _table(context, samples, names),
-        *(_curves(context, name, samples) for name in detailed),
-        lead_in(say("samples.psi.intro"), id="samples-psi-intro") if any(binned) else None,
-        *binned,
+        *(curves if open_about(context, "overfit") else folded(say("folded.curves"), curves)),
+        *(bins if has_drifted else folded(say("folded.bins"), bins)),
     )
     return Section("samples", Heading(say("samples.title")), blocks)
 
