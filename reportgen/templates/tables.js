@@ -77,9 +77,12 @@
     heads.forEach((head, column) => {
       if (!head.textContent.trim() || !rows.some((row) => row.cells[column].textContent.trim())) return;
       const button = make("button", { type: "button", className: "sort", title: words.sort });
-      button.append(...head.childNodes);
+      // A button can hold no link, so beside one it is only the sign.
+      if (head.querySelector("a")) button.setAttribute("aria-label", words.sort);
+      else button.append(...head.childNodes);
       head.append(button);
-      head.addEventListener("click", () => {
+      head.addEventListener("click", (event) => {
+        if (event.target.closest("a")) return;
         const order = { ascending: "descending", descending: null, null: "ascending" }[head.getAttribute("aria-sort")];
         heads.forEach((each) => each.removeAttribute("aria-sort"));
         if (order) head.setAttribute("aria-sort", order);
@@ -122,7 +125,8 @@
   function fieldsOf(cell) {
     const [text, ...others] = partsOf(cell);
     if (cell.closest(".matrix")) return { value: cell.matches("td") ? asTyped(text.replace("·", "0")) : text };
-    if (!cell.matches(".n")) return { value: text, note: others.filter(Boolean).join("; ") };
+    const isNumber = cell.matches(".n") || (cell.matches("td") && (PLAIN.test(text) || text === words.nothing));
+    if (!isNumber) return { value: text, note: others.filter(Boolean).join("; ") };
     const clean = (part) => (PLAIN.test(part) ? asTyped(part) : part);
     const range = [text, ...others].map((part) => RANGE.exec(part)).find(Boolean);
     const [own, ...notes] = [text, ...others].map((part) => (part === range?.[0] ? "" : clean(part)));
