@@ -45,7 +45,9 @@ def latest_period(context: Context, monitor: Monitoring) -> Table:
             for what in ("fpr", "flagged_share")
             if any(measured(period, name, what) for period in monitor.periods.values())
         ]
-        quantities = dict.fromkeys([*metrics_by_urgency(monitor, name)[:room], *load, "psi"])
+        # Of three models, only the most urgent has room for its drift.
+        drift = ["psi"] if len(names) < MOST_MODELS or name == names[0] else []
+        quantities = dict.fromkeys([*metrics_by_urgency(monitor, name)[:room], *load, *drift])
         watched += [(name, what) for what in quantities]
     watched.append((None, "rows"))
     if context.data.positive_label and monitor.judged:  # until then there are no labels to count
@@ -184,7 +186,7 @@ def _period_note(context: Context, monitor: Monitoring, name: str) -> str:
         notes.append(say("monitor.kinds.no_data").lower())
     elif period.provisional and not period.labels_complete:
         notes.append(say("monitor.periods.provisional"))
-    return say("common.comma").join(notes)
+    return " · ".join(notes)
 
 
 def period_cell(
