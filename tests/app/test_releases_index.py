@@ -36,7 +36,7 @@ def test_releases_come_oldest_first_with_their_trend(release):
     release("b", 1, 60, "json,html")
     printed, page = indexed()
     assert printed.splitlines()[:2] == ["✕ fail · b · 1970-01-02", "✓ pass · a · 1970-01-03"]
-    assert re.findall(r"(0\.\d+)<small>(.*?)</small>", page) == [  # Wilson's intervals
+    assert re.findall(r"(0\.\d+) <small>(.*?)</small>", page) == [  # Wilson's intervals
         ("0.600", "0.502–0.691"),
         ("0.800", "0.711–0.867"),
     ]
@@ -50,7 +50,7 @@ def test_no_trend_runs_across_questions_or_definitions(release):
     release("2", 2, 80, headline=["f_beta"], beta=2)
     release("3", 3, 80, positive_label=0)
     first, _ = indexed()[1].split('id="releases-2"')
-    assert re.findall(r">(0\.\d+|–)<small>", first) == [
+    assert re.findall(r">(0\.\d+|–) <small>", first) == [
         "–",
         f"{5 * 80 / (5 * 80 + 4 * 20 + 30):.3f}",
     ]
