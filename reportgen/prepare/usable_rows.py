@@ -144,22 +144,23 @@ def mark_missing(context: PrepareContext, frame: Frame, spellings: ClassSpelling
 
 
 def _lone_labels(context: PrepareContext, spellings: ClassSpellings) -> list[str]:
-    """The labels of a single row, whose classes neither another row nor the config names."""
+    """The labels of a single row, whose classes no other row, answer or setting names."""
     if 1 not in spellings.labels.values():
         return []
     plan, vocabulary = context.plan, context.vocabulary
-    lists = {
-        text: names_in(text, context.job.config.labels.split)
-        if plan.label.lists_classes
-        else [text]
-        for text in spellings.labels
-        if not vocabulary.is_no_label(text)
-    }
+
+    def names_of(text: str) -> list[str]:
+        split = context.job.config.labels.split
+        return names_in(text, split) if plan.label.lists_classes else [text]
+
+    lists = {text: names_of(text) for text in spellings.labels if not vocabulary.is_no_label(text)}
     by_name: dict[str, float] = defaultdict(float)
     for text, names in lists.items():
         for name in names:
             by_name[name] += spellings.labels[text]
     named = [*vocabulary.config_spelling.values(), *plan.classes_in_headers]
+    for model, answers in spellings.predictions.items():
+        named += [vocabulary.meaning(model, name) for text in answers for name in names_of(text)]
     rows = defaultdict(float, dict.fromkeys(map(class_key, named), 1.0))
     for name, count in by_name.items():
         rows[class_key(name)] += count

@@ -1,6 +1,7 @@
 import pytest
 
 from reportgen.sample.fields import Prediction, Score, ScoreSummary, TopClass
+from tests.helpers import review
 from tests.sources.helpers import CLEAN, read, refusal, rows_of, values_of
 
 PREDICTED = {"model": {"prediction": "p"}, "positive_label": None}
@@ -128,3 +129,10 @@ def test_a_gates_class_is_found_by_any_spelling(tmp_path):
     assert read(tmp_path, "y,p\n1,1\n2,3\n3,3\n", gates=gates, **PREDICTED).facts.named == {
         "2.0": 1
     }
+
+
+def test_a_last_row_is_no_footer_if_a_model_gives_its_class_elsewhere():
+    rows = {"y": ["a", "a", "b", "b", "c"], "p": ["a", "c", "b", "b", None]}
+    report = review(rows, positive_label=None, models={"m": {"prediction": "p"}})
+    assert (report["data"]["classes"], report["data"]["rows"]) == (["a", "b", "c"], 5)
+    assert report["models"]["m"]["metrics"]["accuracy"]["value"] == pytest.approx(3 / 5)
