@@ -287,7 +287,8 @@ INVENTING = {
 @pytest.mark.parametrize("classes", [[], ["a", "b", "c"]])
 def test_an_invented_name_is_an_error_and_adds_no_class(classes, rows_in_memory, monkeypatch):
     monkeypatch.setattr(limits, "MAX_ROWS_IN_MEMORY", rows_in_memory)
-    labels = {"file": pl.DataFrame(INVENTING), "column": "y", "split": "|"}
+    rows = pl.concat([pl.DataFrame(INVENTING)] * 5)  # a name is quoted only if five rows share it
+    labels = {"file": rows, "column": "y", "split": "|"}
     models = {name: {"prediction": name} for name in ("plain", "wordy")}
     content = {"task": "multilabel", "labels": labels, "models": models, "classes": classes}
     gates = [{"metric": "invalid_rate", "max_drop": 0.1}]
@@ -296,7 +297,8 @@ def test_an_invented_name_is_an_error_and_adds_no_class(classes, rows_in_memory,
     plain, wordy = (report["models"][name]["metrics"] for name in models)
     assert_matches(plain, {"hamming_loss": 2 / 15, "subset_accuracy": 3 / 5, "invalid_rate": 0})
     by_hand = {"subset_accuracy": 2 / 5, "f1_samples": (4 / 5 + 1 + 0 + 1 + 0) / 5}
-    assert_matches(wordy, by_hand | {"hamming_loss": 1 / 15, "invalid_rate": 3 / 5})
+    # One class is missed, and three invented names are false alarms.
+    assert_matches(wordy, by_hand | {"hamming_loss": 4 / 15, "invalid_rate": 3 / 5})
     (found,) = (each for each in report["findings"] if each["code"] == "prediction-not-a-class")
     assert (found["model"], found["severity"]) == ("wordy", "error")
     assert found["facts"]["answers"] == ["made up", "other"]
@@ -318,5 +320,5 @@ def test_history_remembers_the_invented_names(tmp_path):
         ran = cli("monitor", tmp_path / "c.yaml", *options)
         assert ran.exit_code < 2, ran.stderr
         report = json.loads((tmp_path / "out/report.json").read_bytes())
-        wanted = {"subset_accuracy": 2 / 5, "hamming_loss": 1 / 15, "invalid_rate": 3 / 5}
+        wanted = {"subset_accuracy": 2 / 5, "hamming_loss": 4 / 15, "invalid_rate": 3 / 5}
         assert_matches(report["models"]["m"]["metrics"], wanted)
