@@ -120,8 +120,9 @@ def _estimates(result: Result, gate: GateResult, name: str) -> Iterator[Estimate
     yield model.pooled.get(gate.metric) if gate.groups else None
     yield (model.at_expected_prevalence or {}).get(gate.metric) if gate.prevalence else None
     rows = model.slices.get(gate.slice, {}).get(value) if gate.slice else in_sample or model
-    by_class = (rows.per_class or {}) if rows else {}
-    yield rows and (by_class.get(gate.class_, {}) if gate.class_ else rows.metrics).get(gate.metric)
+    if rows is not None:
+        metrics = (rows.per_class or {}).get(gate.class_, {}) if gate.class_ else rows.metrics
+        yield metrics.get(gate.metric)
 
 
 # The findings that say why a gate is not met, or not shown.

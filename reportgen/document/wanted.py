@@ -6,7 +6,7 @@ from reportgen.checks.registry import CHECKS
 from reportgen.document.blocks import Block, Group
 from reportgen.document.context import Context, reported_metrics
 from reportgen.metrics.registry import split_name
-from reportgen.result.judgement import Finding
+from reportgen.result.judgement import Finding, GateResult
 
 # A short report prints these only if page 1 or a gate names them.
 FURTHER = ("balanced_accuracy", "mcc", "kappa", "break_even", "ks", "brier", "log_loss", "ece")
@@ -43,7 +43,10 @@ def by_model(context: Context, parts: Mapping[str, Sequence[Block]], *subjects: 
 
     `subjects` are the findings that these blocks are evidence for, as in `open_about`.
     """
-    cited = [*context.result.unmet_gates, *open_about(context, *subjects)]
+    cited: list[GateResult | Finding] = [
+        *context.result.unmet_gates,
+        *open_about(context, *subjects),
+    ]
     foremost = context.lineup.focus if context.lineup.focus in parts else next(iter(parts), None)
     needed = {foremost, *(each.model for each in cited)}
     shown = [block for name in parts if name in needed for block in parts[name]]

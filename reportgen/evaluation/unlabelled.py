@@ -97,11 +97,12 @@ class RowKinds:
             own, others = self.sizes[:, at] / inflation
             return abs(rate_gap_z(share[at], own, other[at], others))
 
-        candidates = sorted(np.flatnonzero(errors_apart > WORTH_TESTING), key=z, reverse=True)
+        worth_testing: list[int] = np.flatnonzero(errors_apart > WORTH_TESTING).tolist()
+        candidates = sorted(worth_testing, key=z, reverse=True)
         best = (0.0, 0)
         for at in candidates[:MOST_TESTED]:
             if z(at) > best[0] * (1 + 1e-9):  # allowing for clusters can only lower it
-                best = max(best, (z(at, self._inflation(at, sample, settings)), int(at)))
+                best = max(best, (z(at, self._inflation(at, sample, settings)), at))
         return 2 * normal_tail(best[0]), best[1]
 
     def _inflation(self, at: int, sample: Sample, settings: Settings) -> float:
@@ -307,8 +308,8 @@ def _unsure_answers(
             from_score=_short_edge(lower.max(), unsure.min()) if len(lower) else None,
             to_score=_short_edge(unsure.max(), higher.min()) if len(higher) else None,
         )
-        own = _each_code(rows, (written >= unsure.min()) & (written <= unsure.max()), [1])
-        share, labelled_share = own.shares[:, 0].round(12).tolist()
+        among = _each_code(rows, (written >= unsure.min()) & (written <= unsure.max()), [1])
+        share, labelled_share = among.shares[:, 0].round(12).tolist()
         if share > labelled_share:
             return Unlikeness(kind=kind, share=share, labelled_share=labelled_share)
     return None
@@ -379,7 +380,7 @@ def _are_unlike_mistakes(
 
 def _outside_commonest_decile(ranges: RowKinds) -> int:
     _, rest = ranges.counts[0]
-    return round(rest.rows[ranges.stops - ranges.starts == 1].min())
+    return round(float(rest.rows[ranges.stops - ranges.starts == 1].min()))
 
 
 def look_alike(rows: UnlabelledRows, metric: Metric | None, of_class: str | None) -> bool:

@@ -136,7 +136,8 @@ class ScoreCounts:
     def locate(self, scores: Floats) -> Ints:
         """The bin of each score."""
         if len(self.thresholds) <= FEW_THRESHOLDS:  # comparing with each is quicker than searching
-            return (scores < self.thresholds[:-1, None]).sum(axis=0, dtype=np.int8).astype(np.intp)
+            is_below = scores < self.thresholds[:-1, None]
+            return np.asarray(is_below.sum(axis=0, dtype=np.int8), np.intp)
         if len(scores) < MANY_SCORES or len(self.thresholds) < MANY_THRESHOLDS:
             above = len(self.thresholds) - np.searchsorted(self._rising, scores, side="right")
             return np.minimum(above, len(self.thresholds) - 1)

@@ -103,10 +103,10 @@ class Drawings:
         operations = b" ".join(content.split()).lstrip(b"q ").rstrip(b"Q ")
         names = {name.decode("latin-1") for name in set(NAME.findall(content))}
         used = {
-            f"{kind}{name}": table.raw_get(name)
+            f"{kind}{name}": entry
             for kind in resources
             if isinstance(table := _entry(resources, kind), dict)
-            for name in table
+            for name, entry in table.items()  # which follows no reference
             if name in names or name.startswith("/Default")
         }
         return self._of([digest(operations), used])
