@@ -56,18 +56,18 @@ def latest_period(context: Context, monitor: Monitoring) -> Table:
     earlier = monitor.judged if monitor.judged not in (None, monitor.current) else monitor.previous
     shown = [period for period in (monitor.current, earlier) if period]
     rows, has_estimates = _slice_rows(context, monitor, shown), False
-    for name, what in watched:
+    for model, what in watched:
         cells = [
-            period_cell(context, monitor, each, name, what, if_complete=True) for each in shown
+            period_cell(context, monitor, each, model, what, if_complete=True) for each in shown
         ]
-        label = context.phrases.labelled(name, quantity_name(context, what))
+        label = context.phrases.labelled(model, quantity_name(context, what))
         has_estimates |= any(cell.text.startswith("≈") for cell in cells)
         rows.append(
             [
                 Cell(to_term(label, what) if what == "psi" else label, strong=True),
                 *cells,
-                _reference_cell(context, monitor, name, what),
-                _status(context, monitor, name, what),
+                _reference_cell(context, monitor, model, what),
+                _status(context, monitor, model, what),
             ]
         )
     columns = [
