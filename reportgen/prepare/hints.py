@@ -235,7 +235,7 @@ def _repeated(
     unit = nw.col(column.alias).str.strip_chars(PADDING).alias(ID)
     seen = frame.select(LABEL, unit, lines=one_per_row())
     seen = seen.filter(~nw.col(ID).str.to_lowercase().fill_null("").is_in(MISSING))
-    sampled = _some_whole_units(engine, seen)
+    sampled = engine.persist(_some_whole_units(engine, seen))
     units = sampled.group_by(ID).agg(
         nw.col("lines").sum(), lowest=nw.col(LABEL).min(), highest=nw.col(LABEL).max()
     )
