@@ -501,3 +501,15 @@ def test_the_best_model_leads_to_its_lead_over_a_runner_up_that_is_not_the_basel
     assert page.inner_text(":target").split()[0] in page.inner_text("#summary-in-short dd")
     page.click("#summary-in-short >> text=Errors")
     assert "Confusion matrix: s." in page.inner_text(":target figcaption")
+
+
+def test_a_fold_opens_by_a_click_without_javascript_and_by_a_link_into_it(opened, review):
+    plain = opened(review[1], java_script_enabled=False)
+    assert not plain.is_visible("#usefulness")
+    plain.click("summary >> text=Value in use")
+    assert plain.is_visible("#usefulness")
+    page = opened(review[1])
+    page.click("nav a[href='#usefulness']")
+    expect(page.locator("#usefulness")).to_be_in_viewport()
+    page.goto(f"{page.url.partition('#')[0]}#errors-matrix--old")
+    expect(page.locator("#errors-matrix--old")).to_be_in_viewport()

@@ -13,6 +13,7 @@ from reportgen.document.blocks import Paragraph, walk
 from reportgen.document.document import Document
 from reportgen.writers.draft import Draft
 from reportgen.writers.formats import render
+from tests.document import test_monitoring_story as story
 from tests.document.helpers import Parsed, pages_of, pdf_of, result_of, text_in, three_models
 from tests.helpers import ROOT, simulated
 
@@ -170,3 +171,9 @@ def test_the_examples_keep_to_their_pages_and_fill_them(name, most):
         assert any(60 < height < 280 for height in heights)  # the lowest third, above the footer
     for link in (each.get_object() for page in pdf.pages for each in page.annotations or ()):
         assert link["/Dest"] in pdf.named_destinations
+
+
+def test_a_quiet_week_prints_no_review_and_keeps_to_four_pages():
+    result = story.result_of(story.healthy(10))
+    assert not {"alerts", "metrics", "curves", "errors"} & set(printed(result))
+    assert len(pdf_of(result).pages) <= 4
