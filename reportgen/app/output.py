@@ -71,8 +71,12 @@ def sparing_inputs(
         return path.is_file() and sha256(path.read_bytes()).hexdigest() in hashes
 
     if path := next(filter(is_input, new_files), None):
-        raise InputError(f"{path} is an input, and would be overwritten. Choose another --out.")
+        raise input_in_the_way(path)
     return [path for path in stale if not is_input(path)]
+
+
+def input_in_the_way(path: Path) -> InputError:
+    return InputError(f"{path} is an input, and would be overwritten. Choose another --out.")
 
 
 def is_figure(path: Path) -> bool:

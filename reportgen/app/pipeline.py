@@ -108,9 +108,16 @@ def monitor(
 def require_room(folder: Path, formats: Sequence[str], owner: Owner) -> None:
     """Refuses another's folder or files before the long work, and before a history changes."""
     names = [name for name in formats if name != FIGURES] + [output.INDEX] * owner.is_monitor
+    files, job = output.report_files(folder, dict.fromkeys(names, b"")), owner.job
+    tables = (job.config.labels, *job.config.models.values())
     with suppress(OSError):  # writing will name it
         owner.claim(folder)
-        output.refuse_to_overwrite_work(output.report_files(folder, dict.fromkeys(names, b"")))
+        # First, because the advice for any other file in the way is to delete it.
+        inputs = [job.folder / name for table in tables for name in table.file]
+        for path in filter(Path.is_file, files):
+            if any(each.is_file() and each.samefile(path) for each in inputs):
+                raise output.input_in_the_way(path)
+        output.refuse_to_overwrite_work(files)
 
 
 def write(
