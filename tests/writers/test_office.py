@@ -205,7 +205,8 @@ def test_a_matrix_of_many_classes_has_zeros_for_its_dots():
 def test_a_monitoring_workbook_keeps_the_marks_and_the_usual_ranges():
     result = story.result_of([*story.healthy(10), story.dead_in_b(10)])
     sheets = openpyxl.load_workbook(BytesIO(render(result, ["xlsx"])["xlsx"]))
-    row = sheet_with(sheets, "Reference · low")["Row count"]
-    assert row["Reference · low"] < row["Reference"] < row["Reference · high"]
+    reference = "Reference · 2026-01-05 to 02-15"  # the first six weeks
+    row = sheet_with(sheets, f"{reference} · low")["Row count"]
+    assert row[f"{reference} · low"] < row[reference] < row[f"{reference} · high"]
     periods = sheet_with(sheets, "Alerts · status")
     assert periods[result.monitor.current]["Alerts · status"] == "alert"

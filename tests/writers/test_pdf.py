@@ -36,7 +36,7 @@ def pages(pdf):
 def test_page_1_answers_alone(pages):
     for text in (
         "Fail: the gate is not met",
-        "Recall is 0.600; the gate asks for at least 0.700.",
+        "Recall is 0.600 (60 of 100); the gate asks for at least 0.700.",
         "misses 40, with 20 false alarms",
         "Next step",
         "False positive rate",  # an axis: the figures' text is text
