@@ -179,7 +179,7 @@ def _divide_the_rows(places: list[GatedRows], sizes: Mapping[str, int]) -> bool:
 
 
 def _beside_named(places: list[GatedRows]) -> list[GatedRows]:
-    """Tells each slice that has no name of those that have one."""
+    """Gives each slice that has no name the list of the named ones."""
     slices = {place.slice_value: place for place in places if place.slice_value is not None}
     unnamed = unnamed_slices(slices)
     named = [place for value, place in slices.items() if value not in unnamed]

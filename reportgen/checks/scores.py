@@ -30,7 +30,7 @@ def no_scores(context: CheckContext) -> Found:
 
 
 def _has_predictions(context: CheckContext, cause: Finding) -> bool:
-    """Only they can tell a confidence from the probability of the other class."""
+    """Only predictions can tell a confidence from the probability of the other class."""
     return context.models[str(cause.model)].implied_cut is not None
 
 

@@ -173,3 +173,24 @@ class WeightedCounts(SampleWeights):
         """Σw² / Σw: the total weight over `effective_rows`, or 0 if there is no weight."""
         weight = float(self.weight.sum())
         return float(self.squares.sum()) / weight if weight else 0.0
+
+
+def weighted_quantiles(values: Floats, weight: Floats | None, shares: Floats) -> Floats:
+    """For each share, the lowest value at or below which that share of the weight lies.
+
+    With no `weight`, the rows count alike. The result is empty if nothing has any weight.
+
+    >>> values, half = np.array([4.0, 3, 2, 1]), np.array([0.5])
+    >>> weighted_quantiles(values, None, half).tolist()
+    [2.0]
+    >>> weighted_quantiles(values, np.array([5.0, 1, 1, 1]), half).tolist()
+    [4.0]
+    """
+    if weight is None:
+        ordered, below = np.sort(values), np.arange(1.0, len(values) + 1)
+    else:
+        order = np.argsort(values)
+        ordered, below = values[order], np.cumsum(weight[order])
+    if not below.any():
+        return np.empty(0)
+    return ordered[np.searchsorted(below / below[-1], shares - 1e-9)]

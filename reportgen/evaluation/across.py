@@ -13,7 +13,7 @@ from reportgen.evaluation.comparisons import class_changes, differences
 from reportgen.evaluation.description import rows_by_class
 from reportgen.evaluation.groups import ENOUGH_OF_A_CLASS, Groups, Pooling, groups_of
 from reportgen.evaluation.slices import metrics_on, unmeasured
-from reportgen.evaluation.unlabelled import SELECTION_RATE
+from reportgen.metrics.count_formulas import SELECTION_RATE
 from reportgen.result.breakdowns import (
     Across,
     AcrossValues,
@@ -244,7 +244,7 @@ def pooling_for(review: Evaluation, measured: Mapping[str, Measurement]) -> Pool
 
 
 def _distorted_group(whole: Measurement) -> DistortedGroup | None:
-    """The first such group, among those whose folds are large enough to tell."""
+    """The first group whose AUC over all its rows lies outside those of its large enough folds."""
     facts = whole.sample.facts
     auc = TASKS[facts.task].averaged("roc_auc", "macro")
     for at, rows in groups_of(whole.sample, AcrossGroup()).items():

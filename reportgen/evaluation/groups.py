@@ -346,7 +346,7 @@ class Groups:
 
 
 def _with_bias(pooled: Pooled, bias: float, metric: Metric) -> Pooled:
-    """Its intervals also reach to where they would lie without the bias."""
+    """The pooled value, with its intervals widened to where they would lie without the bias."""
     names = {"low", "prediction_low"} if bias > 0 else {"high", "prediction_high"}
     ends = pooled.model_dump(include=names, exclude_none=True)
     moved = {key: min(max(end - bias, metric.lowest), metric.highest) for key, end in ends.items()}

@@ -203,7 +203,7 @@ def with_pooled_bounds(
 def with_pooled_strays(
     bounded: GatedCases, limits: dict[str, PooledLimit], rows: Sample, slices: list[int]
 ) -> GatedCases:
-    """Likewise for those of `rows` that have no slice, and so could be in these `slices`."""
+    """Pools the worst cases of the `rows` that have no slice, and so could be in these `slices`."""
     first = next(iter(limits.values()))
     if len(first.groups.rows) < 2 or not bounded.unsliced:
         return bounded

@@ -129,7 +129,7 @@ def release_of(earlier: Result, sha256: str, config: Config) -> Release:
 
 
 def _trusted(estimate: Estimate, earlier: Result) -> Estimate:
-    """Without its interval, if repeated rows made that too narrow."""
+    """The earlier estimate, without its interval if repeated rows made that too narrow."""
     is_narrow = earlier.data.hints.repeated is not None
     return Estimate(value=estimate.value, reason=estimate.reason) if is_narrow else estimate
 

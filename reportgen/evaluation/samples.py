@@ -16,8 +16,7 @@ from reportgen.evaluation.description import rows_by_class
 from reportgen.evaluation.slices import has_weight, unmeasured
 from reportgen.inference.unpaired import unpaired_difference
 from reportgen.metrics.psi import BinnedRows, decile_edges, filled_shares, psi_estimate
-from reportgen.metrics.tally import Tally
-from reportgen.result.model import Curves, Threshold
+from reportgen.result.model import Threshold
 from reportgen.result.report import Evaluation, ModelInSample, PsiBins, SampleResult
 from reportgen.sample.facts import Facts
 from reportgen.sample.fields import SampleName
@@ -33,7 +32,6 @@ from reportgen.sample.rows import (
     tuning_rows,
 )
 from reportgen.tasks.designs import AllLabelled, WithClusters, design_of_rows
-from reportgen.tasks.plot_data import curves_of
 from reportgen.tasks.registry import TASKS
 from reportgen.tasks.task import Measurement, Settings
 
@@ -101,7 +99,7 @@ class OutputBins:
         if self.edges is None:
             return PsiBins(of="answer", answers=list(facts.classes), rows=rows, shares=shares)
         return PsiBins(
-            of="top-score" if facts.positive is None else "score",
+            of=TASKS[facts.task].main_score,
             edges=self.edges.tolist(),
             rows=rows,
             shares=shares,
@@ -220,16 +218,9 @@ def _model_in(measured: Measurement, model: str, gates: list[Gate], tuning: int)
     return ModelInSample(
         metrics=measured.metrics,
         per_class=measured.per_class(gated) if gated else None,
-        curves=_curves(measured.sample, model),
+        curves=TASKS[measured.sample.facts.task].curves(measured.sample, model, CURVE_STRETCHES),
         tuning_rows=tuning,
     )
-
-
-def _curves(sample: Sample, model: str) -> Curves | None:
-    if sample.facts.positive is None or not sample.facts.outputs[model].can_rank:
-        return None
-    rows, scores, is_positive = TASKS[sample.facts.task].main_scores(sample, model)
-    return curves_of(Tally.of(scores, is_positive, rows.weights).steps, CURVE_STRETCHES)
 
 
 def _tuning_rows_by_sample(everything: Sample, model: str) -> list[int]:

@@ -1,4 +1,4 @@
-"""`discover`: finds the segments in which a model fails, without fooling itself.
+"""`discover`: finds the segments in which a model fails, and confirms them on other rows.
 
 The rows, or the clusters, are dealt at random into three parts. The first proposes a segment, the
 second tests it, and the third measures it. So one test pays for a search of any size, and nothing

@@ -1,4 +1,4 @@
-"""Whether a slice matters once the score is known.
+"""Whether a slice's outcomes differ from those of other rows with the same scores.
 
 A model that states every row's true risk still has a lower recall where risks are low. So a slice's
 outcomes are set against those of the other rows with the same scores, in narrow bins, as by Mantel
@@ -13,7 +13,7 @@ from functools import cached_property
 
 import numpy as np
 
-from reportgen.core.weights import Floats, SampleWeights, WeightedCounts, ratio
+from reportgen.core.weights import Floats, SampleWeights, WeightedCounts, ratio, weighted_quantiles
 from reportgen.evaluation.slices import FALSE_ALARM_RATE, GAP_IF_ERRORS_DOUBLE, Slices
 from reportgen.inference.clusters import ClusteredRows, ClusterNumbers, Members
 from reportgen.inference.distributions import Confidence, normal_tail
@@ -32,22 +32,6 @@ AUC_OF_NO_USE = 0.55  # scores that hardly vary are true to any risks, and excus
 
 def _share(part: Floats, whole: Floats) -> Floats:
     return np.nan_to_num(ratio(part, whole))
-
-
-def _quantiles(scores: Floats, weights: SampleWeights, bins: int) -> Floats:
-    """The scores that cut the rows into bins of about equal weight.
-
-    >>> _quantiles(np.array([4.0, 3, 2, 1]), SampleWeights(), 2).tolist()
-    [2.0]
-    """
-    if weights.weight is None:
-        ordered, below = np.sort(scores), np.arange(1.0, len(scores) + 1)
-    else:
-        order = np.argsort(scores)
-        ordered, below = scores[order], np.cumsum(weights.weight[order])
-    if not below.any():
-        return np.empty(0)
-    return ordered[np.searchsorted(below / below[-1], np.arange(1, bins) / bins - 1e-9)]
 
 
 @dataclass(frozen=True)
@@ -140,7 +124,9 @@ def _cells_by_slice(
     most = min(max(int(math.sqrt(size + 1e-6) / 4), FEWEST_BINS), MOST_BINS)
     # Each outcome has its own quantiles, so that the bins are narrow where a rare one lies.
     sides = (came_about, ~came_about)
-    edges = np.unique(np.hstack([_quantiles(score[s], rows.weights.take(s), most) for s in sides]))
+    shares = np.arange(1, most) / most
+    cuts = [weighted_quantiles(score[s], rows.weights.take(s).weight, shares) for s in sides]
+    edges = np.unique(np.hstack(cuts))
     bins, value = len(edges) + 1, rows[column].astype(np.intp)
     cell, values = risks.is_flagged * bins + np.searchsorted(edges, score), 1 + max(codes)
     place = np.minimum(value, values) * 2 * bins + cell  # later slices only count as others
@@ -176,7 +162,7 @@ def _cells_by_slice(
 def _inflation(
     residual: Floats, cluster: ClusterNumbers, weights: SampleWeights, confidence: Confidence
 ) -> float:
-    """How many rows are worth an independent one. Within one cluster, each is."""
+    """The design effect of the clusters on these residuals; 1 if there is only one cluster."""
     distinct, cluster = np.unique(cluster, return_inverse=True)
     total = weights.weighted_sum(np.ones(len(residual)))
     if len(distinct) < 2 or not total:
@@ -214,7 +200,7 @@ def _accuracy(events: Floats, rest: Floats) -> Linearised:
 
 
 def _auc(events: Floats, rest: Floats) -> Linearised:
-    """Rows of one bin tie.
+    """ROC AUC from binned scores, in which the rows of one bin tie.
 
     >>> _auc(np.array([[1.0, 0], [0, 3]]), np.array([[3.0, 0], [0, 1]]))[0]
     0.75

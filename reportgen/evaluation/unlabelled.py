@@ -19,6 +19,7 @@ from reportgen.evaluation.samples import OutputBins, rows_by_sample, scores_as_w
 from reportgen.evaluation.slices import has_weight
 from reportgen.inference.distributions import normal_tail
 from reportgen.inference.unpaired import rate_gap_z
+from reportgen.metrics.count_formulas import SELECTION_RATE
 from reportgen.metrics.metric import Metric
 from reportgen.metrics.own import PayoffMetric
 from reportgen.metrics.psi import decile_edges
@@ -42,7 +43,6 @@ LARGEST_SHARES = (0.01, 0.001)  # of the rows, which may hold much of what is at
 UNSURE_FROM = 0.7  # the rank, from the surest answer, at which a finding starts to count those
 WORTH_TESTING = 2.0  # standard errors; the few kinds of row past this get the slower, exacter test
 MOST_TESTED = 20
-SELECTION_RATE = "selection_rate"
 FEWEST_TO_COMPARE = 30  # unlabelled rows
 FEWEST_ON_EACH_SIDE = 3  # of a decision, or outside one decile of the scores
 

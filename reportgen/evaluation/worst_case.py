@@ -18,7 +18,8 @@ from reportgen.core.weights import WeightedCounts
 from reportgen.evaluation.comparisons import compare
 from reportgen.evaluation.fairness import GroupDecisions, compared, fairness_of, favourable_class
 from reportgen.evaluation.slices import has_weight
-from reportgen.evaluation.unlabelled import SELECTION_RATE, in_doubt
+from reportgen.evaluation.unlabelled import in_doubt
+from reportgen.metrics.count_formulas import SELECTION_RATE
 from reportgen.metrics.forecast import ProbabilityMetric
 from reportgen.metrics.losses import FlipMetric
 from reportgen.metrics.psi import highest_psi
@@ -360,7 +361,7 @@ def disparity_in(
 
 
 def _plain(estimate: Estimate | None) -> Estimate | None:
-    """Only what a gate tests."""
+    """The estimate, cut down to what a gate tests."""
     ends = {"value", "low", "high", "cautious_low"}
     return None if estimate is None else Estimate(**estimate.model_dump(include=ends))
 

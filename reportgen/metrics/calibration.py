@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from reportgen.core.estimate import Estimate, Reason
-from reportgen.core.weights import Floats
+from reportgen.core.weights import Floats, weighted_quantiles
 from reportgen.inference.design import SamplingDesign
 from reportgen.inference.distributions import Confidence, beta_cdf, chi_square_tail
 from reportgen.inference.intervals import NO_SPREAD, conservative
@@ -317,10 +317,7 @@ def _quantiles(bins: FineBins, logits: Floats, shares: tuple[float, ...]) -> Flo
     """Both classes count the same, so that the curve reaches the scores of a rare one."""
     by_class = bins.weight.reshape(2, -1)
     balanced = (by_class / by_class.sum(axis=1, keepdims=True)).ravel() / 2
-    order = np.argsort(logits)
-    places = np.searchsorted(np.cumsum(balanced[order]), np.array(shares) - 1e-9)
-    quantiles: Floats = logits[order[places]]
-    return quantiles
+    return weighted_quantiles(logits, balanced, np.array(shares))
 
 
 def _curve_with_band(

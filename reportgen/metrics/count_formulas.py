@@ -349,6 +349,8 @@ class ProportionMetric(CountMetric):
         return rate_test(WeightedCounts.stack(*(joint[k].sum() for k in kinds)), se, confidence)
 
 
+SELECTION_RATE = "selection_rate"
+
 COUNT_METRICS: dict[str, CountMetric] = {
     "accuracy": ProportionMetric(
         formula=of_two_classes(accuracy),

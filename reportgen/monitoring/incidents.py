@@ -1,4 +1,4 @@
-"""The monitor's books: which alerts are open, which have been told, and the incidents they make.
+"""The monitor's books: which alerts are open, which were reported, and their incidents.
 
 An alert stays open until a later period shows that its value is back. One that is over, but that
 no run has told of, fails one run.

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Protocol, Self
+from typing import Any, Literal, Protocol, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,7 +19,7 @@ from reportgen.metrics.count_formulas import CountMetric, MetricParameters
 from reportgen.metrics.metric import ClassShares, Metric
 from reportgen.metrics.registry import MetricSet, split_name
 from reportgen.result.data import Data
-from reportgen.result.model import Metrics, ModelResult, Shortfall, Threshold
+from reportgen.result.model import Curves, Metrics, ModelResult, Shortfall, Threshold
 from reportgen.sample.facts import Facts
 from reportgen.sample.fields import Field
 from reportgen.sample.rows import GroupedRows, Sample, class_sizes
@@ -145,6 +145,7 @@ class Task(Protocol):
     idle_items: tuple[Item, ...]  # of the checklist: they do not apply to this task
     optional_settings: tuple[str, ...]  # which of top_k, ordered, abstain and fairness it honours
     classes_overlap: bool = False  # a row can have several, so each class has its own decision
+    main_score: Literal["score", "top-score"] = "top-score"  # what `main_scores` gives
 
     def metric_names(self, metrics: MetricSet) -> list[str]:
         """Every metric that the task can report, in order."""
@@ -203,6 +204,10 @@ class Task(Protocol):
 
         Binned scores stay exact at `threshold`.
         """
+
+    def curves(self, sample: Sample, model: str, stretches: int) -> Curves | None:
+        """The model's ROC and PR curves, if the task has one of each and the model can rank."""
+        return None
 
     def class_mix(self, sample: Sample) -> ClassMix:
         """The sizes of the classes and of the sample, whose rows all have a label."""

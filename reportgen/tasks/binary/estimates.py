@@ -12,7 +12,7 @@ from reportgen.core.estimate import Estimate, Reason, undefined
 from reportgen.core.weights import Bools, Floats, WeightedCounts
 from reportgen.inference.clusters import ClusteredRows, ClusterNumbers, Members
 from reportgen.inference.design import IndependentRows, SamplingDesign
-from reportgen.metrics.count_formulas import FP, TP
+from reportgen.metrics.count_formulas import FP, SELECTION_RATE, TP
 from reportgen.metrics.forecast import Forecast, ForecastStatistic, ProbabilityMetric
 from reportgen.metrics.losses import FlipMetric, LabelSetMetric
 from reportgen.metrics.on_request import RequestedMetric
@@ -110,9 +110,6 @@ class ScoreDesigns:
         return self.of_cells(
             place_in(tally.positives, 0), place_in(tally.negatives, negatives_start)
         )
-
-
-SELECTION_RATE = "selection_rate"
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from reportgen.core.weights import Floats, WeightedCounts
 from reportgen.inference.design import SamplingDesign, bessel_factor, rows_per_cluster
 from reportgen.inference.from_influence import skew_of_drop
 from reportgen.inference.paired import PairedTest
-from reportgen.metrics.count_formulas import ProportionMetric
+from reportgen.metrics.count_formulas import SELECTION_RATE, ProportionMetric
 from reportgen.metrics.curves import precision_at
 from reportgen.metrics.forecast import ProbabilityMetric
 from reportgen.metrics.operating import OperatingMetric
@@ -24,7 +24,6 @@ from reportgen.sample.rows import GroupedRows, Sample
 from reportgen.tasks.binary.decision_rule import BY_PREDICTION, DecisionRule
 from reportgen.tasks.binary.details import with_details
 from reportgen.tasks.binary.estimates import (
-    SELECTION_RATE,
     BinaryEstimates,
     Selections,
     flagged_rows,

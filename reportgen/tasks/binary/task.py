@@ -1,6 +1,6 @@
 """The task of two classes."""
 
-from typing import Any
+from typing import Any, Literal
 
 from numpy.typing import NDArray
 
@@ -10,14 +10,16 @@ from reportgen.config.schema import Config
 from reportgen.core.findings import Item
 from reportgen.core.weights import Bools, Floats
 from reportgen.metrics.registry import MetricSet, split_name
+from reportgen.metrics.tally import Tally
 from reportgen.metrics.thresholds import TuningGoal
-from reportgen.result.model import Threshold
+from reportgen.result.model import Curves, Threshold
 from reportgen.sample.facts import Facts
 from reportgen.sample.rows import GroupedRows, Sample
 from reportgen.tasks.binary.decision_rule import DecisionRule, tally_of
 from reportgen.tasks.binary.estimates import BinaryEstimates, metric_names
 from reportgen.tasks.binary.measurement import BinaryMeasurement
 from reportgen.tasks.binary.thresholds import OwnTuning, given_threshold, tuned_threshold
+from reportgen.tasks.plot_data import curves_of
 from reportgen.tasks.task import Settings, Task
 
 
@@ -27,6 +29,7 @@ class BinaryTask(Task):
     watched_metrics: tuple[str, ...] = ("roc_auc", "recall", "fpr")
     idle_items: tuple[Item, ...] = ("average",)
     optional_settings: tuple[str, ...] = ("abstain", "fairness")
+    main_score: Literal["score", "top-score"] = "score"
 
     def metric_names(self, metrics: MetricSet) -> list[str]:
         return metric_names(metrics)
@@ -97,3 +100,9 @@ class BinaryTask(Task):
     ) -> tuple[GroupedRows, Floats, Bools]:
         rows = sample.grouped_rows(score := DecisionRule(model, threshold).score)
         return rows, rows[score], rows.label == sample.facts.positive
+
+    def curves(self, sample: Sample, model: str, stretches: int) -> Curves | None:
+        if not sample.facts.outputs[model].can_rank:
+            return None
+        rows, scores, is_positive = self.main_scores(sample, model)
+        return curves_of(Tally.of(scores, is_positive, rows.weights).steps, stretches)
