@@ -19,15 +19,14 @@ from reportgen.core.weights import Bools, Floats, Ints, WeightedCounts
 from reportgen.engines.in_memory import InMemorySample
 from reportgen.evaluation.slices import metrics_on
 from reportgen.inference.segments import Conditions, Stratified, strata_of
-from reportgen.prepare.conditions import SMALLEST_SEGMENT
-from reportgen.prepare.searched import SearchedRows
+from reportgen.prepare.searched import SMALLEST_SEGMENT, SearchedRows
 from reportgen.result.model import Metrics, Threshold
 from reportgen.result.report import Evaluation
 from reportgen.result.segments import Discovery, ErrorKind, Segment, SegmentCondition, SegmentKind
 from reportgen.sample.fields import Cluster
 from reportgen.tasks.designs import rows_for_design
+from reportgen.tasks.per_row import RowErrors, row_errors
 from reportgen.tasks.registry import TASKS
-from reportgen.tasks.row_errors import RowErrors, row_errors
 from reportgen.tasks.task import Settings
 
 MOST_SEGMENTS = 5

@@ -20,7 +20,7 @@ from reportgen.inference.distributions import Confidence, normal_tail
 from reportgen.result.model import Miscalibration, Shortfall, Slice
 from reportgen.sample.fields import Cluster, SliceValue
 from reportgen.tasks.designs import clusters_of
-from reportgen.tasks.risks import Risks, risks_of
+from reportgen.tasks.per_row import Risks, risks_of
 from reportgen.tasks.task import Measurement
 
 FEWEST_BINS, MOST_BINS = 4, 100  # for the events, and as many again for the other rows

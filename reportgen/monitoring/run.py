@@ -25,16 +25,17 @@ from reportgen.monitoring.details import PeriodDetails, record_of
 from reportgen.monitoring.history.agreement import (
     cut_short,
     extended_schema,
+    is_remainder,
     is_whole,
     means_all,
     named_periods,
     owner_of,
     read_with_known_classes,
     require_same_settings,
+    rescored_models,
     why_not_owner,
 )
 from reportgen.monitoring.history.records import UNNAMED, History
-from reportgen.monitoring.history.scores import is_remainder, rescored_models
 from reportgen.monitoring.history.store import locked_history, read_history
 from reportgen.monitoring.incidents import EarlierRuns, with_open_alerts
 from reportgen.monitoring.monitored_task import MonitoredTask, monitored_task

@@ -41,12 +41,11 @@ from reportgen.prepare.lost_rows import (
     with_unmatched_rows,
     with_unseen_slices,
 )
-from reportgen.prepare.named_segments import with_named_segments
 from reportgen.prepare.payoffs import encode_payoffs
 from reportgen.prepare.plan import ColumnPlan
 from reportgen.prepare.planning import plan_columns
 from reportgen.prepare.scores import model_scores, with_probabilities
-from reportgen.prepare.slices import encode_slices
+from reportgen.prepare.slices import encode_slices, with_named_segments
 from reportgen.prepare.usable_rows import (
     account_for_rows,
     drop_unusable_rows,

@@ -10,9 +10,8 @@ from reportgen.config.threshold import CONSTRAINT_RULES
 from reportgen.core.errors import InputError
 from reportgen.core.weights import Floats
 from reportgen.inference.paired import OPTIMISM_FACTOR, TuningError
-from reportgen.metrics.gains import ClassGains, Gains
 from reportgen.metrics.tally import Tally
-from reportgen.metrics.thresholds import DRAWS, Retuning, TuningGoal
+from reportgen.metrics.thresholds import DRAWS, ClassGains, Gains, Retuning, TuningGoal
 from reportgen.sample.fields import Gain, Score
 from reportgen.sample.rows import Sample
 from reportgen.tasks.binary.estimates import BinaryEstimates

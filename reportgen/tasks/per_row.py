@@ -1,6 +1,6 @@
-"""What a model gets wrong in each row, in one form for every task. `discover` searches it."""
+"""What a model forecasts and gets wrong in each row, in one form for every task."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,14 +14,22 @@ from reportgen.result.segments import ErrorKind
 from reportgen.sample.fields import (
     UNLABELLED,
     AnswerCode,
+    Field,
     HasClass,
     Prediction,
     Score,
     ScoreSummary,
 )
-from reportgen.sample.rows import Sample
+from reportgen.sample.rows import GroupedRows, Sample
 from reportgen.tasks.binary.decision_rule import DecisionRule
+from reportgen.tasks.binary.measurement import BinaryMeasurement
+from reportgen.tasks.designs import rows_for_design
+from reportgen.tasks.multiclass.task import MulticlassMeasurement
 from reportgen.tasks.multilabel.estimates import predicted_classes
+from reportgen.tasks.multilabel.task import MultilabelMeasurement
+from reportgen.tasks.task import Measurement
+
+# What a model gets wrong in each row, in one form for every task. `discover` searches it.
 
 
 @dataclass(frozen=True)
@@ -141,3 +149,43 @@ _BY_TASK: dict[TaskName, Callable[[Sample, str, Threshold], RowErrors]] = {
 def row_errors(sample: Sample, model: str, threshold: Threshold) -> RowErrors:
     """The model's errors in each row of a sample that is in memory."""
     return _BY_TASK[sample.facts.task](sample, model, threshold)
+
+
+# What a model's scores forecast, in one form for every task. Slices are judged against it.
+
+
+@dataclass(frozen=True)
+class Risks:
+    """Each row's score for one event: that it has a class, or that its answer is wrong."""
+
+    label: str | None  # the class; None for a wrong answer
+    rows: GroupedRows
+    score: Floats  # higher is likelier
+    is_probability: bool
+    came_about: Bools
+    is_flagged: Bools
+
+
+def risks_of(measured: Measurement, *fields: Field) -> Iterator[Risks]:
+    """One for each decision that the model's scores make. The rows have `fields` and clusters."""
+    facts = measured.sample.facts
+    if isinstance(measured, MultilabelMeasurement):
+        for each, is_averaged in zip(measured.classes, facts.is_averaged, strict=True):
+            yield from risks_of(each, *fields) if is_averaged else ()
+    elif isinstance(measured, BinaryMeasurement) and measured.output.can_rank:
+        rule, output, positive = measured.rule, measured.output, facts.positive
+        rows = rows_for_design(measured.sample, rule.score, rule.field, *fields)
+        yield Risks(
+            facts.classes[positive or 0],
+            rows,
+            rows[rule.score] + output.reversed,
+            output.scores == "probabilities",
+            rows.label == positive,
+            rule.flags(rows, positive),
+        )
+    elif isinstance(measured, MulticlassMeasurement) and measured.output.can_rank:
+        top = ScoreSummary(measured.model, "top")
+        rows = rows_for_design(measured.sample, top, *measured.answer_fields, *fields)
+        is_probability = measured.output.scores == "probabilities"
+        is_wrong = ~measured.is_right_in(rows)
+        yield Risks(None, rows, 1 - rows[top], is_probability, is_wrong, np.zeros_like(is_wrong))
