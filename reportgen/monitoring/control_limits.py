@@ -225,6 +225,7 @@ class Series:
     reference: Sequence[date]
     scale: Scale = SHARES
     outages: Sequence[date] = ()  # periods of the reference that were left out of it
+    is_counted: bool = False  # each observation is a share of its rows, so periods can be added up
 
     @classmethod
     def of_shares(
@@ -234,7 +235,7 @@ class Series:
         values, rows = np.array([shares[start] for start in reference]).T
         centre = Observation.of_share(float(values @ rows / rows.sum()), float(rows.sum()))
         each = {start: Observation.of_share(*share) for start, share in shares.items()}
-        return cls(each, centre, reference)
+        return cls(each, centre, reference, is_counted=True)
 
     @classmethod
     def of_periods(
@@ -296,12 +297,24 @@ class Series:
             return False
         since = [each for s, each in self.observations.items() if after < s < start]
         for observations in ([self.observations[start]], [*since, self.observations[start]]):
-            mean = Observation.mean_of(observations)
+            mean = self._together(observations)
             left = (mean.position - self.centre.position) / fault
             gain = (1 - left) * abs(fault)
             if left < LEFT_OF_A_FAULT and gain > CLEARLY_BETTER * math.sqrt(mean.variance):
                 return True
         return False
+
+    def _together(self, observations: Sequence[Observation]) -> Observation:
+        """Several periods as one.
+
+        Few rows put a position well inside the range even at a share of 0 or 1, and a mean of such
+        positions stays there. So shares are added up first, as the centre's were.
+        """
+        if not self.is_counted:
+            return Observation.mean_of(observations)
+        rows = sum(each.rows for each in observations)
+        share = sum(each.value * each.rows for each in observations) / rows
+        return Observation.of_share(share, rows)
 
     def among(self, starts: Iterable[date]) -> list[Observation]:
         """The observations of those of the periods that have one."""

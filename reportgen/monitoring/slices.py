@@ -73,7 +73,8 @@ class SliceMetrics:
                     start: replace(Observation.of_share(*pooled(block)[:2]), periods=len(block))
                     for start, block in self._blocks(name, reference).items()
                 }
-                whole = Series(each, Observation.of_share(centre.value, centre.rows), reference)
+                usual = Observation.of_share(centre.value, centre.rows)
+                whole = Series(each, usual, reference, is_counted=True)
                 series[name] = whole.without_outages(
                     self.direction, fewest_rows=FEWEST_IN_AN_OUTAGE
                 )

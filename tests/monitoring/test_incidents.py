@@ -15,6 +15,7 @@ from tests.helpers import cli
 from tests.monitoring.helpers import (
     WITH_HISTORY,
     arguments,
+    monday,
     monitor,
     name,
     save,
@@ -108,6 +109,20 @@ def test_an_alert_goes_when_corrected_labels_show_its_own_week_to_be_sound():
     assert verdicts(6) == ["fail"]
     save(weeks(6))
     assert (verdicts(6), saved_report()["monitor"]["incidents"]) == (["pass"], [])
+
+
+@pytest.mark.parametrize(("later", "is_over"), [(0, True), (1, False)])
+def test_a_mild_fault_in_a_small_slice_ends_when_its_errors_do(later, is_over):
+    def rows(number, errors):  # of the small slice's 6 negatives; its AUC stays 1
+        large = [("large", n % 2, 0.9 if n % 2 != (n < 8) else 0.1) for n in range(400)]
+        small = [("small", 1, 0.9)] * 28 + [("small", 0, 0.5 * (n < errors)) for n in range(6)]
+        frame = pl.DataFrame(large + small, schema=["g", "y", "s"], orient="row")
+        return frame.with_columns(t=monday(number))
+
+    errors = [0] * 20 + [1] * 10 + [later] * 6
+    save([rows(*each) for each in enumerate(errors)])
+    report = monitor(len(errors), "slices=[g]", "monitor.reference=20", "intervals=off")
+    assert [bool(closed) for _, closed in spans(report)] == [is_over]
 
 
 def test_which_alerts_make_one_incident():
