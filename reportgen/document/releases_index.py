@@ -64,7 +64,10 @@ def release_series(reviews: Mapping[str, Result], say: Locale) -> list[ReleaseSe
 
 
 def _ask_the_same(first: Result, second: Result) -> bool:
-    """Nobody has said that they belong together, so a class such as 1 needs the same column too."""
+    """Whether two reports answer the same question, and so belong in one series.
+
+    Nobody has said that they belong together, so a class such as 1 needs the same column too.
+    """
     columns = {(each.config.labels.column or "").casefold() for each in (first, second)}
     is_flag = class_key(first.data.positive_label or "") in ("0", "1")
     return not (other_question(first, second) or (is_flag and len(columns) > 1))

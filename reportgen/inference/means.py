@@ -164,7 +164,7 @@ def _binned(rows: Floats, effects: Floats) -> tuple[Floats, Floats]:
 
 
 def _degrees(rows: Floats, effects: Floats, outcomes: Ints) -> float:
-    """Few if, within a kind of outcome, a handful of rows make up most of the variance."""
+    """Satterthwaite's degrees of freedom: few if a handful of rows make up most of the variance."""
     if not (variance := float(rows @ effects**2)):
         return math.inf
     shares = effects**2 / variance

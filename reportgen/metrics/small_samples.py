@@ -74,7 +74,10 @@ def _bias(
     draws: int,
     rng: np.random.Generator,
 ) -> float:
-    """Deals each class's quantiles to the draws, so that their plain errors cancel."""
+    """The metric's mean excess over its true value, in simulated samples of this size.
+
+    Each class's quantiles are shared out among the draws, so that first-order errors cancel.
+    """
     rows = [max(round(size[side].effective_rows), 1) for side in (0, 1)]
     if min(rows) >= MANY_ROWS:
         return 0.0

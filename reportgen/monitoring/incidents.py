@@ -59,7 +59,7 @@ class EarlierRuns:
 
 
 def _basis(timeline: Timeline) -> str:
-    """What a user changes on purpose to test the periods anew."""
+    """The settings that alerts rest on, as JSON. Changing one tests the periods anew."""
     monitor = timeline.monitor
     return json.dumps(
         [

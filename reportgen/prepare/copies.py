@@ -62,7 +62,10 @@ MayRepeat = Callable[[Sequence[tuple[TablePlan, str]]], bool]
 
 
 def plan_line_columns(plan: ColumnPlan, may_repeat: MayRepeat) -> LineColumns | None:
-    """None if no column besides the outputs is continuous, so that equal lines prove nothing."""
+    """Plans the columns by which copies of whole lines are recognised.
+
+    None if no column besides the outputs is continuous, so that equal lines prove nothing.
+    """
     if plan.tables[0].ids:  # these are refused if they repeat
         return None
     outputs = [

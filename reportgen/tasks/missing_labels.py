@@ -63,7 +63,10 @@ def whatever_the_labels(
 
 
 def _fills(limit: Limit) -> tuple[Fill, ...]:
-    """Where gaps have no worst case the gate is not shown for them, so any fill will do."""
+    """The ways of filling missing outputs that the bound must try.
+
+    Where gaps have no worst case the gate is not shown for them, so any fill will do.
+    """
     return (limit.fills[:1] if limit.metric.has_direction else limit.fills) or ("wrong",)
 
 

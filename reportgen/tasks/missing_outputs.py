@@ -183,7 +183,7 @@ class Filled(SampleView):
         classes, size = len(self.facts.classes), len(rows.label)
         if isinstance(field, Score | Prediction) and (worths := self._worths_in(rows)):
             # Under a payoff the worst answer need not be a wrong one.
-            answers = (worths.worst_answers if fill == "wrong" else worths.best_answers)(rows)
+            answers = worths.worst_answers(rows) if fill == "wrong" else worths.best_answers(rows)
             if isinstance(field, Prediction):
                 return answers
             return self._score(answers == self.facts.positive, field.model)

@@ -90,7 +90,10 @@ def _differences(drawn: list[str], due: list[str], how: str) -> Iterator[str]:
 
 
 def _templates(seal: Seal | None, result: Result, config: Path | None) -> Path | None:
-    """Only a config says which templates are run, since a report may come from anyone."""
+    """The folder of the user's templates that the PDF was made with, if its config is at hand.
+
+    Only a config says which templates are run, since a report may come from anyone.
+    """
     path = config or Path(Path(result.provenance.config_file or "").name)
     if not (seal and seal.has_templates and path.is_file()):
         return None

@@ -297,8 +297,8 @@ def rule_outcomes(
                 flagged_rows=flagged_rows(counts),
                 metrics=estimate_counts(counts, design, settings),
             )
-        for rule, future in retuned.items():
-            metrics = allowing_for_tuning(outcomes[rule].metrics, future.result(), settings)
-            outcomes[rule] = outcomes[rule].replacing(metrics=metrics)
+        for name, future in retuned.items():
+            metrics = allowing_for_tuning(outcomes[name].metrics, future.result(), settings)
+            outcomes[name] = outcomes[name].replacing(metrics=metrics)
     order = ("prediction", "default", "fixed", *get_args(Rule))
     return {rule: outcomes[rule] for rule in order if rule in outcomes}

@@ -57,7 +57,7 @@ def _mean(
 
 
 def _allowances(classes: Sequence[BinaryMeasurement]) -> dict[str, Allowance]:
-    """For thresholds that were tuned on these rows. Tuning favours every class at once."""
+    """Each payoff's allowance for thresholds that were tuned on these rows, over all classes."""
     tuned = [each.own_tuning.for_payoffs(each) for each in classes if each.own_tuning]
     return {
         name: Allowance(

@@ -42,7 +42,10 @@ _Dumper.add_representer(
 
 
 def _front_matter(document: Document) -> str:
-    """One model only: huggingface_hub credits every result in `model-index` to its last name."""
+    """The card's YAML metadata.
+
+    One model only: huggingface_hub credits every result in `model-index` to its last name.
+    """
     result = document.result
     metadata: dict[str, object] = {"tags": ["classification"]}
     metrics = [
