@@ -13,7 +13,8 @@ def test_only_the_documented_names_are_public():
     assert dir(reportgen) == ["Report", "ReportgenError", "evaluate", "monitor"]
     assert sorted(reportgen.__all__) == dir(reportgen)
     report = reportgen.evaluate(config_for(simulated(0)))
-    assert [name for name in dir(report) if name[0] != "_"] == ["to_dict", "write"]
+    public = [name for name in dir(report) if name[0] != "_"]
+    assert public == ["metrics", "passed", "to_dict", "write"]
 
 
 @pytest.mark.parametrize("frame", [pd.DataFrame, pa.table, pl.LazyFrame])

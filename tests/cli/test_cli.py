@@ -22,7 +22,8 @@ def test_build_prints_the_metrics_and_the_default_paths(project):
         "reports/review/report.json",
         "reports/review/report.pdf",
     ]
-    assert sorted(contents(project)) == [*written, "review.yaml", "rows.csv"]
+    owner = "reports/review/.reportgen-owner"
+    assert sorted(contents(project)) == [owner, *written, "review.yaml", "rows.csv"]
     assert all(word in done.stdout for word in ["old", "new", "AUC", *written])
 
 
@@ -71,7 +72,10 @@ def test_a_crash_never_looks_like_a_failed_gate(project, monkeypatch, error):
 def test_a_run_stopped_while_writing_leaves_the_previous_report(project, number, status):
     cli(*BUILD)
     before = contents(project / "out")
-    stop = f"import os, signal; os.fsync = lambda file: signal.raise_signal({int(number)})"
+    stop = (  # a shell's background job would ignore Ctrl-C
+        "import os, signal; signal.signal(signal.SIGINT, signal.default_int_handler); "
+        f"os.fsync = lambda file: signal.raise_signal({int(number)})"
+    )
     assert run(*BUILD, "--set", "title=Later", before=stop).returncode == status
     assert before.items() <= contents(project / "out").items()
     cli(*BUILD)
