@@ -210,7 +210,7 @@ def test_a_bad_cost_is_given_its_reason(opened, review):
 def test_a_claim_leads_to_its_evidence_and_the_contents_stay_in_view(opened, review):
     page = opened(review[1], viewport={"width": 1400, "height": 900})
     page.click("#summary-checklist >> text=7. Threshold")
-    expect(page.locator("#threshold h3", has_text="new")).to_be_in_viewport()
+    expect(page.locator("#threshold :target", has_text="score ≥ 0.3")).to_be_in_viewport()
     expect(page.locator("nav")).to_be_in_viewport(ratio=1)
     page.click("nav >> text=Try another threshold")
     expect(page.locator("#explorer .caution")).to_be_in_viewport()
@@ -431,7 +431,10 @@ def test_a_long_table_filters_and_what_it_shows_is_copied_as_clean_columns(opene
 
 def test_a_link_finds_a_row_that_a_filter_hid(opened, monitored):
     page = opened(monitored[1])
-    page.fill("#trends-periods + .tools input", "no such week")
+    page.fill(
+        ".tools:has(+ #trends-periods, + .scroll-cue + #trends-periods) input", "no such week"
+    )
+    expect(page.locator("#trends-periods tbody tr:visible")).to_have_count(0)
     page.click("#summary-in-short dt >> text=Labels")
     expect(page.locator(":target")).to_be_in_viewport()
 
