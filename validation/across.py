@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from reportgen.evaluation.across import InGroups
-from reportgen.evaluation.groups import Groups, Pooling
+from reportgen.evaluation.pooling import Groups, Pooling
 from reportgen.inference.distributions import normal_tail
 from reportgen.metrics.registry import MetricSet
 from reportgen.sample.fields import AcrossGroup

@@ -5,10 +5,10 @@ import polars as pl
 from scipy import special
 
 from reportgen.config.load import job_from_dict
+from reportgen.evaluation.discovery import with_segments
 from reportgen.evaluation.review import evaluate_sample
-from reportgen.evaluation.segments import with_segments
+from reportgen.prepare.discovery import searched_rows
 from reportgen.prepare.load import load_rows
-from reportgen.prepare.searched import searched_rows
 from reportgen.tasks.task import Settings
 from validation.tables import by_case, print_table
 

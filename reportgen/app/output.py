@@ -97,7 +97,7 @@ def _is_ours(path: Path, format_name: str) -> bool:
     if format_name != "pdf":
         return mark in path.read_bytes()
     from reportgen.writers.formats.pdf import annotated_pages, attached_result
-    from reportgen.writers.pdf_seal import is_untouched
+    from reportgen.writers.pdf.seal import is_untouched
 
     try:
         if is_untouched(path.read_bytes()):

@@ -14,12 +14,12 @@ from reportgen.app.previous import EarlierReport, open_previous, with_previous
 from reportgen.app.saved import open_result, saved_json_for
 from reportgen.config.job import Job, logo_of
 from reportgen.core.errors import InputError
+from reportgen.evaluation.discovery import with_segments
 from reportgen.evaluation.mistakes import Mistakes, examples_of
 from reportgen.evaluation.review import evaluate_sample
-from reportgen.evaluation.segments import with_segments
 from reportgen.evaluation.suitability import require_suitable
+from reportgen.prepare.discovery import searched_rows
 from reportgen.prepare.load import LoadedRows, load_rows, read_sample
-from reportgen.prepare.searched import searched_rows
 from reportgen.result.monitoring import Monitoring
 from reportgen.result.report import Result
 from reportgen.sample.rows import Sample

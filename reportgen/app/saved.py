@@ -6,7 +6,7 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from reportgen.checks.conclusions import conclusions_of
-from reportgen.checks.gates import with_skips_marked
+from reportgen.checks.gates.apply import with_skips_marked
 from reportgen.core.errors import InputError
 from reportgen.evaluation.summary import why_averages_differ
 from reportgen.result.report import SCHEMA_VERSION, Result

@@ -1,7 +1,7 @@
 """What page 1 concludes: the ranking, the checklist's evidence and the next step."""
 
 from reportgen.checks.carryover import carryovers
-from reportgen.checks.gate_risks import baseline_misses, closest_gate, findings_behind_gates
+from reportgen.checks.gates.risks import baseline_misses, closest_gate, findings_behind_gates
 from reportgen.checks.next_step import most_pressing_first, next_step
 from reportgen.checks.registry import CHECKS
 from reportgen.core.findings import Item

@@ -1,6 +1,7 @@
 """Findings outside the checklist: on the rows, calibration, slices, samples and groups."""
 
-from reportgen.checks.gates import apply_gates
+from reportgen.checks.gates.apply import apply_gates
+from reportgen.checks.gates.unlabelled import doubted_under, other_samples, unlabelled_in
 from reportgen.checks.registry import (
     CAUSES_OF_WRONG_SCORES,
     ROUNDING,
@@ -9,7 +10,6 @@ from reportgen.checks.registry import (
     Found,
     check,
 )
-from reportgen.checks.unlabelled import doubted_under, other_samples, unlabelled_in
 from reportgen.core.findings import GRAVE_UNSCORED_SHARE
 from reportgen.evaluation.slices import gap
 from reportgen.evaluation.summary import miscalibrated_models

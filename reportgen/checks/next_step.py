@@ -1,12 +1,12 @@
 """Which findings press most, and the one thing that the reader should do next."""
 
-from reportgen.checks.gate_risks import (
+from reportgen.checks.gates.risks import (
     accounts_for,
     gates_by_danger,
     is_met_within_noise,
     point_that_passes,
 )
-from reportgen.checks.gate_rule import clears
+from reportgen.checks.gates.rule import clears
 from reportgen.checks.verdict import bears_on_verdict
 from reportgen.evaluation.summary import PR_LEADS_FROM
 from reportgen.result.judgement import Finding, GateResult, NextAction, NextStep

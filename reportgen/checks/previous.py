@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import get_args
 
-from reportgen.checks.gate_rule import FEWEST_CASES, rows_for_one_error
+from reportgen.checks.gates.rule import FEWEST_CASES, rows_for_one_error
 from reportgen.checks.registry import CheckContext, Evidence, Found, check
 from reportgen.config.gate import Gate, same_sample
 from reportgen.config.schema import Config

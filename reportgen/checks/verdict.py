@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 
 from reportgen.checks.folds import misled_checks
-from reportgen.checks.gates import apply_gates
+from reportgen.checks.gates.apply import apply_gates
 from reportgen.checks.registry import CHECKS, SEVERITIES, CheckContext, without_echoes
 from reportgen.config.schema import Config
 from reportgen.core.findings import CHECKLIST, Item

@@ -27,7 +27,7 @@ def start_typesetter(context: typer.Context, formats: list[str]) -> None:
     Call it before the slow imports, so that the two processes load side by side.
     """
     if "pdf" in "".join(formats).lower():
-        from reportgen.writers.typesetter import in_second_process
+        from reportgen.writers.pdf.typesetter import in_second_process
 
         context.with_resource(in_second_process())
 

@@ -15,9 +15,15 @@ from reportgen.config.threshold import AnyMetricThreshold
 from reportgen.core.errors import listing, quoted
 from reportgen.metrics.arithmetic import Term, evaluate, names_in, parse
 from reportgen.metrics.metric import Metric
-from reportgen.metrics.operating import AT_OWN_THRESHOLD, OperatingMetric, partial_auc_metric
-from reportgen.metrics.own import CELLS, IN_FORMULAS, FormulaMetric, FunctionMetric, PayoffMetric
+from reportgen.metrics.partial_roc import AT_OWN_THRESHOLD, OperatingMetric, partial_auc_metric
 from reportgen.metrics.registry import split_name
+from reportgen.metrics.user_defined import (
+    CELLS,
+    IN_FORMULAS,
+    FormulaMetric,
+    FunctionMetric,
+    PayoffMetric,
+)
 
 MAX_METRICS = 30
 Kind = Literal["payoff", "formula", "function", "at_threshold", "partial_auc"]

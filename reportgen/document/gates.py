@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 
-from reportgen.checks.gate_risks import gates_by_danger, is_met_within_noise
+from reportgen.checks.gates.risks import gates_by_danger, is_met_within_noise
 from reportgen.config.names import PSI
 from reportgen.document import numbers
 from reportgen.document.blocks import Cell, Column, Table, linked, text_column

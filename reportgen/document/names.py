@@ -6,7 +6,7 @@ from typing import Any, Literal, Self
 
 from pydantic import BaseModel
 
-from reportgen.checks.gate_rule import clears
+from reportgen.checks.gates.rule import clears
 from reportgen.core.estimate import Estimate
 from reportgen.document import numbers
 from reportgen.document.locale import LONGEST_NAME, Locale, shortened

@@ -11,7 +11,7 @@ import numpy as np
 from reportgen.core.estimate import Estimate
 from reportgen.evaluation.comparisons import class_changes, differences
 from reportgen.evaluation.description import rows_by_class
-from reportgen.evaluation.groups import ENOUGH_OF_A_CLASS, Groups, Pooling, groups_of
+from reportgen.evaluation.pooling import ENOUGH_OF_A_CLASS, Groups, Pooling, groups_of
 from reportgen.evaluation.slices import metrics_on, unmeasured
 from reportgen.metrics.count_formulas import SELECTION_RATE
 from reportgen.result.breakdowns import (

@@ -9,10 +9,10 @@ from reportgen.core.estimate import Estimate
 from reportgen.core.weights import Bools
 from reportgen.evaluation import comparisons, slices
 from reportgen.evaluation.across import PooledModels, folds_of, pooling_for
-from reportgen.evaluation.cases import with_gated_cases
 from reportgen.evaluation.comparisons import class_changes, gated_differences, with_class_changes
 from reportgen.evaluation.description import describe
 from reportgen.evaluation.fairness import fairness_of
+from reportgen.evaluation.gates.cases import with_gated_cases
 from reportgen.evaluation.samples import results_by_sample
 from reportgen.evaluation.slice_risks import judged_by_risks
 from reportgen.evaluation.slices import is_ranges_of_score
@@ -36,7 +36,7 @@ from reportgen.sample.rows import (
     tuning_rows,
 )
 from reportgen.tasks.designs import design_of_table
-from reportgen.tasks.flips import negative_flip_rate
+from reportgen.tasks.flip_rate import negative_flip_rate
 from reportgen.tasks.registry import TASKS
 from reportgen.tasks.task import Measurement, Settings
 

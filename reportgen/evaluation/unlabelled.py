@@ -21,8 +21,8 @@ from reportgen.inference.distributions import normal_tail
 from reportgen.inference.unpaired import rate_gap_z
 from reportgen.metrics.count_formulas import SELECTION_RATE
 from reportgen.metrics.metric import Metric
-from reportgen.metrics.own import PayoffMetric
 from reportgen.metrics.psi import decile_edges
+from reportgen.metrics.user_defined import PayoffMetric
 from reportgen.result.breakdowns import KindOfRow, UnlabelledRows, Unlikeness
 from reportgen.result.model import Metrics, ModelResult, Threshold
 from reportgen.result.report import Evaluation, ModelInSample, SampleResult

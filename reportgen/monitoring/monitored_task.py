@@ -22,7 +22,7 @@ from reportgen.metrics.count_formulas import (
     CountMetric,
     ProportionMetric,
 )
-from reportgen.metrics.operating import OperatingMetric
+from reportgen.metrics.partial_roc import OperatingMetric
 from reportgen.metrics.registry import MetricSet
 from reportgen.monitoring.record import (
     NEGATIVE,
@@ -38,7 +38,7 @@ from reportgen.monitoring.record import (
     pooled_decisions,
 )
 from reportgen.monitoring.reference import ReferenceRows
-from reportgen.monitoring.stored import (
+from reportgen.monitoring.stored_sample import (
     StoredSample,
     StoredSets,
     answer_indices,

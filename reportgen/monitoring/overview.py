@@ -24,7 +24,7 @@ from reportgen.monitoring.record import (
     pooled_scores,
 )
 from reportgen.monitoring.timeline import Budget, Timeline
-from reportgen.monitoring.usual import UsualRanges, described_version, score_shares
+from reportgen.monitoring.usual_ranges import UsualRanges, described_version, score_shares
 from reportgen.monitoring.versions import Baseline, Tenure, covers, tenures
 from reportgen.result.comparison import Summary
 from reportgen.result.model import Metrics

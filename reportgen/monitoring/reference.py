@@ -19,7 +19,7 @@ from reportgen.monitoring.record import (
     labelled_metrics,
     size_of,
 )
-from reportgen.monitoring.stored import StoredSample
+from reportgen.monitoring.stored_sample import StoredSample
 from reportgen.result.model import Metrics, Threshold
 from reportgen.sample.fields import IsLabelled, PeriodStart
 from reportgen.sample.partition import Partition

@@ -11,8 +11,8 @@ from reportgen.config.monitor import Monitor
 from reportgen.core.errors import InputError
 from reportgen.core.estimate import Estimate, undefined
 from reportgen.core.weights import WeightedCounts
-from reportgen.evaluation.cases import Decisions, stored_cases, with_gated_cases
 from reportgen.evaluation.description import describe
+from reportgen.evaluation.gates.cases import Decisions, stored_cases, with_gated_cases
 from reportgen.evaluation.review import evaluate_models
 from reportgen.evaluation.suitability import require_suitable
 from reportgen.evaluation.summary import summarise
@@ -21,7 +21,6 @@ from reportgen.inference.intervals import proportion
 from reportgen.metrics.registry import split_name
 from reportgen.monitoring import periods
 from reportgen.monitoring.blind_spots import BlindSpots, alert_in
-from reportgen.monitoring.details import PeriodDetails, record_of
 from reportgen.monitoring.history.agreement import (
     cut_short,
     extended_schema,
@@ -39,11 +38,12 @@ from reportgen.monitoring.history.records import UNNAMED, History
 from reportgen.monitoring.history.store import locked_history, read_history
 from reportgen.monitoring.incidents import EarlierRuns, with_open_alerts
 from reportgen.monitoring.monitored_task import MonitoredTask, monitored_task
-from reportgen.monitoring.newest import NewestPeriod
+from reportgen.monitoring.newest_gates import NewestPeriod
 from reportgen.monitoring.overview import overview
 from reportgen.monitoring.record import ModelRecord, PeriodRecord, PeriodSize, size_of
+from reportgen.monitoring.recording import PeriodDetails, record_of
 from reportgen.monitoring.reference import ReferenceRows
-from reportgen.monitoring.stored import STORED_MODEL
+from reportgen.monitoring.stored_sample import STORED_MODEL
 from reportgen.monitoring.timeline import Timeline
 from reportgen.result.cases import Bound, GatedCases
 from reportgen.result.data import Input, RowAccount

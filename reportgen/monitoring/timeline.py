@@ -32,7 +32,7 @@ from reportgen.monitoring.record import (
     pooled_decisions,
     pooled_scores,
 )
-from reportgen.monitoring.stored import same_threshold
+from reportgen.monitoring.stored_sample import same_threshold
 from reportgen.sample.rows import class_sizes
 from reportgen.tasks.task import Settings
 

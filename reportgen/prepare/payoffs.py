@@ -9,7 +9,7 @@ import narwhals as nw
 from reportgen.core.errors import InputError, listing, quoted, suggestion
 from reportgen.engines.engine import LABEL, ROW, Frame, first_rows, one_per_row, reduce
 from reportgen.metrics.arithmetic import Term, folded, names_in
-from reportgen.metrics.own import CELLS, PayoffMetric
+from reportgen.metrics.user_defined import CELLS, PayoffMetric
 from reportgen.prepare.classes import ClassSet
 from reportgen.prepare.vocabulary import PrepareContext
 from reportgen.sample.fields import Field, Gain, Stake, Worth

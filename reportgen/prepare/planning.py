@@ -8,9 +8,10 @@ from reportgen.config.job import Job, KeyPath
 from reportgen.config.schema import Config
 from reportgen.core.errors import InputError, listing, quoted
 from reportgen.engines.engine import ROW
-from reportgen.metrics.own import PayoffMetric
+from reportgen.metrics.user_defined import PayoffMetric
 from reportgen.prepare.aggregated import refuse_unused_count
 from reportgen.prepare.class_lists import plan_indicators
+from reportgen.prepare.discovery import plan_search
 from reportgen.prepare.plan import (
     CLUSTER_KEY,
     EVERY_COLUMN,
@@ -22,7 +23,6 @@ from reportgen.prepare.plan import (
     source_requests,
     tune_on_key,
 )
-from reportgen.prepare.searched import plan_search
 from reportgen.sources.formats.part import SourceRequest, TempFiles
 from reportgen.sources.limits import setting
 from reportgen.sources.numbers import numbers_in

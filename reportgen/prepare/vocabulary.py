@@ -12,7 +12,7 @@ import polars as pl
 from reportgen.config.job import Job, KeyPath
 from reportgen.core.errors import InputError, listing, quoted
 from reportgen.engines.engine import ROWS, Engine, Frame, reduce
-from reportgen.metrics.own import CELLS, PayoffMetric
+from reportgen.metrics.user_defined import CELLS, PayoffMetric
 from reportgen.prepare.plan import ColumnPlan, PlannedColumn
 from reportgen.sources import limits
 from reportgen.sources.spelling import MISSING, class_key, commonest, folded, slice_key, tidy

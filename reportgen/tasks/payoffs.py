@@ -10,7 +10,7 @@ from reportgen.core.weights import Bools, Floats, Ints, WeightedCounts
 from reportgen.inference.means import MeanOfAmounts, largest_to_expect
 from reportgen.inference.paired import PairedTest
 from reportgen.metrics.arithmetic import evaluate, names_in
-from reportgen.metrics.own import PayoffMetric
+from reportgen.metrics.user_defined import PayoffMetric
 from reportgen.result.model import Metrics
 from reportgen.sample.facts import Facts
 from reportgen.sample.fields import Stake, Worth

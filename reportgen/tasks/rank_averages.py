@@ -20,7 +20,7 @@ from reportgen.inference.intervals import conservative, has_spread, logit_interv
 from reportgen.inference.paired import FEW_ROWS, PairedTest
 from reportgen.metrics.ranking import RankingMetric
 from reportgen.metrics.tally import ScoreCounts
-from reportgen.tasks.swaps import SwappedDifference
+from reportgen.tasks.swap_test import SwappedDifference
 
 
 @dataclass

@@ -1,4 +1,4 @@
-// Shows a chart's values on hover, tap and keyboard. writers/chart_values.py chose and printed them.
+// Shows a chart's values on hover, tap and keyboard. writers/charts/values.py chose and printed them.
 (() => {
   "use strict";
   const words = document.currentScript.dataset;

@@ -31,7 +31,7 @@ from reportgen.document.blocks import (
 from reportgen.document.chart import Chart
 from reportgen.document.document import Document
 from reportgen.document.locale import printable, width_of
-from reportgen.writers.chart_layout import (
+from reportgen.writers.charts.layout import (
     DASHES,
     FONT_SIZE,
     TEXT_COLOUR,
@@ -43,8 +43,8 @@ from reportgen.writers.chart_layout import (
     Stroke,
     marker_of,
 )
-from reportgen.writers.chart_values import values_of
-from reportgen.writers.columns import fitted_to_page
+from reportgen.writers.charts.values import values_of
+from reportgen.writers.column_widths import fitted_to_page
 from reportgen.writers.templating import (
     common_variables,
     filler,

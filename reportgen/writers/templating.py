@@ -22,7 +22,7 @@ from reportgen.document.chart import BLUE, accent_for_text, legible_on_dark
 from reportgen.document.document import Document
 from reportgen.document.locale import Locale, OwnWords, Sentences, printable
 from reportgen.document.outline import BLOCKS, SECTIONS
-from reportgen.writers.columns import JOINT, LONG_WORD
+from reportgen.writers.column_widths import JOINT, LONG_WORD
 from reportgen.writers.theme import PEN_RULES, depth_of, themed
 
 if TYPE_CHECKING:

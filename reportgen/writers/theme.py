@@ -8,7 +8,7 @@ import re
 from markupsafe import Markup
 
 from reportgen.document.chart import BLUE, GREY, HUES, INK, RED, SLATE
-from reportgen.writers.chart_layout import GRID_COLOUR, TEXT_COLOUR
+from reportgen.writers.charts.layout import GRID_COLOUR, TEXT_COLOUR
 
 PENS = {
     **{hue: f"series-{number}" for number, hue in enumerate(HUES, 1)},

@@ -11,7 +11,7 @@ from reportgen.app.saved import open_result
 from reportgen.core import errors
 from reportgen.core.errors import InputError, MachineError
 from reportgen.writers.formats import figure_mark
-from reportgen.writers.typesetting import missing_pango
+from reportgen.writers.pdf.typesetting import missing_pango
 from tests.helpers import ROOT, cli, contents, run
 
 

@@ -3,7 +3,7 @@ import pytest
 from sklearn.metrics import recall_score
 
 import reportgen
-from reportgen.checks.gates import apply_gates
+from reportgen.checks.gates.apply import apply_gates
 from reportgen.checks.registry import CheckContext
 from reportgen.result.data import Binning
 from reportgen.result.report import Result

@@ -8,7 +8,7 @@ import pytest
 import yaml
 from scipy import special
 
-from reportgen.prepare import searched
+from reportgen.prepare.discovery import MOST_LINES
 from reportgen.sources import limits
 from tests.helpers import cli, config_for, refusal, review, review_classes, simulated_classes
 
@@ -242,7 +242,7 @@ def test_with_ids_the_order_of_the_lines_does_not_matter():
 
 def test_past_memory_a_stated_sample_is_searched(monkeypatch):
     monkeypatch.setattr(limits, "MAX_ROWS_IN_MEMORY", 10)
-    monkeypatch.setitem(searched.MOST_LINES, False, 2000)
+    monkeypatch.setitem(MOST_LINES, False, 2000)
     rows = planted()
     first, second = (review(rows, discover=COLUMNS) for _ in range(2))
     assert first["discovery"]["is_sample"]

@@ -5,7 +5,7 @@ import pytest
 import statsmodels.api as sm
 
 from reportgen.core.weights import WeightedCounts
-from reportgen.inference.segments import CodedColumn, Conditions, Stratified
+from reportgen.inference.discovery import CodedColumn, Conditions, Stratified
 
 
 def test_the_sums_are_those_of_a_matrix_of_conditions():

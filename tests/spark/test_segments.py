@@ -4,7 +4,7 @@ import polars as pl
 import pytest
 import yaml
 
-from reportgen.prepare import searched
+from reportgen.prepare.discovery import MOST_LINES
 from tests.engines.scenarios import report
 from tests.evaluation.test_segments import planted
 from tests.helpers import config_for
@@ -14,7 +14,7 @@ pytestmark = [pytest.mark.spark, pytest.mark.usefixtures("spark")]
 
 @pytest.mark.parametrize("labels", [{}, {"id": "id"}])
 def test_a_sample_finds_the_segment_and_its_gate_fails(tmp_path, monkeypatch, labels):
-    monkeypatch.setitem(searched.MOST_LINES, False, 2000)
+    monkeypatch.setitem(MOST_LINES, False, 2000)
     rows = planted(lambda rows: (rows["age"] >= 61) & (rows["plan"] == "free"))
     pl.DataFrame(rows).with_row_index("id").write_csv(tmp_path / "d.csv")
     config = config_for({}, labels={"file": "d.csv"} | labels, engine="spark", discover=True)

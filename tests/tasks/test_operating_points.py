@@ -3,7 +3,7 @@ import pytest
 from sklearn import metrics as oracle
 
 from reportgen.core.weights import WeightedCounts
-from reportgen.metrics.operating import partial_auc
+from reportgen.metrics.partial_roc import partial_auc
 from reportgen.metrics.tally import ScoreCounts
 from tests.helpers import (
     blurred,

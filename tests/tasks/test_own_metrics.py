@@ -249,7 +249,7 @@ def test_a_function_that_ignores_the_weights_is_refused():
 
 
 def test_a_function_of_many_classes_and_of_several(monkeypatch):
-    monkeypatch.setattr("reportgen.tasks.functions.RESAMPLES", 20)
+    monkeypatch.setattr("reportgen.tasks.function_metrics.RESAMPLES", 20)
     found = metrics_of(review_classes(simulated_classes(0), metrics={"x": {"function": log_loss}}))
     assert found["x"]["value"] == pytest.approx(found["log_loss"]["value"])
     sets = [";".join(filter(None, each)) or "c" for each in product(["a", ""], ["b", ""])]

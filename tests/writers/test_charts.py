@@ -6,7 +6,7 @@ import pytest
 from matplotlib.ticker import MaxNLocator
 
 from reportgen.document.chart import Area, Axis, Chart, Line, Pen
-from reportgen.writers.chart_layout import ChartLayout
+from reportgen.writers.charts.layout import ChartLayout
 from reportgen.writers.page import svg_of
 
 RED = "#ff0000"

@@ -10,8 +10,8 @@ from reportgen.app.saved import open_result
 from reportgen.document.blocks import Cell, Column, Table, walk
 from reportgen.document.chart import INK, accent_for_text
 from reportgen.document.document import Document
-from reportgen.writers.canvas import own_style, wrapped
-from reportgen.writers.columns import PAGE_TYPE, fitted
+from reportgen.writers.charts.canvas import own_style, wrapped
+from reportgen.writers.column_widths import PAGE_TYPE, fitted
 from reportgen.writers.draft import Draft
 from reportgen.writers.formats import render
 from tests.document.helpers import Parsed, result_of, text_in

@@ -15,7 +15,7 @@ from reportgen.app.saved import open_result
 from reportgen.core.errors import MachineError
 from reportgen.document.blocks import Figure, Table, walk
 from reportgen.document.document import Document
-from reportgen.writers.canvas import families_for
+from reportgen.writers.charts.canvas import families_for
 from reportgen.writers.formats import render
 from reportgen.writers.formats.xlsx import sheet_name
 from tests.document import test_monitoring_story as story

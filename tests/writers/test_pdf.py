@@ -6,7 +6,7 @@ import re
 import pytest
 
 from reportgen.core.errors import MachineError
-from reportgen.writers.typesetting import font_package
+from reportgen.writers.pdf.typesetting import font_package
 from scripts import gallery
 from tests.document.helpers import pages_of, pdf_of, result_of, text_in
 from tests.helpers import ROOT, contents, from_counts, run

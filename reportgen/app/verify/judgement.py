@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from reportgen.app.verify.claims import Differences, Json, Location, agree, by_identity, objects_in
 from reportgen.checks.conclusions import conclusions_of
-from reportgen.checks.gate_rule import clears
+from reportgen.checks.gates.rule import clears
 from reportgen.checks.registry import CHECKS
 from reportgen.checks.verdict import BLOCKING, bears_on_verdict, judge, verdict_of
 from reportgen.config.schema import Config

@@ -21,7 +21,7 @@ from reportgen.core.errors import InputError, ReportgenError, quoted
 from reportgen.result.report import Result
 from reportgen.writers.draft import Draft
 from reportgen.writers.formats import pdf
-from reportgen.writers.pdf_seal import Drawings, Seal, digest, seal_of
+from reportgen.writers.pdf.seal import Drawings, Seal, digest, seal_of
 
 FIRST_SEALED_REVISION = 4
 MOST_NAMED = 5

@@ -26,7 +26,7 @@ from reportgen.sample.rows import GroupedRows, Sample
 from reportgen.tasks.binary.decision_rule import CLASSES, DecisionRule, tally_of
 from reportgen.tasks.counts import answer_estimates, completed, estimate_counts
 from reportgen.tasks.designs import SampleView, clusters_of, design_of_table, rows_for_design
-from reportgen.tasks.functions import Resampled, resampled_functions, row_estimates
+from reportgen.tasks.function_metrics import Resampled, resampled_functions, row_estimates
 from reportgen.tasks.on_request import requested_estimates
 from reportgen.tasks.payoffs import payoff_estimates
 from reportgen.tasks.task import Settings

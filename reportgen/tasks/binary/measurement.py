@@ -14,7 +14,7 @@ from reportgen.inference.paired import PairedTest
 from reportgen.metrics.count_formulas import SELECTION_RATE, ProportionMetric
 from reportgen.metrics.curves import precision_at
 from reportgen.metrics.forecast import ProbabilityMetric
-from reportgen.metrics.operating import OperatingMetric
+from reportgen.metrics.partial_roc import OperatingMetric
 from reportgen.metrics.ranking import RankingMetric
 from reportgen.metrics.tally import Tally
 from reportgen.result.model import Metrics, ModelResult, Shortfall, Threshold
@@ -38,7 +38,7 @@ from reportgen.tasks.binary.thresholds import (
 )
 from reportgen.tasks.counts import answer_tests, confusion_of, rate_shortfall
 from reportgen.tasks.designs import SampleView, design_of_rows, design_of_table, rows_for_design
-from reportgen.tasks.functions import function_tests
+from reportgen.tasks.function_metrics import function_tests
 from reportgen.tasks.on_request import requested_tests
 from reportgen.tasks.payoffs import payoff_tests
 from reportgen.tasks.task import Measurement, Pairing, Settings

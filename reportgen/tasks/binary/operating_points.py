@@ -18,7 +18,7 @@ from reportgen.inference.design import SamplingDesign, TableStatistic, with_prio
 from reportgen.inference.intervals import percentile_interval
 from reportgen.inference.paired import FEW_ROWS, PairedTest, RaoTest
 from reportgen.metrics.count_formulas import fnr, recall
-from reportgen.metrics.operating import MAXIMISING_RULES, OperatingMetric
+from reportgen.metrics.partial_roc import MAXIMISING_RULES, OperatingMetric
 from reportgen.metrics.thresholds import FLAG_NOTHING, Retuned, Retuning, tune
 from reportgen.result.model import Threshold
 from reportgen.tasks.binary.decision_rule import DecisionRule, oriented

@@ -30,7 +30,7 @@ from reportgen.tasks.binary.decision_rule import DecisionRule
 from reportgen.tasks.binary.estimates import ScoreDesigns
 from reportgen.tasks.counts import answer_estimates, completed, estimate_counts
 from reportgen.tasks.designs import design_of_rows, design_of_table, rows_for_design
-from reportgen.tasks.functions import Resampled, resampled_functions, row_estimates
+from reportgen.tasks.function_metrics import Resampled, resampled_functions, row_estimates
 from reportgen.tasks.on_request import requested_estimates
 from reportgen.tasks.payoffs import payoff_estimates
 from reportgen.tasks.rank_averages import RankAverage, pooled_bins

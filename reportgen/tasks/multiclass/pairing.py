@@ -18,7 +18,7 @@ from reportgen.metrics.tally import ScoreCounts
 from reportgen.sample.fields import Prediction
 from reportgen.tasks.counts import answer_tests
 from reportgen.tasks.designs import design_of_rows, rows_for_design
-from reportgen.tasks.functions import function_tests
+from reportgen.tasks.function_metrics import function_tests
 from reportgen.tasks.multiclass.estimates import (
     ClassRanking,
     CountDesigns,
@@ -31,7 +31,7 @@ from reportgen.tasks.multiclass.estimates import (
 from reportgen.tasks.on_request import requested_tests
 from reportgen.tasks.payoffs import payoff_tests
 from reportgen.tasks.rank_averages import PairedRows
-from reportgen.tasks.swaps import Disagreements, SwappedDifference
+from reportgen.tasks.swap_test import Disagreements, SwappedDifference
 from reportgen.tasks.task import Pairing, Settings
 
 # The most that one row could add to a drop in an average over many classes.

@@ -13,10 +13,10 @@ from reportgen.core.weights import Bools, Floats, Ints
 from reportgen.inference import intervals
 from reportgen.inference.design import IndependentRows, SamplingDesign
 from reportgen.metrics.losses import AnswerMetric, LabelSetMetric
-from reportgen.metrics.own import FunctionMetric, PayoffMetric
 from reportgen.metrics.ranking import RankingMetric, RankStatistic
 from reportgen.metrics.registry import MetricSet, average_names, split_name
 from reportgen.metrics.tally import ScoreCounts
+from reportgen.metrics.user_defined import FunctionMetric, PayoffMetric
 from reportgen.result.model import Metrics, Threshold
 from reportgen.sample.facts import Facts, ModelOutput
 from reportgen.sample.fields import AnswerCode, Field, PredictedClasses, Prediction, TrueClasses
@@ -27,7 +27,7 @@ from reportgen.tasks.binary.estimates import BinaryEstimates
 from reportgen.tasks.binary.measurement import BinaryMeasurement
 from reportgen.tasks.counts import answer_estimates, completed, estimate_counts
 from reportgen.tasks.designs import design_of_rows, rows_for_design
-from reportgen.tasks.functions import Resampled, resampled_functions, row_estimates
+from reportgen.tasks.function_metrics import Resampled, resampled_functions, row_estimates
 from reportgen.tasks.multilabel.outcomes import Outcomes, RowStatistic, mask_fields
 from reportgen.tasks.multilabel.payoffs import payoff_estimates
 from reportgen.tasks.rank_averages import RankAverage, pooled_bins

@@ -27,7 +27,7 @@ from reportgen.metrics.registry import AVERAGES, MetricSet
 from reportgen.sample.facts import Facts
 from reportgen.sample.fields import AnswerCode, IsMasked, PredictedClasses, TrueClasses
 from reportgen.sample.rows import GroupedRows
-from reportgen.tasks.swaps import Disagreements, SwappedDifference, are_few, swapped_mean
+from reportgen.tasks.swap_test import Disagreements, SwappedDifference, are_few, swapped_mean
 
 
 def mask_fields(facts: Facts) -> tuple[IsMasked, ...]:

@@ -13,7 +13,7 @@ from reportgen.inference.means import MeanOfAmounts
 from reportgen.inference.paired import PairedTest
 from reportgen.metrics.arithmetic import evaluate
 from reportgen.metrics.count_formulas import FP
-from reportgen.metrics.own import CELLS, PayoffMetric
+from reportgen.metrics.user_defined import CELLS, PayoffMetric
 from reportgen.result.model import Metrics
 from reportgen.sample.facts import Facts
 from reportgen.sources.spelling import class_key

@@ -40,7 +40,7 @@ from reportgen.sample.rows import GroupedRows, Sample, class_sizes, total_size
 from reportgen.tasks.binary.task import BinaryTask
 from reportgen.tasks.counts import StandardisedRecalls, answer_tests, confusion_of
 from reportgen.tasks.designs import SampleView, design_of_rows, rows_for_design
-from reportgen.tasks.functions import function_tests
+from reportgen.tasks.function_metrics import function_tests
 from reportgen.tasks.multilabel.estimates import (
     MultilabelEstimates,
     metric_names,

@@ -58,7 +58,7 @@ def render(
     Each key is a format's name or, for a figure, a path such as figures/roc.svg.
     """
     from reportgen.writers.draft import Draft
-    from reportgen.writers.typesetter import meanwhile
+    from reportgen.writers.pdf.typesetter import meanwhile
 
     draft = Draft(result, templates, index, saved_json=saved_json, word_template=word_template)
     written: dict[str, dict[str, bytes]] = {}

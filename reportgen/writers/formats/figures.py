@@ -10,7 +10,7 @@ FORMAT = OutputFormat(FIGURES, b"Written by reportgen as ")
 
 def write(draft: Draft) -> dict[str, bytes]:
     """The content of each file of the folder, by file name."""
-    from reportgen.writers.pictures import picture_of  # matplotlib is slow to import
+    from reportgen.writers.charts.pictures import picture_of  # matplotlib is slow to import
 
     say, files, captions = draft.document.say, {}, []
     # Those of the PDF come first, so that they keep its numbers.

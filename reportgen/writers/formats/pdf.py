@@ -7,9 +7,9 @@ from pathlib import Path
 from reportgen.core.errors import InputError, MachineError, quoted
 from reportgen.writers.draft import Draft
 from reportgen.writers.formats import JSON_MARK, OutputFormat
-from reportgen.writers.pdf_seal import Making, digest
-from reportgen.writers.typesetter import call
-from reportgen.writers.typesetting import Attachment, Typeset, font_package, front_fits, typeset
+from reportgen.writers.pdf.seal import Making, digest
+from reportgen.writers.pdf.typesetter import call
+from reportgen.writers.pdf.typesetting import Attachment, Typeset, font_package, front_fits, typeset
 
 # Reads back the result that is attached to a PDF report.
 

@@ -27,8 +27,8 @@ from reportgen.document.blocks import (
 from reportgen.document.chart import BLUE, RED
 from reportgen.document.document import Document
 from reportgen.document.locale import printable, shortened
+from reportgen.writers.charts.pictures import charts_picture
 from reportgen.writers.draft import Draft
-from reportgen.writers.pictures import charts_picture
 from reportgen.writers.templating import markdown_parser
 from reportgen.writers.word import markup, tables, template
 from reportgen.writers.word.markup import (

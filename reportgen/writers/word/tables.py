@@ -12,9 +12,9 @@ from docx.shared import Pt
 from reportgen.document.blocks import SYMBOLS, Cell, Link, Matrix, Table, runs
 from reportgen.document.chart import Pen
 from reportgen.document.locale import Locale, OwnWords, Sentences, shortened, width_of
-from reportgen.writers.canvas import LINE_HEIGHT
-from reportgen.writers.columns import BOLD, Typeface, fitted, word_width
-from reportgen.writers.pictures import gauge_picture
+from reportgen.writers.charts.canvas import LINE_HEIGHT
+from reportgen.writers.charts.pictures import gauge_picture
+from reportgen.writers.column_widths import BOLD, Typeface, fitted, word_width
 from reportgen.writers.word import markup
 from reportgen.writers.word.markup import (
     KEEP_WITH_NEXT,

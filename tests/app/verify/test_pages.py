@@ -12,7 +12,7 @@ from pypdf.generic import DecodedStreamObject, NameObject, RectangleObject
 
 import reportgen
 from reportgen.app.saved import open_result
-from reportgen.writers.pdf_seal import SEAL_KEY, Drawings, digest, is_untouched, seal_of
+from reportgen.writers.pdf.seal import SEAL_KEY, Drawings, digest, is_untouched, seal_of
 from tests.helpers import ROOT, cli
 
 CONFIG = """\

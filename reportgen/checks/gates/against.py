@@ -7,9 +7,9 @@ against the gate: the model's at their worst, and the other sample's at their be
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from reportgen.checks.gate_rule import Unseen
+from reportgen.checks.gates.rule import Unseen
+from reportgen.checks.gates.unlabelled import missing_labels
 from reportgen.checks.registry import CheckContext
-from reportgen.checks.unlabelled import missing_labels
 from reportgen.config.gate import Gate
 from reportgen.core.estimate import Estimate, undefined
 from reportgen.evaluation.previous import earlier_estimate

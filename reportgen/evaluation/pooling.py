@@ -24,7 +24,7 @@ from reportgen.inference.pooling import (
 from reportgen.metrics.metric import Metric
 from reportgen.metrics.ranking import RankingMetric
 from reportgen.metrics.registry import split_name
-from reportgen.metrics.small_samples import is_biased_on_few_rows, small_sample_bias
+from reportgen.metrics.small_sample_bias import is_biased_on_few_rows, small_sample_bias
 from reportgen.result.breakdowns import Pooled
 from reportgen.result.comparison import Comparison
 from reportgen.result.report import Evaluation

@@ -13,18 +13,18 @@ from reportgen.config.names import PSI
 from reportgen.config.schema import Config
 from reportgen.core.estimate import undefined
 from reportgen.core.weights import Bools
-from reportgen.evaluation.pooled_gates import (
+from reportgen.evaluation.gates.pooled import (
     gate_pooling,
     pooled_limits,
     with_pooled_bounds,
     with_pooled_estimates,
     with_pooled_strays,
 )
+from reportgen.evaluation.gates.worst_case import GatedModel
 from reportgen.evaluation.slices import has_weight
-from reportgen.evaluation.worst_case import GatedModel
 from reportgen.metrics.count_formulas import ProportionMetric
 from reportgen.metrics.metric import Metric, RowKind
-from reportgen.metrics.operating import OperatingMetric
+from reportgen.metrics.partial_roc import OperatingMetric
 from reportgen.result.breakdowns import Groups, has_unknown_group, reference_of
 from reportgen.result.cases import Cases, Counts, GatedCases
 from reportgen.result.data import RowAccount
@@ -44,8 +44,8 @@ from reportgen.tasks.binary.decision_rule import DecisionRule
 from reportgen.tasks.binary.estimates import BinaryEstimates
 from reportgen.tasks.binary.operating_points import OperatingPoint
 from reportgen.tasks.designs import WithClusters
-from reportgen.tasks.missing_outputs import gap_fields
-from reportgen.tasks.missing_slices import unnamed_slices
+from reportgen.tasks.missing.outputs import gap_fields
+from reportgen.tasks.missing.slices import unnamed_slices
 from reportgen.tasks.registry import TASKS
 from reportgen.tasks.task import Measurement, Settings
 

@@ -8,10 +8,10 @@ from reportgen.config.gate import Gate
 from reportgen.config.job import Job
 from reportgen.core.estimate import Estimate, undefined
 from reportgen.core.privacy import FEWEST_ROWS
-from reportgen.evaluation.cases import Decisions, known_groups
 from reportgen.evaluation.fairness import fairness_of
+from reportgen.evaluation.gates.cases import Decisions, known_groups
+from reportgen.evaluation.gates.worst_case import GatedModel, disparity_in
 from reportgen.evaluation.slices import has_weight
-from reportgen.evaluation.worst_case import GatedModel, disparity_in
 from reportgen.result.breakdowns import reference_of
 from reportgen.result.cases import Bound, Cases, GatedCases
 from reportgen.result.model import Threshold
@@ -20,7 +20,7 @@ from reportgen.sample.fields import IsUnmatched, SliceValue
 from reportgen.sample.partition import Partition
 from reportgen.sample.rows import Sample, scored_rows, total_size
 from reportgen.tasks.designs import AllLabelled
-from reportgen.tasks.missing_outputs import gap_fields
+from reportgen.tasks.missing.outputs import gap_fields
 from reportgen.tasks.registry import TASKS
 from reportgen.tasks.task import Measurement, Settings
 

@@ -21,7 +21,7 @@ from reportgen.core.errors import MachineError, quoted
 from reportgen.document.blocks import Gauge
 from reportgen.document.chart import INK, SLATE, Chart, Pen
 from reportgen.document.locale import shortened
-from reportgen.writers.chart_layout import (
+from reportgen.writers.charts.layout import (
     DASHES,
     FONT_SIZE,
     GRID_COLOUR,
@@ -30,8 +30,8 @@ from reportgen.writers.chart_layout import (
     Fill,
     marker_of,
 )
-from reportgen.writers.columns import JOINT, LINE_END
-from reportgen.writers.typesetting import font_package
+from reportgen.writers.column_widths import JOINT, LINE_END
+from reportgen.writers.pdf.typesetting import font_package
 
 # The installed fonts that draw a text in a picture, where no viewer can supply them.
 

@@ -13,7 +13,7 @@ from reportgen.sample.rows import GroupedRows, Sample
 from reportgen.sources.spelling import MISSING, folded
 from reportgen.tasks.binary.decision_rule import DecisionRule
 from reportgen.tasks.designs import SampleView, WithClusters
-from reportgen.tasks.missing_outputs import Fill
+from reportgen.tasks.missing.outputs import Fill
 from reportgen.tasks.multilabel.estimates import of_each_class, predicted_classes
 from reportgen.tasks.multilabel.outcomes import judged_answers, mask_fields
 from reportgen.tasks.registry import TASKS

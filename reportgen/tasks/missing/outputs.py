@@ -21,11 +21,11 @@ from reportgen.metrics.forecast import ProbabilityMetric
 from reportgen.metrics.losses import AnswerMetric
 from reportgen.metrics.metric import Metric
 from reportgen.metrics.on_request import RequestedMetric
-from reportgen.metrics.operating import OperatingMetric
-from reportgen.metrics.own import FormulaMetric, FunctionMetric, PayoffMetric
+from reportgen.metrics.partial_roc import OperatingMetric
 from reportgen.metrics.ranking import RankingMetric
 from reportgen.metrics.registry import MetricSet, split_name
 from reportgen.metrics.tally import ScoreCounts
+from reportgen.metrics.user_defined import FormulaMetric, FunctionMetric, PayoffMetric
 from reportgen.sample.facts import Facts
 from reportgen.sample.fields import (
     AnswerCode,

@@ -8,13 +8,13 @@ from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
 from reportgen.core.estimate import Estimate
-from reportgen.evaluation.groups import Groups, Pooling, groups_of
+from reportgen.evaluation.gates.worst_case import GatedModel
+from reportgen.evaluation.pooling import Groups, Pooling, groups_of
 from reportgen.evaluation.slices import has_weight
-from reportgen.evaluation.worst_case import GatedModel
 from reportgen.result.breakdowns import Pooled
 from reportgen.result.cases import GatedCases
 from reportgen.sample.rows import Sample, scored_rows
-from reportgen.tasks.missing_outputs import Limit
+from reportgen.tasks.missing.outputs import Limit
 
 
 def gate_pooling(gated: GatedModel) -> Pooling | None:

@@ -16,7 +16,7 @@ from reportgen.core.weights import Floats, Ints
 from reportgen.engines.embedded import InMemoryEngine
 from reportgen.engines.engine import ID, LABEL, ROW, ROWS, Engine, Frame, PreparedRows
 from reportgen.engines.in_memory import InMemorySample
-from reportgen.inference.segments import CodedColumn
+from reportgen.inference.discovery import CodedColumn
 from reportgen.prepare.plan import DISCOVER_KEY, ColumnPlan, SearchPlan
 from reportgen.prepare.slices import MAX_DISCRETE_VALUES, feature_edges
 from reportgen.prepare.vocabulary import by_slice_key

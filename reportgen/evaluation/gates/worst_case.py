@@ -33,9 +33,9 @@ from reportgen.sample.rows import Sample, labelled_rows, scored_rows, total_size
 from reportgen.tasks.binary.estimates import BinaryEstimates
 from reportgen.tasks.binary.prevalence import RestatedForecast, Reweighted
 from reportgen.tasks.designs import AllLabelled
-from reportgen.tasks.flips import negative_flip_rate
-from reportgen.tasks.missing_labels import drop_whatever_the_labels, whatever_the_labels
-from reportgen.tasks.missing_outputs import (
+from reportgen.tasks.flip_rate import negative_flip_rate
+from reportgen.tasks.missing.labels import drop_whatever_the_labels, whatever_the_labels
+from reportgen.tasks.missing.outputs import (
     OPPOSITE,
     Fill,
     Limit,
@@ -45,7 +45,7 @@ from reportgen.tasks.missing_outputs import (
     moved,
     size_of_gaps,
 )
-from reportgen.tasks.missing_slices import WithStrays
+from reportgen.tasks.missing.slices import WithStrays
 from reportgen.tasks.multilabel.task import LackingLabel
 from reportgen.tasks.registry import gated_metric
 from reportgen.tasks.task import Measurement, Settings

@@ -16,7 +16,7 @@ from reportgen.core.weights import Floats, Ints
 from reportgen.inference import intervals
 from reportgen.inference.distributions import Confidence
 from reportgen.inference.paired import PairedTest
-from reportgen.metrics.own import FunctionMetric, PayoffMetric
+from reportgen.metrics.user_defined import FunctionMetric, PayoffMetric
 from reportgen.result.model import Metrics
 from reportgen.sample.fields import (
     Cluster,

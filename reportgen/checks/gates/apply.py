@@ -6,15 +6,15 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import get_args
 
-from reportgen.checks.against import start_of
-from reportgen.checks.gate_rule import GateRows, Leeway, Unseen, decide
+from reportgen.checks.gates.against import start_of
+from reportgen.checks.gates.rule import GateRows, Leeway, Unseen, decide
+from reportgen.checks.gates.unlabelled import missing_labels
 from reportgen.checks.registry import CheckContext
-from reportgen.checks.unlabelled import missing_labels
 from reportgen.config.gate import Gate, same_sample
 from reportgen.config.names import PSI
 from reportgen.config.segments import OUTSIDE
 from reportgen.core.estimate import Estimate, undefined
-from reportgen.evaluation.cases import (
+from reportgen.evaluation.gates.cases import (
     are_tested_together,
     emptied_slices,
     known_groups,
@@ -28,7 +28,7 @@ from reportgen.result.data import RepeatedUnits
 from reportgen.result.judgement import GateKind, GateResult, MissingEvidence, SkippedSlice
 from reportgen.result.model import ModelResult, Slice
 from reportgen.result.report import ModelInSample
-from reportgen.tasks.missing_slices import unnamed_slices
+from reportgen.tasks.missing.slices import unnamed_slices
 from reportgen.tasks.registry import gated_metric
 
 

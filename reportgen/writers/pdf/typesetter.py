@@ -80,7 +80,7 @@ def call(function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
 
 
 def _serve() -> None:
-    from reportgen.writers.typesetting import warm_up
+    from reportgen.writers.pdf.typesetting import warm_up
 
     gc.disable()  # as in `formats.render`
     replies = os.fdopen(os.dup(sys.stdout.fileno()), "wb")

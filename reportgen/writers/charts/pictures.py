@@ -7,7 +7,7 @@ from math import ceil
 from reportgen.document.blocks import Cell, Figure, Gauge, Matrix, Table
 from reportgen.document.chart import GREY, INK, SLATE, Axis, Chart, Pen, shared_legend
 from reportgen.document.locale import Locale
-from reportgen.writers.canvas import (
+from reportgen.writers.charts.canvas import (
     KEY_WIDTH,
     LINE_HEIGHT,
     Canvas,
@@ -16,7 +16,7 @@ from reportgen.writers.canvas import (
     text_width,
     wrapped,
 )
-from reportgen.writers.chart_layout import GRID_COLOUR, with_more_ticks
+from reportgen.writers.charts.layout import GRID_COLOUR, with_more_ticks
 
 MARGIN = 4.0
 GAP = 10.0

@@ -17,7 +17,7 @@ from platform import machine
 from typing import Any
 
 from reportgen.core.errors import InputError, MachineError
-from reportgen.writers.pdf_seal import SEAL_KEY, Making, blank_seal, sealed
+from reportgen.writers.pdf.seal import SEAL_KEY, Making, blank_seal, sealed
 
 # What to do when Pango is missing, after "First Steps" in WeasyPrint's manual.
 

@@ -19,15 +19,15 @@ from reportgen.metrics.count_formulas import FN, FP, TN, TP, CountMetric
 from reportgen.metrics.forecast import ProbabilityMetric, RowProbabilities
 from reportgen.metrics.losses import AnswerMetric, FlipMetric, LabelSetMetric
 from reportgen.metrics.on_request import TopKMetric
-from reportgen.metrics.own import PayoffMetric
 from reportgen.metrics.ranking import RankingMetric
 from reportgen.metrics.registry import split_name
 from reportgen.metrics.tally import ScoreCounts
+from reportgen.metrics.user_defined import PayoffMetric
 from reportgen.sample.fields import AnswerCode, Prediction, Score
 from reportgen.sample.rows import Sample, class_sizes, scored_rows, total_size
 from reportgen.tasks.binary.measurement import BinaryMeasurement, OneAgainstRest
-from reportgen.tasks.flips import flip_rate_whatever_the_labels
-from reportgen.tasks.missing_outputs import (
+from reportgen.tasks.flip_rate import flip_rate_whatever_the_labels
+from reportgen.tasks.missing.outputs import (
     FAR,
     Fill,
     Limit,

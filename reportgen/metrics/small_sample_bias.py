@@ -17,7 +17,7 @@ from reportgen.metrics.calibration import ece
 from reportgen.metrics.count_formulas import MetricParameters
 from reportgen.metrics.forecast import Forecast, ProbabilityMetric
 from reportgen.metrics.metric import Metric
-from reportgen.metrics.operating import OperatingMetric
+from reportgen.metrics.partial_roc import OperatingMetric
 from reportgen.metrics.ranking import RankingMetric, gini, roc_auc
 from reportgen.metrics.tally import SortedScores, Tally
 from reportgen.metrics.thresholds import tune

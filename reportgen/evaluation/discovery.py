@@ -18,8 +18,8 @@ from reportgen.core.privacy import FEWEST_ROWS
 from reportgen.core.weights import Bools, Floats, Ints, WeightedCounts
 from reportgen.engines.in_memory import InMemorySample
 from reportgen.evaluation.slices import metrics_on
-from reportgen.inference.segments import Conditions, Stratified, strata_of
-from reportgen.prepare.searched import SMALLEST_SEGMENT, SearchedRows
+from reportgen.inference.discovery import Conditions, Stratified, strata_of
+from reportgen.prepare.discovery import SMALLEST_SEGMENT, SearchedRows
 from reportgen.result.model import Metrics, Threshold
 from reportgen.result.report import Evaluation
 from reportgen.result.segments import Discovery, ErrorKind, Segment, SegmentCondition, SegmentKind

@@ -12,7 +12,7 @@ from markupsafe import Markup
 from reportgen.document import numbers
 from reportgen.document.chart import GUIDE, Area, Axis, Chart, Line, Pen, Reading
 from reportgen.document.locale import UNPRINTABLE
-from reportgen.writers.chart_layout import ChartLayout
+from reportgen.writers.charts.layout import ChartLayout
 from reportgen.writers.theme import themed
 
 # Long curves share this many values, which bounds the page's size. A trend keeps every period.

@@ -5,7 +5,7 @@ the others. That takes more than a test that finds no difference: a model's miss
 answer, so the rows must also be too many and too varied to be just those, or score unlike them.
 """
 
-from reportgen.checks.gate_rule import Unseen
+from reportgen.checks.gates.rule import Unseen
 from reportgen.checks.registry import CheckContext
 from reportgen.config.gate import Gate
 from reportgen.config.names import PSI

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 
-from reportgen.checks.gate_rule import clears
+from reportgen.checks.gates.rule import clears
 from reportgen.config.names import DISPARITIES, PSI
 from reportgen.core.estimate import Estimate
 from reportgen.metrics.registry import MetricSet, split_name

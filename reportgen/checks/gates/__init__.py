@@ -1,0 +1,1 @@
+"""Judges the gates: apply.py gathers the evidence, and rule.py decides."""

@@ -1,0 +1,1 @@
+"""The worst that a metric could be, where rows lack a label, an output or a slice."""

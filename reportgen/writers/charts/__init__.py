@@ -1,0 +1,1 @@
+"""Lays out charts for the page, and draws the pictures that stand alone."""

@@ -1,0 +1,1 @@
+"""Typesets report.pdf, and seals its pages."""
