@@ -18,8 +18,7 @@ SLICE = "<!-- ]]> **z** @team"
 REASON = "<mark>Agreed</mark> ![i](logo.png)"
 
 
-@pytest.fixture(scope="module")
-def result():
+def review(**gate):
     columns = simulated(1, 300)
     columns |= {"y": np.where(columns["y"], POSITIVE, "no"), "group": [SLICE, "bell\a"] * 150}
     return result_of(
@@ -29,8 +28,13 @@ def result():
         models={MODEL: {"score": "s"}, "plain": {"score": "s"}},
         threshold={"value": 0.4, "reason": REASON},
         slices=["group"],
-        gates=[{"metric": "recall", "min": 0.99, "slice": "group"}],
+        gates=[{"metric": "recall", "min": 0.99, "slice": "group", **gate}],
     )
+
+
+@pytest.fixture(scope="module")
+def result():
+    return review()
 
 
 def assert_only_text(page):
@@ -56,8 +60,9 @@ def test_pdf(result):
         assert name.replace(" ", "") in text
 
 
-def test_markdown(result):
-    source = text_in(result, "md")
+def test_markdown():
+    # Under a Fail the checklist is one row, without the threshold's reason.
+    source = text_in(review(level="warning"), "md")
     html = MarkdownIt("commonmark").enable("table").render(source)
     page = Parsed(html.replace("\u2060", ""))
     assert_only_text(page)
