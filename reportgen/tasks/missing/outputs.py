@@ -194,7 +194,7 @@ class Filled(SampleView):
                 return _says_yes(fill, self._has(rows, field.index))
             case PredictedClasses() if isinstance(self.metric, PayoffMetric):
                 tp, fn, fp, tn = class_worths(self.metric, self.facts)
-                adds = np.where(rows[TrueClasses()], tp > fn, fp > tn)
+                adds: Bools = np.where(rows[TrueClasses()], tp > fn, fp > tn)
                 return adds if self.metric.higher_is_better == (fill == "right") else ~adds
             case PredictedClasses():
                 return _says_yes(fill, rows[TrueClasses()])
