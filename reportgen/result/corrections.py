@@ -693,7 +693,7 @@ METHODS_REVISION = 1 + max(correction.after for correction in CORRECTIONS)
 
 # Signs that a report is no older than a revision, whatever it says: the release that made it, and
 # fields that no earlier revision filled.
-REVISION_OF_RELEASE = {"0.2.0": 3}
+REVISION_OF_RELEASE = {"0.2.0": 3, "0.3.0": 4}
 FIRST_FILLED_IN = {
     "provenance/checks": 2,
     "models/*/metrics/invalid_rate|gini": 3,
