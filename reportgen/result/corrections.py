@@ -122,6 +122,13 @@ def _has_young_labels(saved: Result, today: Result) -> bool:
     return any(each.labelled and not each.labels_complete for each in periods)
 
 
+def _has_young_reference(saved: Result, today: Result) -> bool:
+    if (monitor := today.monitor) is None:
+        return False
+    periods = (each for name, each in monitor.periods.items() if name in monitor.reference.periods)
+    return any(each.labelled and not each.labels_complete for each in periods)
+
+
 def _is_withheld(estimate: Mapping[str, Any]) -> bool:
     return estimate.get("reason") == "too-few-rows" and estimate.get("value") is None
 
@@ -467,10 +474,18 @@ CORRECTIONS = (
         "young labels no longer count in a test or an estimate unless they are a fair sample",
         (
             "monitor/alerts|slices|versions/**",
-            "monitor/reference/**/usual|smallest_fall|nearly_blind/**",
+            "monitor/reference/**/usual/*",
+            "monitor/reference/**/usual/*/low|high",
+            "monitor/reference/**/smallest_fall|nearly_blind/**",
             "monitor/periods/*/models/*/estimated/**",
         ),
         when=_has_young_labels,
+    ),
+    Correction(
+        3,
+        "young labels no longer count in a test or an estimate unless they are a fair sample",
+        ("monitor/reference/**/usual/**",),
+        when=_has_young_reference,
     ),
     Correction(
         3,

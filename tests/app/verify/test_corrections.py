@@ -54,7 +54,8 @@ def test_changed_intervals_are_listed_and_no_others(released):
     assert {"models/new/metrics/roc_auc", "comparisons/new/brier"} <= listed
     assert not {"models/old/metrics/recall", "comparisons/new/roc_auc"} & listed
     listed = not_recomputed(cli("verify", "many.json"))
-    assert {each.rpartition("/")[2] for each in listed} == {"average_precision", "roc_auc"}
+    changed = {"average_precision", "roc_auc", "calibration"}  # the last by its exact χ² tail
+    assert {each.rpartition("/")[2] for each in listed} == changed
 
 
 @pytest.mark.parametrize(
@@ -125,7 +126,9 @@ def with_a_narrower_interval(gated):
     report = build(f"gates.0.min={limit}")
     assert report["verdict"] == "fail"
     at(report, "models/old/metrics/roc_auc")["low"] = limit + 0.001
-    report["gates"][0].update(tested=limit + 0.001, passed=True)
+    gate = report["gates"][0]
+    gate.update(tested=limit + 0.001, low=limit + 0.001, passed=True, reason=None)
+    del gate["outcome"], gate["cases"]  # which 0.2.0 did not record
     del report["conclusions"]
     return report | {"verdict": "pass"}
 
@@ -299,8 +302,8 @@ def second_release(tmp_path, monkeypatch):
     monkeypatch.chdir(shutil.copytree(stored, tmp_path / "stored"))
 
     def add(claims):
-        line = Correction(3, "it has changed", claims)
-        monkeypatch.setattr(verification, "CORRECTIONS", (*verification.CORRECTIONS, line))
+        line = Correction(3, "it has changed", claims)  # first, so that its reason is shown
+        monkeypatch.setattr(verification, "CORRECTIONS", (line, *verification.CORRECTIONS))
 
     return add
 
@@ -352,8 +355,8 @@ def test_one_line_covers_a_later_change_of_any_kind(
 ):
     recomputed = verification._recomputed
 
-    def changed(saved, job):
-        report = recomputed(saved, job).model_dump(mode="json")
+    def changed(saved, job, earlier):
+        report = recomputed(saved, job, earlier).model_dump(mode="json")
         change(report)
         return type(saved).model_validate(report)
 
