@@ -7,11 +7,12 @@ import numpy as np
 import polars as pl
 import pytest
 
-from reportgen.app.verify import verification
+from reportgen.app.verify import judgement, verification
 from reportgen.app.verify.claims import matches, objects_in
 from reportgen.checks import verdict
 from reportgen.checks.registry import CHECKS
 from reportgen.result.corrections import CHECKS_SINCE, METHODS_REVISION, Correction
+from reportgen.result.report import Result
 from tests.app.verify.helpers import at, build, not_recomputed, read, remove, verified
 from tests.helpers import cli
 
@@ -353,14 +354,21 @@ def an_alert_goes(report):
 def test_one_line_covers_a_later_change_of_any_kind(
     second_release, monkeypatch, name, change, claim
 ):
-    recomputed = verification._recomputed
+    recomputed, judged = verification._recomputed, judgement._judged
 
     def changed(saved, job, earlier):
         report = recomputed(saved, job, earlier).model_dump(mode="json")
         change(report)
         return type(saved).model_validate(report)
 
+    def judged_by_the_new_rule(report, checks):
+        report = judged(report, checks)
+        if claim.startswith(("gates/", "findings/")):
+            change(report)
+        return Result.model_validate(report).model_dump(mode="json")
+
     monkeypatch.setattr(verification, "_recomputed", changed)
+    monkeypatch.setattr(judgement, "_judged", judged_by_the_new_rule)
     command = (
         "verify",
         f"{name}.json",
