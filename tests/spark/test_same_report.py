@@ -48,8 +48,11 @@ def test_a_frame_of_spark_ml_vectors_and_the_folder_that_it_writes(spark, tmp_pa
 
 
 def test_a_slice_whose_ids_the_labels_file_lacks_fails_its_gate(tmp_path):
-    (tmp_path / "l.csv").write_text("id,y\n1,1\n2,0\n")
-    (tmp_path / "m.csv").write_text("id,s,g\n1,0.9,east\n2,0.1,east\n3,0.1,west\n")
+    labels = [f"{row},{row % 2}" for row in range(200)]
+    east = [f"{row},{0.1 + 0.7 * (row % 2) + row / 2000},east" for row in range(200)]
+    west = [f"{row},0.1,west" for row in range(200, 210)]
+    (tmp_path / "l.csv").write_text("\n".join(["id,y", *labels]))
+    (tmp_path / "m.csv").write_text("\n".join(["id,s,g", *east, *west]))
     config = config_for(
         {},
         labels={"file": "l.csv", "id": "id"},
