@@ -216,6 +216,8 @@ def encode_clusters(
 
 def with_clusters_of_their_own(context: PrepareContext, frame: Frame) -> Frame:
     """Makes a cluster by itself of each row that names none, and is not evaluated or not scored."""
+    if not context.plan.cluster:  # Spark Connect refuses to add no columns
+        return frame
     own = nw.concat_str(nw.lit("unlabelled row "), nw.col(ROW).fill_null(0).cast(nw.String))
     return frame.with_columns(
         nw.when(~(nw.col("evaluated") & nw.col("scored")) & _names_no_cluster(column))

@@ -216,7 +216,7 @@ def join_tables(job: Job, plan: ColumnPlan, engine: Engine) -> JoinedRows:
         rows.frame = joined.drop(MATCH)
         if how == "full":
             rows.frame = _fill_missing_weights(engine, rows.frame, plan)
-    if rows.keeps_unmatched:  # a row whose cluster is not known is one of its own
+    if rows.keeps_unmatched and plan.cluster:  # a row of no known cluster is one of its own
         clusters = (nw.col(column.alias) for column in plan.cluster)
         own = nw.when(nw.col(ROW).is_null()).then(nw.col(ID))
         rows.frame = rows.frame.with_columns(nw.coalesce(each, own) for each in clusters)
