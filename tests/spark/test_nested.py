@@ -5,6 +5,8 @@ import pytest
 import reportgen
 from tests.sources.test_nested import MODELS, RECORDS, lines
 
+pytestmark = pytest.mark.spark
+
 
 def review(file, model, column="doc.gold"):
     config = {"positive_label": "yes", "labels": {"file": file, "column": column}}
