@@ -10,7 +10,7 @@ from reportgen.config.schema import Config
 from reportgen.core.estimate import Estimate
 from reportgen.core.weights import WeightedCounts, whole_if_possible
 from reportgen.evaluation.slices import has_weight
-from reportgen.inference.distributions import Confidence, normal_quantile, student_tail
+from reportgen.inference.distributions import POWER, Confidence, normal_quantile, student_tail
 from reportgen.inference.from_influence import cautious_margin
 from reportgen.inference.paired import PairedTest
 from reportgen.inference.unpaired import holm
@@ -22,7 +22,6 @@ from reportgen.sample.partition import Partition
 from reportgen.tasks.registry import gated_metric
 from reportgen.tasks.task import Measurement, Pairing, Settings
 
-POWER = 0.8
 ROUNDING = 1e-13
 
 

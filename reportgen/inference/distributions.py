@@ -11,6 +11,7 @@ import numpy as np
 from reportgen.core.weights import Floats
 
 NORMAL_FROM = 1e7  # degrees of freedom, past which t and the normal agree to six digits
+POWER = 0.8  # the chance of seeing a real change, when rows needed or a smallest change is stated
 
 
 def normal_tail(z: float) -> float:

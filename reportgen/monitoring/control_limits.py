@@ -15,12 +15,11 @@ import numpy as np
 
 from reportgen.core.estimate import Estimate
 from reportgen.core.weights import Floats
-from reportgen.inference.distributions import normal_quantile, student_critical, student_tail
+from reportgen.inference.distributions import POWER, normal_quantile, student_critical, student_tail
 
 FEWEST_DEGREES = 5
 MEDIAN_OF_CHI_SQUARE = 0.455  # with one degree of freedom
 LARGEST_USUAL_STEP = 3.3  # standard deviations; a larger step is an event, and is not learnt from
-POWER = 0.8
 # Set by simulation. With none, a spread that is small by chance is trusted; with all of the noise,
 # steady periods get the wide limits of unsteady ones.
 UNSURE_NOISE = 0.4
